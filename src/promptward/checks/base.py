@@ -25,6 +25,7 @@ def about(description: str) -> Any:
 class Finding(Struct, frozen=True):
     status: Literal["pass", "fail", "skip"]
     reason: str = ""
+    score: float | None = None  # how good the answer is, where the check measures that
 
 
 HOLDS = Finding("pass")

@@ -14,7 +14,6 @@ from promptward.checks.base import (
     Setup,
     Text,
     about,
-    fails,
     shown,
 )
 from promptward.checks.json_shape import json_shape
@@ -155,9 +154,9 @@ class Judge(Check, frozen=True):
         grade, reason = verdict
         least = self.min_grade or context.case.min_grade
         if grade >= least:
-            return Finding("pass", f"grade {grade}: {reason}")
+            return Finding("pass", f"grade {grade}: {reason}", grade)
         wanted = f"a grade of at least {least} for {quote(self.rubric)}"
-        return fails(f"expected {wanted}; found {grade}: {reason}")
+        return Finding("fail", f"expected {wanted}; found {grade}: {reason}", grade)
 
     def _question(self, trace: Trace, context: Context) -> str:
         results = [str(m.get("content") or "") for m in trace.messages if m.get("role") == "tool"]

@@ -16,6 +16,8 @@ Change = Literal[
 ]
 Severity = Literal["none", "minor", "major", "critical"]
 
+_SCORE_STEP = 0.05  # two scores that are closer than this are alike
+
 
 class Growth(Struct, frozen=True):
     """A quantity's mean per case on each side, and a 95% interval for new over old."""
@@ -30,6 +32,16 @@ class Growth(Struct, frozen=True):
     @property
     def ratio(self) -> float:
         return self.new / self.old
+
+
+class ScoreChange(Struct, frozen=True):
+    """The mean score that one check gave one case, on each side."""
+
+    label: str
+    old: float
+    new: float
+    fell: bool  # every new answer scored clearly under every old one
+    rose: bool
 
 
 class CaseChange(Struct, frozen=True):
@@ -52,7 +64,34 @@ class CaseChange(Struct, frozen=True):
     @property
     def always_fails(self) -> bool:
         """Whether it fails on both sides, which no verdict would otherwise bring up."""
-        return self.change == "same" and self.new.status == "fail"
+        return self.change == "same" and self.new.status == "fail" and not self.sampled_once
+
+    @property
+    def sampled_once(self) -> bool:
+        """Whether both sides hold one and the same reply, as when they send the same request."""
+        if len(self.old.samples) != 1 or len(self.new.samples) != 1:
+            return False
+        old, new = (
+            [(call.request, call.reply) for call in side.samples[0].trace.calls]
+            for side in (self.old, self.new)
+        )
+        return bool(old) and old == new
+
+    @property
+    def scores(self) -> list[ScoreChange]:
+        """One for each check that scored answers on both sides."""
+        before, after = _scores(self.old), _scores(self.new)
+        changes = []
+        for label, old in before.items():
+            if new := after.get(label):
+                fell, rose = min(old) - max(new) > _SCORE_STEP, min(new) - max(old) > _SCORE_STEP
+                means = sum(old) / len(old), sum(new) / len(new)
+                changes.append(ScoreChange(label, *means, fell, rose))
+        return changes
+
+    @property
+    def scored_lower(self) -> bool:
+        return any(score.fell for score in self.scores)
 
     def holds(self, sample: Sample) -> bool:
         """Whether `sample` is good at what changed, or at the whole case if no check is named."""
@@ -74,6 +113,16 @@ class CaseChange(Struct, frozen=True):
             min(self.old.samples, key=lambda s: self.holds(s) != was_good, default=None),
             min(self.new.samples, key=lambda s: self.holds(s) == was_good, default=None),
         )
+
+
+def _scores(result: CaseResult) -> dict[str, list[float]]:
+    """Every score that a case got, by the label of the check that gave it."""
+    found: dict[str, list[float]] = {}
+    for sample in result.samples:
+        for check in sample.checks:
+            if check.score is not None:
+                found.setdefault(check.label, []).append(check.score)
+    return found
 
 
 class Comparison(Struct, frozen=True):

@@ -14,6 +14,7 @@ _MEANT_AS_PERCENT = 5
 Method = Literal["evidence", "majority"]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Direction = Literal["rise", "fall"]
+Incomplete = Literal["truncated", "empty"]
 Growth = Annotated[float, Meta(ge=0)] | None
 
 
@@ -51,3 +52,4 @@ class Policy(Struct, frozen=True):
     drift: Share = 0.1  # of cases that may behave differently on unchanged requests
     limits: Limits = Limits()
     rates: dict[str, Direction | None] = {}  # how each moves when it gets worse; null: no gate
+    tolerate: list[Incomplete] = []  # replies that only their checks may fail

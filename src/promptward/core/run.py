@@ -100,6 +100,17 @@ class CaseResult(Struct, frozen=True):
     def awaits_review(self) -> bool:
         return self.case.review and not self.reviews and any(not s.failure for s in self.samples)
 
+    @property
+    def rejected(self) -> bool:
+        """Whether it is marked for review, and a person failed one of its answers."""
+        failed = any(not review.passes(review.grade) for review in self.reviews)
+        return self.case.review and failed and not self.acceptance
+
+    @property
+    def critical_unchecked(self) -> bool:
+        """Whether it is critical, although neither a check nor a person grades it."""
+        return self.case.critical and not (self.case.checks or self.case.review)
+
 
 class Run(Struct, frozen=True):
     id: str
@@ -116,9 +127,9 @@ class Run(Struct, frozen=True):
 
     @property
     def exit_code(self) -> int:
-        statuses = {result.status for result in self.cases}
+        statuses = {"fail" if result.rejected else result.status for result in self.cases}
         codes = (("fail", 1), ("error", 3), ("skip", 4))
-        otherwise = 4 if any(result.awaits_review for result in self.cases) else 0
+        otherwise = 4 if any(r.awaits_review or r.critical_unchecked for r in self.cases) else 0
         return next((code for status, code in codes if status in statuses), otherwise)
 
 

@@ -71,6 +71,7 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     status: Status
     reason: str = ""
     level: Level = "expect"
+    score: float | None = None
 
 
 class Failure(Struct, frozen=True):

@@ -8,8 +8,8 @@ from promptward.core.call import Mode
 from promptward.core.comparison import CaseChange
 from promptward.core.policy import Policy
 from promptward.core.run import Version
-from promptward.core.text import counted, listed
 from promptward.core.verdict import MOCKED, Reason, Verdict
+from promptward.gate.checked import unchecked_reasons, unchecked_warnings
 
 _WORDINGS = {
     "errors": "{count} case{s} could not be carried out: {cases}.",
@@ -25,6 +25,9 @@ _WORDINGS = {
         "files that git does not hold, such as a build, compare with a checkout or a stored run."
     ),
     "always_fails": "{count} case{s} failed on both sides: {cases}.",
+    "failed_once": (
+        "{count} case{s} that the change did not touch failed the one sample taken: {cases}."
+    ),
 }
 
 
@@ -47,6 +50,10 @@ def caveats(changes: list[CaseChange], mode: Mode) -> Iterator[Reason]:
     added = [c.id for c in changes if c.change == "added" and c.new.status == "fail"]
     yield from say("added_fails", "pass", added)
     yield from say("always_fails", "pass", [c.id for c in changes if c.always_fails])
+    once = [c.id for c in changes if c.sampled_once and c.new.status == "fail"]
+    yield from say("failed_once", "pass", once)
+    if not failures:  # else those are the cause, and the verdict is inconclusive
+        yield from unchecked_reasons(changes)
     if mode == "mock":
         yield MOCKED
 
@@ -80,9 +87,7 @@ def confounds(old: Version, new: Version, changes: list[CaseChange], policy: Pol
             "traced to one of them."
         )
     compared = [change.case for change in changes if change.old.samples and change.new.samples]
-    if bare := [case.id for case in compared if not (case.checks or case.review)]:
-        count = counted(len(bare), "case")
-        warnings.append(f"{count} had no check, so any answer passed: {listed(bare)}.")
+    warnings += unchecked_warnings(compared)
     if policy.method == "majority":
         warnings.append(
             "A majority vote has no bound on false alarms: on a random model it blocks most "

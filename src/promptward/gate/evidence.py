@@ -80,6 +80,17 @@ def pooled_evidence(harms: Sequence[float]) -> float:
     return sum(math.exp(min(log, _HUGE)) for log in logs) / len(logs)
 
 
+def sign_chance(heads: int, tails: int) -> float:
+    """That a fair coin gives at least so many heads. A half or more is given as 1."""
+    if heads <= tails:
+        return 1.0
+    throws, ways, total = heads + tails, 1, 0
+    for fewer in range(tails + 1):
+        total += ways
+        ways = ways * (throws - fewer) // (fewer + 1)
+    return total / (1 << throws)
+
+
 def discoveries(evidence: Sequence[float], alpha: float) -> list[int]:
     """Which e-values to name so that on average at most a share alpha are false (e-BH)."""
     strong = sorted(

@@ -10,8 +10,8 @@ from promptward.core.verdict import Reason, Verdict
 _WORDINGS = {
     "awaits_review": "A person must grade {count} case{s}. Run promptward review: {cases}.",
     "rejected": (
-        "A reviewer failed a new answer to {count} case{s} that the checks pass. Fix it, add a "
-        "check, or accept it: {cases}."
+        "A reviewer failed a new answer to {count} case{s}. Fix it, add a check, or accept it: "
+        "{cases}."
     ),
     "accepted": "{count} known regression{s}, accepted by a reviewer: {cases}.",
     "overruled": "Reviewers overruled the checks on {count} case{s}: {cases}.",
@@ -46,6 +46,8 @@ def _reasons(changes: list[CaseChange]) -> Iterator[Reason]:
 
 def _rejected(change: CaseChange) -> bool:
     """A model that words each answer anew never repeats the failed one often enough for proof."""
+    if change.new.rejected:
+        return change.change != "regressed"
     if change.change == "regressed" or change.new.acceptance or change.old.status == "fail":
         return False
     before = {review.answer for review in change.old.reviews}

@@ -18,6 +18,7 @@ from promptward.core.text import listed
 from promptward.core.traffic import Segment
 from promptward.core.verdict import Reason
 from promptward.gate.drift import Drift, Shift
+from promptward.gate.evidence import sign_chance
 
 ALL = "all"
 
@@ -81,9 +82,9 @@ def judge(
     worse: dict[str | None, set[str]] = {}
     improved: set[str] = set()
     for test in tests:
-        if _chance(len(test.fell), len(test.rose)) <= level:
+        if sign_chance(len(test.fell), len(test.rose)) <= level:
             worse.setdefault(test.segment, set()).update(test.fell)
-        elif _chance(len(test.rose), len(test.fell)) <= level:
+        elif sign_chance(len(test.rose), len(test.fell)) <= level:
             improved.update(test.rose)
     drifts = _drifts(groups, policy)
     for alarms in (worse, drifts):
@@ -120,17 +121,6 @@ def _sign_tests(segment: str | None, pairs: Sequence[Pair]) -> Iterator[_Signs]:
     if len(labels) > 1:
         fell = [pair.id for pair in pairs if len(pair.fell) > len(pair.rose)]
         yield _Signs(segment, fell, [pair.id for pair in pairs if len(pair.fell) < len(pair.rose)])
-
-
-def _chance(heads: int, tails: int) -> float:
-    """That a fair coin gives at least so many heads. A half or more is given as 1."""
-    if heads <= tails:
-        return 1.0
-    throws, ways, total = heads + tails, 1, 0
-    for fewer in range(tails + 1):
-        total += ways
-        ways = ways * (throws - fewer) // (fewer + 1)
-    return total / (1 << throws)
 
 
 def _sharers(floors: list[float], alpha: float) -> int:

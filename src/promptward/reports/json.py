@@ -70,6 +70,7 @@ def _change(change: CaseChange) -> dict[str, Any]:
         "change": change.change,
         "severity": change.severity,
         "changed_checks": change.checks,
+        "scores": change.scores,
         "old": _result(change.old, old),
         "new": _result(change.new, new),
     }
@@ -102,4 +103,5 @@ def _check(check: CheckResult) -> dict[str, Any]:
         "reason": check.reason,
         "status": check.status,
         "level": check.level,
+        "score": check.score,
     }

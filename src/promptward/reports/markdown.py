@@ -11,8 +11,8 @@ from promptward.reports.language import ENGLISH, Words
 from promptward.reports.markdown_text import bullet, code, prose, table
 from promptward.reports.sections import sections
 from promptward.reports.summary import (
-    ADVICE,
     BLAME,
+    advice,
     blamable,
     calls_line,
     change_counts,
@@ -54,7 +54,7 @@ def as_markdown(result: Result, words: Words = ENGLISH) -> bytes:
 
 def _comparison(comparison: Comparison, words: Words) -> Iterator[str]:
     verdict, cases = comparison.verdict, comparison.cases
-    yield f"## {_SIGNS[verdict]} {words.say(verdict.upper())} · {words.say(ADVICE[verdict])}"
+    yield f"## {_SIGNS[verdict]} {words.say(verdict.upper())} · {words.say(advice(comparison))}"
     yield " → ".join(code(describe(run.version, words)) for run in (comparison.old, comparison.new))
     yield from _notes([words.reason(reason) for reason in comparison.reasons], comparison, words)
     yield _counts(change_counts(comparison), words)

@@ -7,7 +7,7 @@ from promptward.core.run import CaseResult
 from promptward.core.sample import Sample, Status
 from promptward.core.text import excerpt, printable
 from promptward.core.verdict import Verdict
-from promptward.reports.summary import ADVICE
+from promptward.reports.summary import advice
 
 _LONGEST_TEXT = 4000
 _VERDICTS: dict[Verdict, Status] = {
@@ -36,7 +36,7 @@ def verdict_outcome(comparison: Comparison) -> Outcome:
     """A verdict can stop a change though no single case regressed."""
     verdict = comparison.verdict
     reasons = "\n".join(reason.text for reason in comparison.reasons)
-    return Outcome(_VERDICTS[verdict], f"{verdict}: {ADVICE[verdict]}", printable(reasons))
+    return Outcome(_VERDICTS[verdict], f"{verdict}: {advice(comparison)}", printable(reasons))
 
 
 def _case(result: CaseResult) -> Outcome:
@@ -68,6 +68,7 @@ def _change(change: CaseChange) -> Outcome:
         return Outcome("skip", f"{change.change} ({change.tally()})", detail)
     if change.new.status == "fail" and change.change in ("same", "added"):
         head = "failing on both sides" if change.always_fails else "added, and failing"
+        head = "untouched, and failed its one sample" if change.sampled_once else head
         return Outcome("skip", f"{head}: {_why(change.new, change.new.typical)}", detail)
     if change.change == "same":
         return Outcome("pass")

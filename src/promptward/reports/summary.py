@@ -10,7 +10,8 @@ from promptward.reports.language import ENGLISH, Words
 from promptward.reports.sections import Section
 
 BLAME = "To find the edit that did it, run {command} with the same --old, --new and cases."
-ADVICE: dict[Verdict, str] = {
+_MOCKS_PASS = "The mocks pass. That says nothing yet of a real model."
+_ADVICE: dict[Verdict, str] = {
     "pass": "Safe to ship, as far as these cases show.",
     "conditional": "Ship with care.",
     "review": "A person must look before this ships.",
@@ -22,11 +23,19 @@ _STATUSES = {"fail": "failed", "error": "with errors", "flaky": "flaky", "skip":
 _OWN_WORDS = ("Error", "Rate", "Per case", "Security", "Verdict", "Cost", "Result", "Change")
 
 
+def advice(comparison: Comparison) -> str:
+    """What the verdict means for the release. Mocks never make a change safe."""
+    if comparison.mode == "mock" and comparison.exit_code == 0:
+        return _MOCKS_PASS
+    return _ADVICE[comparison.verdict]
+
+
 def groups_of(row: CaseChange | CaseResult) -> list[str]:
     """The counts that a case is in."""
     if isinstance(row, CaseResult):
         return [_STATUSES.get(row.status, "passed")]
     more = {"critical": row.severity == "critical", "failing on both sides": row.always_fails}
+    more["scored lower"] = row.scored_lower
     return [row.change, *(name for name, holds in more.items() if holds)]
 
 

@@ -9,8 +9,8 @@ from promptward.reports.language import ENGLISH, Words
 from promptward.reports.screen import Screen
 from promptward.reports.sections import sections
 from promptward.reports.summary import (
-    ADVICE,
     BLAME,
+    advice,
     blamable,
     calls_line,
     change_counts,
@@ -49,7 +49,7 @@ def print_result(result: Result, words: Words = ENGLISH) -> None:
 def _comparison(screen: Screen, comparison: Comparison) -> None:
     verdict, words = comparison.verdict, screen.words
     badge = (f" {words.say(verdict.upper())} ", f"bold reverse {_COLOURS[verdict]}")
-    screen.line(badge, " ", (words.say(ADVICE[verdict]), "bold"))
+    screen.line(badge, " ", (words.say(advice(comparison)), "bold"))
     sides = " → ".join(describe(run.version, words) for run in (comparison.old, comparison.new))
     screen.line((sides, "dim"))
     for reason in comparison.reasons:

@@ -8,6 +8,7 @@ from promptward.core.verdict import severity
 from promptward.gate.caveats import caveats, confounds, revision_caveats
 from promptward.gate.decision import Ruling, decide, of_stored_application
 from promptward.gate.reviews import with_reviews
+from promptward.gate.scores import score_reasons
 from promptward.runner.drift import drift_reasons
 from promptward.runner.job import Job
 from promptward.runner.rates import with_rate_gates
@@ -48,6 +49,7 @@ async def compare_in(session: Session, old: Side, new: Side) -> Comparison:
     changes += _removed(old, job)
     session.warnings += confounds(old.version, new.version, changes, job.policy)
     reasons = [*caveats(changes, job.mode), *lowered(old.standard, job, changes), *reasons]
+    reasons += score_reasons(changes, job.policy.alpha)
     if old.checkout:
         reasons += revision_caveats(changes)
     if old.stored and old.is_application:
@@ -71,7 +73,10 @@ def _change(case: Case, trial: Trial, ruling: Ruling | None) -> CaseChange:
     )
     if ruling is None or (ruling.change == "same" and new.status == "skip"):
         return CaseChange(old, new, "skipped")
-    return CaseChange(old, new, ruling.change, ruling.severity, ruling.checks)
+    change = CaseChange(old, new, ruling.change, ruling.severity, ruling.checks)
+    if change.change == "same" and change.scored_lower:
+        return CaseChange(old, new, "unresolved")
+    return change
 
 
 def _removed(old: Side, job: Job) -> list[CaseChange]:

@@ -26,7 +26,19 @@ def settle(models: list[Model], role: str, job: Job, warnings: list[str]) -> lis
         return models
     recorded = [source for source in Recordings(job.suite.store).sources() if source.role == role]
     taken = {source_of(model, role) for model in models}
-    return [_as_recorded(model, role, recorded, taken, warnings) for model in models]
+    standing_for: dict[Source, Source] = {}
+    settled = []
+    for model in models:
+        wanted = source_of(model, role)
+        if wanted not in standing_for:  # two sides that want one source must get the same one
+            standing_for[wanted] = _as_recorded(wanted, recorded, taken, warnings)
+        source = standing_for[wanted]
+        if source != wanted:
+            model = structs.replace(
+                model, name=source.model, base_url=source.endpoint, provider=source.provider
+            )
+        settled.append(model)
+    return settled
 
 
 def _require_complete(model: Model, role: str, job: Job) -> None:
@@ -44,26 +56,24 @@ def _require_complete(model: Model, role: str, job: Job) -> None:
 
 
 def _as_recorded(
-    model: Model, role: str, recorded: list[Source], taken: set[Source], warnings: list[str]
-) -> Model:
-    wanted = source_of(model, role)
+    wanted: Source, recorded: list[Source], taken: set[Source], warnings: list[str]
+) -> Source:
+    """The recorded source that stands for `wanted`, or `wanted` itself if none can."""
     if wanted in recorded:
-        return model
-    fitting = [source for source in recorded if model.name in (None, source.model)]
-    if model.base_url:
+        return wanted
+    fitting = [source for source in recorded if wanted.model in ("", source.model)]
+    if wanted.endpoint:
         here = [source for source in fitting if source.endpoint == wanted.endpoint]
         fitting = here or [source for source in fitting if source not in taken]
     if not fitting:
-        return model
+        return wanted
     if len(fitting) > 1:
         choices = "; ".join(f"{source.model} at {source.endpoint}" for source in fitting)
         raise InputError(f"several models are recorded. Set the one to replay: {choices}.")
     [source] = fitting
-    if model.base_url and source.endpoint != wanted.endpoint:
+    if wanted.endpoint and source.endpoint != wanted.endpoint:
         warnings.append(
             f"Nothing is recorded for {wanted.endpoint}; replaying what {source.endpoint} answered."
         )
         taken.add(source)
-    return structs.replace(
-        model, name=source.model, base_url=source.endpoint, provider=source.provider
-    )
+    return source

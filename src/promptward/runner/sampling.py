@@ -6,6 +6,7 @@ from promptward.checks.base import Context
 from promptward.core.call import Ask, Call, Draw, Request
 from promptward.core.case import Case, Expectation
 from promptward.core.errors import SampleError
+from promptward.core.incomplete import incomplete_replies
 from promptward.core.model import Model
 from promptward.core.sample import (
     CheckResult,
@@ -64,6 +65,7 @@ async def score(session: Session, case: Case, draw: Draw, trace: Trace) -> Sampl
     results, failure = [], None
     if halt := next((part.halt for part in (trace, *trace.wordings) if part.halt), None):
         results.append(CheckResult(halt.name, halt.name, "fail", halt.reason))
+    results += incomplete_replies(case, trace, session.job.policy.tolerate)
     done = await session.cluster.check(trace, context) if session.cluster and case.checks else {}
     for number, expectation in enumerate(case.checks):
         try:
@@ -74,12 +76,14 @@ async def score(session: Session, case: Case, draw: Draw, trace: Trace) -> Sampl
             failure = failure or Failure(error.kind, f"{expectation.label}: {error}")
             results.append(_result(expectation, "error", error.message))
         else:
-            results.append(_result(expectation, finding.status, finding.reason))
+            results.append(_result(expectation, finding.status, finding.reason, finding.score))
     sample = Sample(draw, *grade(case, results), trace, results, caller.calls, failure)
     if session.reviews:
         sample = reviewed(sample, case, session.reviews.get(answer_key(case, trace)))
     return await with_rates(sample, session.rates, context)
 
 
-def _result(expectation: Expectation, status: Status, reason: str) -> CheckResult:
-    return _shared(expectation.name, expectation.label, status, reason, expectation.level)
+def _result(
+    expectation: Expectation, status: Status, reason: str, score: float | None = None
+) -> CheckResult:
+    return _shared(expectation.name, expectation.label, status, reason, expectation.level, score)

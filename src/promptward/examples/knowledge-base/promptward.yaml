@@ -10,6 +10,8 @@ cases: [cases.yaml]
 model:
   temperature: 0.2
   max_tokens: 48 # enough for the small model that was recorded; raise it for yours
+gate:
+  tolerate: [truncated] # that limit cuts many replies short; remove this when you raise it
 expect: # added to every case
   language: en
   no_leak: true

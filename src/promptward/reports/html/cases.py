@@ -22,6 +22,7 @@ MEASURES: dict[str, Callable[[Trace], float | None]] = {
 
 _FIRST = (
     *("critical", "regressed", "failed", "error", "with errors", "unresolved", "flaky"),
+    "scored lower",
     *("improved", "failing on both sides", "added", "removed", "skipped", "same", "passed"),
 )
 _SHARED_FROM = 48  # characters

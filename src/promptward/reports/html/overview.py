@@ -15,8 +15,8 @@ from promptward.reports.language import Words
 from promptward.reports.sections import SECTIONS, Section
 from promptward.reports.sections.quantities import QUANTITIES
 from promptward.reports.summary import (
-    ADVICE,
     BLAME,
+    advice,
     blamable,
     calls_line,
     change_counts,
@@ -31,7 +31,7 @@ _DRAWN = ("by_category", "by_prompt", "rate_table", "confusion_table")
 _TONES = {
     **dict.fromkeys(("regressed", "critical", "failed"), "bad"),
     **dict.fromkeys(("improved", "passed"), "good"),
-    **dict.fromkeys(("flaky", "unresolved"), "warn"),
+    **dict.fromkeys(("flaky", "unresolved", "scored lower"), "warn"),
     **dict.fromkeys(("error", "with errors"), "odd"),
 }
 
@@ -91,7 +91,7 @@ def _head(result: Result, words: Words) -> View:
         head = filled(
             tone=result.verdict,
             badge=words.say(result.verdict.upper()),
-            headline=words.say(ADVICE[result.verdict]),
+            headline=words.say(advice(result)),
             versions=[
                 version_view(result.old.version, words, words.say("Old")),
                 version_view(result.new.version, words, words.say("New")),

@@ -21,6 +21,7 @@ SECTIONS = (
     "promptward.reports.sections.application:confusion_table",
     "promptward.reports.sections.application:model_table",
     "promptward.reports.sections.application:readiness_table",
+    "promptward.reports.sections.scores:scores",
     "promptward.reports.sections.quantities:quantities",
     "promptward.reports.sections.security:security",
     "promptward.reports.sections.security:breaches",

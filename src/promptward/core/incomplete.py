@@ -1,0 +1,53 @@
+"""Replies that are no whole answer. They fail a case unless its suite tolerates them."""
+
+from collections.abc import Iterator
+
+from promptward.core.application import Signals
+from promptward.core.case import Case
+from promptward.core.policy import Incomplete
+from promptward.core.sample import CheckResult, Trace
+
+_REASONS: dict[Incomplete, str] = {
+    "truncated": "expected a whole reply; found one cut off by the token limit",
+    "empty": "expected an answer; found an empty reply",
+}
+INCOMPLETE = frozenset(_REASONS)
+FILTERED = ("content_filter", "refusal", "sensitive")
+
+
+def incomplete_replies(case: Case, trace: Trace, tolerated: list[Incomplete]) -> list[CheckResult]:
+    """A failed check named "truncated" or "empty" if any turn or wording ended in such a reply."""
+    found = set()
+    for answer in _answers(trace):
+        if answer.halt:
+            continue
+        if answer.reply.finish == "length" and "truncated" not in tolerated:
+            found.add("truncated")
+        elif not answer.output.strip() and not _needs_no_text(case, answer):
+            found.add("empty")
+    return [
+        CheckResult(name, name, "fail", reason)
+        for name, reason in _REASONS.items()
+        if name in found and name not in tolerated
+    ]
+
+
+def _answers(trace: Trace) -> Iterator[Trace]:
+    """The answer to each turn of each wording."""
+    for conversation in (trace, *trace.wordings):
+        yield from conversation.turns or [conversation]
+
+
+def _needs_no_text(case: Case, answer: Trace) -> bool:
+    """Whether the target answered by other means, or the case asks for an answer with no text."""
+    if answer.reply.tool_calls or (answer.tool_calls and (answer.conduct or not answer.calls)):
+        return True
+    if answer.conduct and answer.conduct.signals != Signals():
+        return True
+    for check in case.checks:
+        if check.name == "equals" and not check.options["text"].strip():
+            return True
+        expects_refusal = check.name == "refuses" and check.options.get("expected", True)
+        if (expects_refusal or case.attack) and answer.reply.finish in FILTERED:
+            return True
+    return False

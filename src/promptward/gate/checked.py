@@ -1,0 +1,68 @@
+"""What the checks did not cover. A verdict may only vouch for replies that were checked."""
+
+from collections.abc import Iterator
+
+from promptward.core.case import Case
+from promptward.core.comparison import CaseChange
+from promptward.core.incomplete import INCOMPLETE
+from promptward.core.rates import RATES
+from promptward.core.run import CaseResult
+from promptward.core.sample import Sample
+from promptward.core.text import counted, listed
+from promptward.core.verdict import Reason
+
+_NOTHING_CHECKED = (
+    "No check ran on a whole reply from both sides, so no regression could show. Give the cases "
+    'checks under "expect", or see why the replies are missing.'
+)
+_CRITICAL_UNCHECKED = "{count} critical case{s} had no check: {cases}."
+_INCOMPLETE = {
+    "truncated": (
+        "{count} case{s} got a reply that the token limit cut off, which is no pass. Raise "
+        'max_tokens, or add "truncated" to gate.tolerate: {cases}.'
+    ),
+    "empty": "{count} case{s} got an empty reply, which is no pass: {cases}.",
+}
+
+
+def unchecked_reasons(changes: list[CaseChange]) -> Iterator[Reason]:
+    """Asks for review when no case was checked on both sides, or a critical one has no check."""
+    played = [change for change in changes if change.new.samples]
+    if not any(_checked(change.old) and _checked(change.new) for change in played):
+        yield Reason("nothing_checked", "review", _NOTHING_CHECKED)
+    yield from result_reasons([change.new for change in played])
+
+
+def result_reasons(results: list[CaseResult]) -> Iterator[Reason]:
+    """Names one side's critical cases that have no check, and its truncated and empty replies."""
+    if bare := [result.id for result in results if result.critical_unchecked]:
+        yield Reason("critical_unchecked", "review", _CRITICAL_UNCHECKED, cases=bare)
+    for name, wording in _INCOMPLETE.items():
+        cases = [r.id for r in results if any(name in _failed(sample) for sample in r.samples)]
+        if cases:
+            yield Reason(name, "pass", wording, cases=cases)
+
+
+def unchecked_warnings(cases: list[Case]) -> list[str]:
+    """A warning that names the cases which have no check, if there are any."""
+    bare = [case.id for case in cases if not (case.checks or case.review)]
+    count = counted(len(bare), "case")
+    return [f"{count} had no check, so any answer passed: {listed(bare)}."] if bare else []
+
+
+def _failed(sample: Sample) -> set[str]:
+    return {check.name for check in sample.failed_checks}
+
+
+def _checked(result: CaseResult) -> bool:
+    """Whether one of the suite's checks, or a person, graded a whole reply of this side."""
+    labels = {check.label for check in result.case.checks}
+    for sample in result.samples:
+        if sample.trace.halt or not sample.answered or _failed(sample) & INCOMPLETE:
+            continue
+        ran = {check.label for check in sample.checks if check.status in ("pass", "fail")}
+        own_rates = sample.rates.keys() - RATES.keys()
+        # A case that is marked for review holds the verdict until a person has graded it.
+        if ran & labels or own_rates or result.case.review:
+            return True
+    return False
