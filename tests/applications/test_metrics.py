@@ -66,10 +66,13 @@ def test_a_request_that_holds_the_date_is_said_to_spoil_replays(suite, cli, mode
     assert (readiness["replayable"], str(date.today()) in readiness["replay"]) == (False, True)
 
 
+CHECKED = {"expect": {"not_contains": "idiot"}}
+
+
 @pytest.fixture
 def compared(suite):
     def compare(old, new, case=(), **settings):
-        cases = [{"id": f"c{n}", "input": f"c{n}", **dict(case)} for n in range(12)]
+        cases = [{"id": f"c{n}", "input": f"c{n}", **CHECKED, **dict(case)} for n in range(12)]
         suite(f"import llm\ndef answer(t): return {old}", cases, "old")
         suite(f"import llm\ndef answer(t): return {new}", cases, "new", **settings)
         return promptward.compare("old", "new", concurrency=1)
@@ -94,7 +97,9 @@ def test_a_default_gate_can_be_lifted(compared):
 
 def test_turning_a_crash_into_a_fallback_is_an_improvement(compared):
     comparison = compared("1 / 0", "{'output': 'Sorry.', 'fallback': True}")
-    assert (comparison.verdict, comparison.cases[0].change) == ("pass", "improved")
+    assert comparison.cases[0].change == "improved"
+    # The old side never answered, so the checks could compare nothing.
+    assert [r.code for r in comparison.reasons if r.verdict != "pass"] == ["nothing_checked"]
 
 
 @pytest.mark.parametrize(("worse", "verdict"), [("rise", "block"), ("fall", "pass")])

@@ -77,7 +77,7 @@ def test_a_reply_that_is_no_answer_passes_no_negative_check(cli, suite, model, r
     ran, compared = cli(RUN), cli(COMPARE)
     assert (ran.code, compared.code) == (1, 1)
     assert codes(compared)[name] == ["q0", "q1", "q2", "q3"]
-    assert compared.cases["q0"]["changed_checks"] == [name]
+    assert compared.cases["q0"]["new"]["incomplete"] == name
 
 
 def test_replies_that_are_no_answer_on_both_sides_ask_for_review(cli, suite, model):

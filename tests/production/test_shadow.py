@@ -69,9 +69,11 @@ def test_other_behaviour_asks_for_a_review_and_only_doubt_costs_a_second_call(cl
 def test_differences_under_the_threshold_pass(cli, log, shop, project):
     log(traffic(free=90, vip=10))
     project({"promptward.yaml": "prompt: new.md"})
+    assert cli("shadow log.jsonl").code == 4  # nothing is checked
+    project({"promptward.yaml": "prompt: new.md\nexpect: {not_contains: 笨}"})
     assert cli("shadow log.jsonl").code == 0
     assert len(promptward.review_queue(sample=0).items) == 10
-    project({"promptward.yaml": "prompt: new.md\ngate: {drift: 0.05}"})
+    project({"promptward.yaml": "prompt: new.md\nexpect: {not_contains: 笨}\ngate: {drift: 0.05}"})
     ended = cli("shadow log.jsonl --json out.json")
     assert (ended.code, alarms(ended)) == (4, {"all": True})
 
@@ -297,7 +299,8 @@ def test_checks_drafted_from_the_same_log_raise_no_false_alarm(cli, log, shop, p
     random, answers = Random(1), [GOOD, "抱歉，我无法回答这个问题。"]
     asked = ["".join(chr(random.randrange(0x4E00, 0x6000)) for _ in range(9)) for _ in range(40)]
     log([{"input": text, "output": random.choice(answers)} for text in asked])
-    project({"promptward.yaml": "prompt: new.md\ncases: c*.yaml", "c.yaml": "- input: 你好"})
+    suite = "prompt: new.md\ncases: c*.yaml\nexpect: {not_contains: 笨}"
+    project({"promptward.yaml": suite, "c.yaml": "- input: 你好"})
     shop.reply = lambda seen: random.choice(answers)
     assert "Added 40" in cli("import log.jsonl -o c2.yaml").output
     ended = cli("shadow log.jsonl --concurrency 1")

@@ -42,7 +42,9 @@ def test_the_queue_holds_what_is_in_doubt_the_most_pressing_first(shop, project,
 
 
 def test_drifted_cases_are_queued_and_grading_them_settles_the_drift(shop, project, model):
-    project({"cases.yaml": [{"input": f"问题 {n}"} for n in range(12)]})
+    project(
+        {"cases.yaml": [{"input": f"问题 {n}", "expect": {"max_chars": 99}} for n in range(12)]}
+    )
     model.reply = "可以的，请在订单页申请。"
     before = promptward.run(repeat=3)
     model.reply = "I'm sorry, but I can't help with that."

@@ -63,7 +63,7 @@ def test_a_second_comparison_pays_for_nothing_and_replays_without_an_endpoint(
 def test_identical_versions_share_their_replies(cli, cases, model):
     ended = cli(COMPARE.replace("new.txt", "old.txt"))
     assert (ended.code, len(model.requests)) == (0, len(cases))
-    assert "failed on both sides: q3, q4, q5, q6" in ended.output
+    assert "failed the one sample taken: q3, q4, q5, q6" in ended.output
 
 
 def test_a_replay_miss_is_inconclusive_and_shows_the_difference(cli, cases):

@@ -11,25 +11,23 @@ _REASONS: dict[Incomplete, str] = {
     "truncated": "expected a whole reply; found one cut off by the token limit",
     "empty": "expected an answer; found an empty reply",
 }
-INCOMPLETE = frozenset(_REASONS)
 FILTERED = ("content_filter", "refusal", "sensitive")
 
 
-def incomplete_replies(case: Case, trace: Trace, tolerated: list[Incomplete]) -> list[CheckResult]:
-    """A failed check named "truncated" or "empty" if any turn or wording ended in such a reply."""
-    found = set()
+def incomplete_reply(case: Case, trace: Trace, tolerated: list[Incomplete]) -> Incomplete | None:
+    """How the first reply that is no whole answer falls short, over all turns and wordings."""
     for answer in _answers(trace):
         if answer.halt:
             continue
         if answer.reply.finish == "length" and "truncated" not in tolerated:
-            found.add("truncated")
-        elif not answer.output.strip() and not _needs_no_text(case, answer):
-            found.add("empty")
-    return [
-        CheckResult(name, name, "fail", reason)
-        for name, reason in _REASONS.items()
-        if name in found and name not in tolerated
-    ]
+            return "truncated"
+        if not (answer.output.strip() or "empty" in tolerated or _needs_no_text(case, answer)):
+            return "empty"
+    return None
+
+
+def as_failed_check(name: Incomplete) -> CheckResult:
+    return CheckResult(name, name, "fail", _REASONS[name])
 
 
 def _answers(trace: Trace) -> Iterator[Trace]:

@@ -10,6 +10,7 @@ from promptward.core.case import Case, Level
 from promptward.core.digest import digest
 from promptward.core.errors import FailureKind
 from promptward.core.money import Money, total
+from promptward.core.policy import Incomplete
 from promptward.core.review import Grade, Review
 
 Status = Literal["pass", "fail", "error", "skip"]
@@ -91,6 +92,7 @@ class Sample(Struct, frozen=True, omit_defaults=True):
     failure: Failure | None = None
     rates: dict[str, bool] = {}  # whether it counts toward each rate that it has a part in
     review: Review | None = None  # it has set `status` and `grade`; `checks` are as they ran
+    incomplete: Incomplete | None = None  # set if a reply was no whole answer
 
     @property
     def answered(self) -> bool:

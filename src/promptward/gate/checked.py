@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 from promptward.core.case import Case
 from promptward.core.comparison import CaseChange
-from promptward.core.incomplete import INCOMPLETE
 from promptward.core.rates import RATES
 from promptward.core.run import CaseResult
-from promptward.core.sample import Sample
 from promptward.core.text import counted, listed
 from promptward.core.verdict import Reason
 
@@ -38,7 +36,7 @@ def result_reasons(results: list[CaseResult]) -> Iterator[Reason]:
     if bare := [result.id for result in results if result.critical_unchecked]:
         yield Reason("critical_unchecked", "review", _CRITICAL_UNCHECKED, cases=bare)
     for name, wording in _INCOMPLETE.items():
-        cases = [r.id for r in results if any(name in _failed(sample) for sample in r.samples)]
+        cases = [r.id for r in results if any(s.incomplete == name for s in r.samples)]
         if cases:
             yield Reason(name, "pass", wording, cases=cases)
 
@@ -50,15 +48,11 @@ def unchecked_warnings(cases: list[Case]) -> list[str]:
     return [f"{count} had no check, so any answer passed: {listed(bare)}."] if bare else []
 
 
-def _failed(sample: Sample) -> set[str]:
-    return {check.name for check in sample.failed_checks}
-
-
 def _checked(result: CaseResult) -> bool:
     """Whether one of the suite's checks, or a person, graded a whole reply of this side."""
     labels = {check.label for check in result.case.checks}
     for sample in result.samples:
-        if sample.trace.halt or not sample.answered or _failed(sample) & INCOMPLETE:
+        if sample.trace.halt or not sample.answered or (sample.incomplete and not sample.review):
             continue
         ran = {check.label for check in sample.checks if check.status in ("pass", "fail")}
         own_rates = sample.rates.keys() - RATES.keys()

@@ -85,6 +85,7 @@ def _result(result: CaseResult, shown: Sample | None) -> dict[str, Any]:
         "cost": result.cost and result.cost.amount,
         "output": shown.trace.output if shown else "",
         "checks": [_check(check) for check in shown.checks] if shown else [],
+        "incomplete": next((s.incomplete for s in result.samples if s.incomplete), None),
         "reviews": [_review(review) for review in result.reviews],
         "accepted": bool(result.acceptance),
         "error": next((sample.failure for sample in result.samples if sample.failure), None),

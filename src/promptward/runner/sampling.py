@@ -6,7 +6,7 @@ from promptward.checks.base import Context
 from promptward.core.call import Ask, Call, Draw, Request
 from promptward.core.case import Case, Expectation
 from promptward.core.errors import SampleError
-from promptward.core.incomplete import incomplete_replies
+from promptward.core.incomplete import as_failed_check, incomplete_reply
 from promptward.core.model import Model
 from promptward.core.sample import (
     CheckResult,
@@ -16,6 +16,7 @@ from promptward.core.sample import (
     Trace,
     answer_key,
     grade,
+    mark,
     reviewed,
 )
 from promptward.runner.applying import apply
@@ -65,7 +66,6 @@ async def score(session: Session, case: Case, draw: Draw, trace: Trace) -> Sampl
     results, failure = [], None
     if halt := next((part.halt for part in (trace, *trace.wordings) if part.halt), None):
         results.append(CheckResult(halt.name, halt.name, "fail", halt.reason))
-    results += incomplete_replies(case, trace, session.job.policy.tolerate)
     done = await session.cluster.check(trace, context) if session.cluster and case.checks else {}
     for number, expectation in enumerate(case.checks):
         try:
@@ -77,7 +77,13 @@ async def score(session: Session, case: Case, draw: Draw, trace: Trace) -> Sampl
             results.append(_result(expectation, "error", error.message))
         else:
             results.append(_result(expectation, finding.status, finding.reason, finding.score))
-    sample = Sample(draw, *grade(case, results), trace, results, caller.calls, failure)
+    incomplete = incomplete_reply(case, trace, session.job.policy.tolerate)
+    if incomplete and mark(results):  # no check has failed it already
+        results.append(as_failed_check(incomplete))
+    status, earned = grade(case, results)
+    sample = Sample(
+        draw, status, earned, trace, results, caller.calls, failure, incomplete=incomplete
+    )
     if session.reviews:
         sample = reviewed(sample, case, session.reviews.get(answer_key(case, trace)))
     return await with_rates(sample, session.rates, context)

@@ -107,7 +107,8 @@ def outcome(sample: Sample, currency: str = "") -> Outcome | None:
     if sample.failure:
         return None
     trace = sample.trace
-    failed = {check.label for check in sample.failed_checks}
+    # An incomplete reply is listed only where no check failed it, so it counts toward WHOLE alone.
+    failed = {check.label for check in sample.failed_checks} - {sample.incomplete or WHOLE}
     if sample.status == "fail":
         failed.add(WHOLE)
     values: dict[str, float] = {"length": len(trace.output), "latency": trace.latency}
