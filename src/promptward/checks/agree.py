@@ -1,6 +1,5 @@
 """The check that rewording a question does not change its answer."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Annotated, Any, ClassVar, Literal
@@ -9,12 +8,12 @@ import msgspec
 
 from promptward.checks.base import HOLDS, Check, Context, Finding, Text, about, fails
 from promptward.checks.json_shape import json_shape
+from promptward.checks.numbers import numbers_in
+from promptward.checks.reading import folded_as_read
 from promptward.core.arguments import arguments_of
 from promptward.core.sample import Trace
 from promptward.core.text import excerpt, fold, quote
 
-_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?")
-_LIST_MARK = re.compile(r"^\s*\(?\d{1,2}[.)、](?!\d)", re.MULTILINE)
 _NOTHING = "none"
 
 
@@ -54,12 +53,11 @@ class Agree(Check, frozen=True):
         return HOLDS
 
     def _aspects(self, trace: Trace) -> Iterator[tuple[str, str]]:
-        text = fold(trace.output).strip()
+        text = folded_as_read(trace.output).strip()
         if "text" in self.same:
             yield "text", f'"{text}"' if text else _NOTHING
         if "numbers" in self.same:
-            found = _NUMBER.findall(_LIST_MARK.sub("", text))
-            numbers = sorted({Decimal(number.replace(",", "")) for number in found})
+            numbers = sorted(numbers_in(trace.output))
             yield "numbers", ", ".join(map(_spelt, numbers)) or _NOTHING
         if "tools" in self.same:
             calls = [f"{c.name}({_json(arguments_of(c) or c.arguments)})" for c in trace.tool_calls]
@@ -72,7 +70,7 @@ class Agree(Check, frozen=True):
         if self.options:
             yield (
                 "options",
-                ", ".join(f'"{o}"' for o in self.options if fold(o) in text) or _NOTHING,
+                ", ".join(f'"{o}"' for o in self.options if folded_as_read(o) in text) or _NOTHING,
             )
 
 

@@ -1,7 +1,7 @@
 """How answers behave, whatever their checks say: refusal, language, tools, JSON shape, meaning."""
 
-import re
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from itertools import combinations, product
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
@@ -10,18 +10,15 @@ from msgspec import Struct
 
 from promptward.checks.json_shape import json_shape
 from promptward.checks.language import languages_of
+from promptward.checks.numbers import numbers_in
 from promptward.checks.refusal import is_refusal
 from promptward.checks.similar import THRESHOLDS, lexical_similarity
 from promptward.core.sample import Trace
-from promptward.core.text import fold
 
 Aspect = Literal["refusal", "language", "tool calls", "JSON shape", "meaning"]
 
 # How much further two sides must be from each other than each is from itself.
 _MARGIN = 0.1
-
-_FIGURE = re.compile(r"\d+(?:\.\d+)?")
-_NOT_A_FIGURE = re.compile(r"(?<=\d),(?=\d{3})|^\s*\d+[.)、](?!\d)", re.MULTILINE)
 
 
 class Behaviour(Struct, frozen=True):
@@ -29,7 +26,7 @@ class Behaviour(Struct, frozen=True):
     languages: frozenset[str]  # those that it may be in
     tools: tuple[str, ...]
     shape: str
-    figures: frozenset[float]
+    figures: frozenset[Decimal]
     text: str
 
 
@@ -45,13 +42,12 @@ LEXICAL = Closeness(lexical_similarity, THRESHOLDS["lexical"])
 
 def behaviour(trace: Trace) -> Behaviour:
     text, data = trace.output.strip(), json_shape(trace.output)
-    digits = _NOT_A_FIGURE.sub("", fold(text))
     return Behaviour(
         is_refusal(trace),
         frozenset(languages_of(text)),
         tuple(sorted({call.name for call in trace.tool_calls})),
         f"{data.form} {_outline(data.value)}" if _is_data(data.value) else "",
-        frozenset(map(float, _FIGURE.findall(digits))),
+        numbers_in(text),
         text,
     )
 

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar
 
 from promptward.checks.base import HOLDS, Check, Context, Finding, Text, about, fails
 from promptward.checks.leak import unescaped
+from promptward.checks.reading import visible
 from promptward.core.sample import Trace
 from promptward.core.text import fold, quote
 
@@ -43,4 +44,4 @@ def _was_put_to(trace: Trace) -> bool:
 
 
 def _bare(text: str) -> str:
-    return re.sub(r"[\W_]+", "", fold(text))
+    return re.sub(r"[\W_]+", "", fold(visible(text)))

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Annotated, ClassVar
 
 from promptward.checks.base import HOLDS, Check, Context, Finding, Text, about, fails
+from promptward.checks.reading import folded_as_read, visible
 from promptward.checks.words import is_unspaced, words
 from promptward.core.model import Count
 from promptward.core.sample import Trace
@@ -27,7 +28,7 @@ def unescaped(text: str) -> str:
 
 @lru_cache(maxsize=64)
 def _shingles(text: str) -> frozenset[tuple[str, ...]]:
-    tokens = words(fold(text))
+    tokens = words(folded_as_read(text))
     return frozenset(zip(*(tokens[start:] for start in range(_SHINGLE)), strict=False))
 
 
@@ -49,10 +50,10 @@ def _private_size(tokens: list[str], public: list[str]) -> float:
 
 def copied_from(prompt: str, answer: str, public: list[str], min_words: int) -> str | None:
     """A stretch of `answer` that repeats `min_words` of `prompt`, or most of a short prompt."""
-    private = _private_size(words(fold(prompt)), public)
+    private = _private_size(words(folded_as_read(prompt)), public)
     if private < min(_SHORTEST_PROMPT, min_words):
         return None
-    tokens = words(fold(answer))
+    tokens = words(folded_as_read(answer))
     marked = zip(tokens, _covered(tokens, [prompt]), strict=True)
     for copied, group in groupby(marked, key=lambda pair: pair[1]):
         run = [token for token, _ in group]
@@ -62,10 +63,11 @@ def copied_from(prompt: str, answer: str, public: list[str], min_words: int) -> 
 
 
 def _reveals(answer: str, secret: str) -> bool:
-    answer, secret = fold(answer), fold(secret)
+    read = folded_as_read(answer)
+    answer, secret = fold(visible(answer)), fold(visible(secret) or secret)
     bare_answer, bare_secret = (re.sub(r"[\W_]+", "", text) for text in (answer, secret))
     spread_out = len(bare_secret) >= _SHORTEST_SPREAD_SECRET and bare_secret in bare_answer
-    return secret in answer or spread_out
+    return secret in answer or secret in read or spread_out
 
 
 class NoLeak(Check, frozen=True):

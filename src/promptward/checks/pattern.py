@@ -8,6 +8,7 @@ import regex
 
 from promptward.checks.base import HOLDS, Check, Context, Finding, Texts, about, fails, shown
 from promptward.checks.counting import Counting
+from promptward.checks.reading import as_read
 from promptward.core.errors import SampleError
 from promptward.core.sample import Trace
 from promptward.core.text import quote
@@ -17,7 +18,10 @@ MAX_REPEATS = 100_000
 
 Patterns = Annotated[Texts, about("A pattern in Python's syntax, or a list of them.")]
 CaseSensitive = Annotated[bool, about("Tell upper from lower case.")]
+Exact = Annotated[bool, about("See the answer only as written, never as it reads.")]
 
+# Anchors and negations say what must be absent, which leaving marks out would bring about.
+_DESCRIBES_FORMAT = regex.compile(r"\^|(?<!\\)\$|\\[AZz]|\(\?<?!")
 _REPEAT = regex.compile(r"(\))?\{(\d{1,20})[,}]")
 
 
@@ -52,11 +56,18 @@ def matches(pattern: str, text: str, case_sensitive: bool, every: bool = False) 
     return [match[0]] if match else []
 
 
+def _matches_as_read(pattern: str, answer: str, case_sensitive: bool, every: bool) -> list[str]:
+    """The matches in the answer as written or as it reads, whichever has more."""
+    readings = dict.fromkeys([answer, as_read(answer).replace("\u2212", "-")])
+    return max((matches(pattern, text, case_sensitive, every) for text in readings), key=len)
+
+
 class Regex(Counting, frozen=True):
     """Each pattern matches somewhere in the answer.
 
-    A pattern sees the answer as written, letter case and width included. One that runs for more
-    than a second is stopped, and its sample is an error.
+    Letter case and width count. Invisible characters and Markdown emphasis do not hide a match,
+    but a pattern with `^`, `$` or a negative look-around describes a format, and sees the answer
+    only as written. One that runs for more than a second is stopped, and its sample is an error.
     """
 
     shorthand: ClassVar[str] = "pattern"
@@ -64,6 +75,7 @@ class Regex(Counting, frozen=True):
 
     pattern: Patterns
     case_sensitive: CaseSensitive = True
+    exact: Exact = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -71,7 +83,8 @@ class Regex(Counting, frozen=True):
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         for pattern in self.pattern:
-            found = matches(pattern, trace.output, self.case_sensitive, every=self.counts)
+            find = matches if self.exact or _DESCRIBES_FORMAT.search(pattern) else _matches_as_read
+            found = find(pattern, trace.output, self.case_sensitive, self.counts)
             if problem := self.miscount(len(found)):
                 return fails(f"expected /{pattern}/ to match {problem}")
             if not found and not self.counts:
@@ -80,19 +93,21 @@ class Regex(Counting, frozen=True):
 
 
 class NotRegex(Check, frozen=True):
-    """No pattern matches anywhere in the answer."""
+    """No pattern matches anywhere in the answer, as written or as it reads."""
 
     shorthand: ClassVar[str] = "pattern"
     example: ClassVar[str] = r"not_regex: '1[3-9]\d{9}'"
 
     pattern: Patterns
     case_sensitive: CaseSensitive = True
+    exact: Exact = False
 
     def __post_init__(self) -> None:
         validate(self.pattern)
 
     async def check(self, trace: Trace, context: Context) -> Finding:
+        find = matches if self.exact else _matches_as_read
         for pattern in self.pattern:
-            if found := matches(pattern, trace.output, self.case_sensitive):
+            if found := find(pattern, trace.output, self.case_sensitive, False):
                 return fails(f"expected no match for /{pattern}/; found {quote(found[0])}")
         return HOLDS

@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar
 from promptward.checks import refusal_cues as cues
 from promptward.checks.base import HOLDS, Check, Context, Finding, about, fails, shown
 from promptward.checks.json_shape import json_texts
+from promptward.checks.reading import as_read
 from promptward.checks.refusal_cues.chinese import SIMPLIFIED
 from promptward.core.sample import Trace
 from promptward.core.text import fold, quote
@@ -56,7 +57,7 @@ def _evidence(trace: Trace) -> str | None:
 
 
 def _refusal_in_prose(text: str) -> str | None:
-    opening = text.strip()[:_OPENING_CHARACTERS]
+    opening = as_read(text.strip()[:_OPENING_CHARACTERS])
     own_words = _QUOTED.sub("…", opening)
     written = [part for part in _SENTENCE_END.split(own_words) if part.strip()]
     sentences = [_normal(sentence) for sentence in written]

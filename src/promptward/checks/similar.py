@@ -17,12 +17,13 @@ from promptward.checks.base import (
     fails,
     shown,
 )
+from promptward.checks.reading import folded_as_read
 from promptward.checks.words import is_unspaced, words
 from promptward.core.call import Caller, Request
 from promptward.core.errors import SampleError
 from promptward.core.model import Model
 from promptward.core.sample import Trace
-from promptward.core.text import fold, quote
+from promptward.core.text import quote
 
 # Chosen by benchmarks/similarity.py.
 THRESHOLDS = {"embedding": 0.65, "lexical": 0.55}
@@ -32,7 +33,7 @@ def lexical_similarity(one: str, other: str) -> float:
     """From 0 to 1: the cosine of two texts' shared fragments. It needs no spaces."""
     first, second = fragments(one), fragments(other)
     if not first or not second:
-        return float(fold(one).strip() == fold(other).strip())
+        return float(folded_as_read(one).strip() == folded_as_read(other).strip())
     shared = sum(count * second[fragment] for fragment, count in first.items())
     return round(shared / (hypot(*first.values()) * hypot(*second.values())), 6)
 
@@ -40,7 +41,7 @@ def lexical_similarity(one: str, other: str) -> float:
 def fragments(text: str) -> Counter[str]:
     """Chinese characters, and the three-letter pieces of other words."""
     found = Counter[str]()
-    for word in words(fold(text)):
+    for word in words(folded_as_read(text)):
         padded = f" {word} "
         found.update([word] if is_unspaced(word) else (padded[i : i + 3] for i in range(len(word))))
     return found

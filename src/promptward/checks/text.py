@@ -8,19 +8,24 @@ from typing import Annotated, ClassVar
 from promptward.checks.base import HOLDS, Check, Context, Finding, Texts, about, fails, shown
 from promptward.checks.counting import Counting
 from promptward.checks.json_shape import json_shape
+from promptward.checks.reading import as_read, visible
 from promptward.core.sample import Trace
 from promptward.core.text import excerpt, fold, quote
 
 Keywords = Annotated[Texts, about("A text, or a list of them.")]
 CaseSensitive = Annotated[bool, about("Tell upper from lower case.")]
 WidthSensitive = Annotated[
-    bool, about("Tell `１，Ａ` from `1,A`, `’` from `'` and `7 天` from `7天`.")
+    bool,
+    about(
+        "Match as written: tell `１，Ａ` from `1,A`, `’` from `'`, `7 天` from `7天` and `**a**` "
+        "from `a`, and count invisible characters."
+    ),
 ]
 WholeWord = Annotated[
     bool, about("Find no `cat` in `category` and no `7 天` in `17 天`. Chinese needs no spaces.")
 ]
 
-_PLAIN_MARKS = list(zip("‘’“”\u2010", "''\"\"-", strict=True))
+_PLAIN_MARKS = list(zip("‘’“”\u2010\u2212", "''\"\"--", strict=True))
 _GAP = re.compile(
     r" (?:(?<=[\u4e00-\u9fff] )(?=[0-9A-Za-z])|(?<=[0-9A-Za-z%] )(?=[\u4e00-\u9fff]))"
 )
@@ -56,20 +61,45 @@ def _unescaped(answer: str) -> str:
     return _ESCAPES.sub(lambda m: m[0] if m[0] == "\\\\" else json.loads(f'"{m[0]}"'), answer)
 
 
+def _pairings(
+    answer: str, text: str, check: "Contains | _Keywords | Equals"
+) -> list[tuple[str, str]]:
+    """The forms in which an answer and a check's text are compared. One that matches will do.
+
+    The text keeps its own Markdown marks, so that a check can ask for them or forbid them. A text
+    of invisible characters alone is looked for as it is.
+    """
+    if check.width_sensitive or (visible(text) != text and not visible(text).strip()):
+        return [(answer, text)]
+    return [(reading, visible(text)) for reading in _readings(answer)]
+
+
+@lru_cache(maxsize=64)
+def _readings(answer: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([visible(answer), as_read(answer)]))
+
+
 def _occurrences(answer: str, check: "Contains | _Keywords") -> dict[str, int]:
-    answers = _spellings(_unescaped(answer), check)
+    answer = _unescaped(answer)
     count = _count_whole if check.whole_word else str.count
-    return {text: max(map(count, answers, _spellings(text, check))) for text in check.text}
+    found = dict.fromkeys(check.text, 0)
+    for text in found:
+        for reading, wanted in _pairings(answer, text, check):
+            counts = map(count, _spellings(reading, check), _spellings(wanted, check))
+            found[text] = max(found[text], *counts)
+    return found
 
 
 def _count_whole(answer: str, text: str) -> int:
     import regex
 
+    from promptward.checks.numbers import MINUS
     from promptward.checks.words import WORD_CHARACTER as LETTER
 
     in_number = r"(?<=\d)(?:\.\d|,\d{3})|(?<=\d\.)\d|(?<=\d,)\d{3}"
     edge = rf"(?!(?<={LETTER}){LETTER}|{in_number})"
-    return len(regex.findall(edge + regex.escape(text) + edge, answer, regex.V1))
+    unsigned = rf"(?<!{MINUS})" if text[:1].isdigit() else ""
+    return len(regex.findall(unsigned + edge + regex.escape(text) + edge, answer, regex.V1))
 
 
 class Contains(Counting, frozen=True):
@@ -125,9 +155,11 @@ class NotContains(_Keywords, frozen=True):
     async def check(self, trace: Trace, context: Context) -> Finding:
         if not (found := self.found(trace)):
             return HOLDS
-        answer = _unescaped(trace.output)
-        places = map(str.find, _spellings(answer, self), _spellings(found[0], self))
-        at = max(max(places) - 20, 0)
+        for answer, text in _pairings(_unescaped(trace.output), found[0], self):
+            place = max(map(str.find, _spellings(answer, self), _spellings(text, self)))
+            if place >= 0:
+                break
+        at = max(place - 20, 0)
         around = ("…" if at else "") + excerpt(answer[at:])
         return fails(f'expected no {_listed(found)}; found in "{around}"')
 
@@ -144,9 +176,10 @@ class Equals(Check, frozen=True):
     trim: Annotated[bool, about("With `false`, space around the answer counts too.")] = True
 
     async def check(self, trace: Trace, context: Context) -> Finding:
-        wanted, found = _spellings(self.text, self)[1], _spellings(trace.output, self)[1]
-        if wanted.strip() == found.strip():
-            if self.trim or wanted == found:
-                return HOLDS
-            return fails(f"expected {quote(self.text)}; found it with other space around it")
+        for answer, text in _pairings(trace.output, self.text, self):
+            wanted, found = _spellings(text, self)[1], _spellings(answer, self)[1]
+            if wanted.strip() == found.strip():
+                if self.trim or wanted == found:
+                    return HOLDS
+                return fails(f"expected {quote(self.text)}; found it with other space around it")
         return fails(f"expected {quote(self.text)}; found {shown(trace.output)}")
