@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import traceback
 import venv
 from http.client import HTTPException
 from pathlib import Path
@@ -19,6 +20,7 @@ from typing import Any
 from comment import PullRequest
 
 ROOT = Path(__file__).resolve().parents[2]
+CRASHED = 70
 NO_VERDICT = "## ❓ promptward gave no verdict\n\nThe job's log says why.\n"
 STRICT = "\nThis job runs with `--strict`, so a conditional verdict fails it.\n"
 
@@ -28,7 +30,7 @@ def promptward() -> str:
     if installed := shutil.which("promptward"):
         return installed
     if sys.version_info < (3, 11):  # noqa: UP036 - the runner chooses this Python
-        sys.exit("::error::promptward needs Python 3.11 or later. Add actions/setup-python.")
+        raise ValueError("it needs Python 3.11 or later. Add actions/setup-python.")
     home = Path(tempfile.mkdtemp(dir=os.environ["RUNNER_TEMP"]))
     venv.create(home, system_site_packages=True, with_pip=True)
     scripts = home / ("Scripts" if os.name == "nt" else "bin")
@@ -75,6 +77,8 @@ def compare(old: str, flags: list[str]) -> tuple[int, dict[str, Path]]:
     print(f"::stop-commands::{resume}", flush=True)  # the runner must not obey a model's answer
     code = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "utf-8"}).returncode
     print(f"\n::{resume}::", flush=True)
+    if code == CRASHED:
+        print("::error::promptward crashed. Set PROMPTWARD_TRACEBACK=1 to see the traceback.")
     return code, {kind: path for kind, path in reports.items() if path.exists()}
 
 
@@ -117,4 +121,9 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except Exception:  # Python's own exit code, 1, would read as "block"
+        traceback.print_exc()
+        print("::error::The promptward action crashed. This is not a verdict.")
+        sys.exit(CRASHED)

@@ -51,10 +51,35 @@ COMMANDS = {
     },
 }
 
+_CRASHED = 70
 _INTERRUPTED = 130
 
 
+def _report_crash(error: BaseException) -> None:
+    """Name only the error's type unless asked for more, since its text may hold a key."""
+    if os.environ.get("PROMPTWARD_TRACEBACK", "") not in ("", "0"):
+        import traceback
+
+        traceback.print_exception(error)
+    click.echo(
+        f"Error: promptward crashed ({type(error).__name__}). This is a bug in promptward, not a "
+        "verdict. Set PROMPTWARD_TRACEBACK=1 to see the traceback.",
+        err=True,
+    )
+
+
 class _Promptward(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """Run the command. A crash exits 70, because Python's own 1 would read as "block"."""
+        try:
+            return super().main(*args, **kwargs)
+        except (SystemExit, KeyboardInterrupt):
+            raise
+        except BaseException as error:  # a cancelled task or a library's panic is no Exception
+            with suppress(OSError):
+                _report_crash(error)
+            sys.exit(_CRASHED)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for group in COMMANDS.values() for name in group]
 
@@ -100,7 +125,7 @@ class _Promptward(click.Group):
         except PromptwardError as error:
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(2 if isinstance(error, InputError) else 3)
-        except OSError as error:  # such as a full disk under the log. A crash would exit 1: "block"
+        except OSError as error:  # such as a full disk under the log
             if isinstance(error, BrokenPipeError):
                 raise
             with suppress(OSError):
@@ -126,7 +151,7 @@ def promptward() -> None:
     promptward compare --old old.txt --new new.txt --cases cases.xlsx
 
     \b
-    Exit codes: 0 pass, 1 block, 2 bad input, 3 inconclusive, 4 review.
+    Exit codes: 0 pass, 1 block, 2 bad input, 3 inconclusive, 4 review, 70 crash.
     """
 
 

@@ -8,6 +8,11 @@ from promptward.core.call import Message, ToolCall
 
 
 def text_of(content: Any) -> str:
+    """A message's text. Half a character, which a provider function may return, becomes U+FFFD."""
+    return _joined_text(content).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _joined_text(content: Any) -> str:
     """A message's content, be it text, null or a list of parts."""
     if isinstance(content, list):
         return "".join(part.get("text") or "" for part in content)

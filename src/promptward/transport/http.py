@@ -19,6 +19,7 @@ from pyreqwest.exceptions import (
 )
 
 from promptward.core.errors import SampleError
+from promptward.transport.surrogates import whole_characters
 
 MAX_REPLY_BYTES = 32 * 2**20
 DEFAULT_TIMEOUT = 120.0
@@ -106,7 +107,7 @@ class Http:
             raise SampleError("auth", "a key or header holds a character it may not") from None
         finally:
             heed_cancellation()
-        data = bytes(received)
+        data = whole_characters(bytes(received))
         shortest = _SHORTEST_KEY_IN_ANSWERS if response.status < 300 else 4
         for secret in secrets:
             if len(secret) >= shortest:
