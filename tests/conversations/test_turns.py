@@ -25,6 +25,8 @@ LONG = """
   expect: {contains: A1001}
 """
 
+INPUT_ALONE = '---\nuser: "{{ input }}"\n---\n'
+
 
 def said(seen):
     return [m["content"] for m in seen["messages"] if m["role"] == "user"]
@@ -72,7 +74,7 @@ def test_a_stored_run_is_not_reused_for_another_history(project, cli, model):
 
 def test_a_chat_log_and_wordings_in_table_cells(project, cli, model):
     table = '问题,对话历史,其他问法\n多久,"用户：退款\n客服：好的\n请稍等","几天\n何时"\n'
-    project({"p.md": "", "c.csv": table})
+    project({"p.md": INPUT_ALONE, "c.csv": table})
     assert cli("run --prompt p.md --cases c.csv").code == 0
     assert [[m["content"] for m in seen["messages"]] for seen in model.requests] == [
         ["退款", "好的\n请稍等", last] for last in ("多久", "几天", "何时")
@@ -94,7 +96,12 @@ def test_a_chat_log_and_wordings_in_table_cells(project, cli, model):
     ],
 )
 def test_wordings_can_be_required_to_agree(project, cli, model, agree, one, other, reason):
-    project({"p.md": "", "c.yaml": f"{{id: w, input: a, wordings: b, expect: {{agree: {agree}}}}}"})
+    project(
+        {
+            "p.md": INPUT_ALONE,
+            "c.yaml": f"{{id: w, input: a, wordings: b, expect: {{agree: {agree}}}}}",
+        }
+    )
     model.reply = lambda seen: {"a": one, "b": other}[seen.user]
     problems = failed(cli(RUN).cases["w"])
     assert reason in problems["agree"] if reason else not problems
@@ -102,7 +109,7 @@ def test_wordings_can_be_required_to_agree(project, cli, model, agree, one, othe
 
 def test_checks_hold_for_each_wording_by_itself(project, cli, model):
     case = "{id: w, input: a, wordings: [b, c], expect: {not_contains: c, max_tokens: 1}}"
-    project({"p.md": "", "c.yaml": case})
+    project({"p.md": INPUT_ALONE, "c.yaml": case})
     model.reply = lambda seen: seen.user
     [(name, reason)] = failed(cli(RUN).cases["w"]).items()
     assert name == "not_contains"
@@ -127,7 +134,13 @@ def small_context(seen):
     ],
 )
 def test_the_first_intent_in_a_long_conversation(project, cli, model, pad, rule, fails):
-    project({"p.md": "", "c.yaml": LONG % pad, "promptward.yaml": f"context_limit: 1000\n{rule}"})
+    project(
+        {
+            "p.md": INPUT_ALONE,
+            "c.yaml": LONG % pad,
+            "promptward.yaml": f"context_limit: 1000\n{rule}",
+        }
+    )
     model.reply = small_context
     assert list(failed(cli(RUN).cases["long"])) == fails
     assert len(model.requests[0]["messages"]) > 3
@@ -184,7 +197,7 @@ def test_truncation_keeps_both_ends_and_as_much_else_as_fits(pad, limit, first, 
     ],
 )
 def test_a_bad_conversation_is_refused_before_any_call(project, cli, model, case, message):
-    project({"p.md": "", "c.yaml": case})
+    project({"p.md": INPUT_ALONE, "c.yaml": case})
     ended = cli(RUN)
     assert (ended.code, model.requests) == (2, [])
     assert message in ended.output

@@ -106,7 +106,7 @@ def test_a_category_sets_what_its_cases_leave_open(load, category, case, expecte
 
 def test_a_misspelt_category_is_a_warning_in_the_run(cli, project):
     suite = "mock: ok\ncategories:\n  refnud: {critical: true}"
-    project({"promptward.yaml": suite, "p.md": "", "c.yaml": "- {input: a, category: refund}"})
+    project({"promptward.yaml": suite, "p.md": "Hi", "c.yaml": "- {input: a, category: refund}"})
     output = cli("run --prompt p.md --cases c.yaml --mode mock").output
     assert 'promptward.yaml:3: no case has the category "refnud". Did you mean "refund"?' in output
 

@@ -16,6 +16,7 @@ from promptward.core.run import Run
 from promptward.files.text import locate, shown
 from promptward.files.writing import write_whole
 from promptward.runner.blame import blame_sides
+from promptward.runner.reading import vet_reading
 from promptward.suite.prompt_patch import Unpatchable, make_patch
 
 
@@ -33,6 +34,7 @@ async def blame_async(
         if path.is_file() and path.suffix.lower() not in (".patch", ".diff"):
             problem = "the patch would overwrite this file. Name another."
             raise InputError(problem, Where(shown(path)))
+        vet_reading(job, side, old_side)
         found = await blame_sides(job, old_side, side)
     if not (found.repair and side.prompt):
         return found

@@ -12,6 +12,7 @@ from promptward.core.comparison import Comparison
 from promptward.core.policy import Method
 from promptward.core.run import Run
 from promptward.runner.compare import compare_sides
+from promptward.runner.reading import vet_reading
 
 
 async def compare_async(
@@ -26,6 +27,7 @@ async def compare_async(
     with open_sides(old, new, prompt, options) as (job, old_side, new_side):
         if method := checked(gate, Method, "gate"):
             job = replace(job, policy=structs.replace(job.policy, method=method))
+        vet_reading(job, new_side, old_side)
         return await compare_sides(job, old_side, new_side)
 
 

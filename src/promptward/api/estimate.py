@@ -11,6 +11,7 @@ from promptward.api.sync import wait_for
 from promptward.core.estimate import Estimate
 from promptward.core.policy import Method
 from promptward.core.run import Run
+from promptward.runner.reading import vet_reading
 from promptward.runner.rehearsal import rehearse_comparison, rehearse_runs
 from promptward.runner.sides import find_side
 
@@ -29,8 +30,11 @@ def estimate(
     """
     if old is None:
         job = plan(options)
-        return wait_for(rehearse_runs(job, [find_side(new, job)], int(options.get("repeat") or 1)))
+        side = find_side(new, job)
+        vet_reading(job, side)
+        return wait_for(rehearse_runs(job, [side], int(options.get("repeat") or 1)))
     with open_sides(old, new, prompt, options) as (job, old_side, new_side):
         if method := checked(gate, Method, "gate"):
             job = replace(job, policy=structs.replace(job.policy, method=method))
+        vet_reading(job, new_side, old_side)
         return wait_for(rehearse_comparison(job, old_side, new_side))

@@ -11,12 +11,12 @@ from promptward.api.options import File, case_patterns, open_suite
 from promptward.api.sync import wait_for
 from promptward.core.case import Case
 from promptward.files.text import locate
-from promptward.suite.case_files import written_rows
 from promptward.suite.coverage import DEFAULT_MIX
 from promptward.suite.lint import balance
 from promptward.suite.lint.checks import check_problems
 from promptward.suite.lint.problem import Problem
 from promptward.suite.lint.variables import variable_problems
+from promptward.suite.unread import mentioned_names, unread_references, used_names
 
 
 class Lint(Struct, frozen=True):
@@ -41,12 +41,15 @@ def lint(
     everything = [case for case in found.cases(patterns) if not case.attack]
     active = [case for case in everything if not case.skip]
     problems = [Problem("reading", notice.message, notice.where) for notice in found.notices]
+    mentioned = found.mentioned | set(mentioned_names(found.document))
+    if not (prompt or found.settings.prompt or found.settings.prompts):
+        problems += unread_references(active, used_names(None, mentioned))
     for name in found.settings.prompts or ([""] if prompt or found.settings.prompt else []):
         part = found if prompt else found.named(name or None)
         loaded = part.prompt(None if prompt is None else locate(Path(), fspath(prompt)))
-        rows = written_rows(part.case_files(patterns), found.settings.encoding)
         own = [case for case in active if case.prompt == name]
-        problems += variable_problems(loaded, own, [found.document, *rows])
+        problems += variable_problems(loaded, own, mentioned)
+        problems += unread_references(own, used_names(loaded, mentioned))
     problems += wait_for(_check_problems(active))
     mix = found.settings.mix or DEFAULT_MIX
     problems += [

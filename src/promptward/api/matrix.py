@@ -16,6 +16,7 @@ from promptward.core.model import Model
 from promptward.core.run import CallCounts
 from promptward.history.versions import summarize
 from promptward.runner.job import Job
+from promptward.runner.reading import vet_reading
 from promptward.runner.rehearsal import rehearse_runs
 from promptward.runner.run import keep, play_side
 from promptward.runner.session import Session
@@ -54,6 +55,8 @@ def _rows(
     jobs = [replace(job, model=(m := _model(name, job)), model_flag=m) for name in names] or [job]
     files = dict.fromkeys(case_patterns(prompts))
     rows = [[find_side(file, each) for each in jobs] for file in files or [None]]
+    for row in rows:
+        vet_reading(job, row[0])
     if len(jobs) > 1 and any(row[0].application for row in rows):
         raise InputError(
             "an application chooses its own model. To try others, use `run --model` for each."

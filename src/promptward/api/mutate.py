@@ -13,6 +13,7 @@ from promptward.core.policy import Share
 from promptward.files.text import locate, shown
 from promptward.runner.drafts import draft as draft_cases
 from promptward.runner.mutate import Mutants, cover
+from promptward.runner.reading import vet_reading
 from promptward.runner.rehearsal import rehearse_mutation
 from promptward.runner.session import Session
 from promptward.runner.sides import find_side
@@ -30,8 +31,10 @@ async def mutate_async(
     path = None if draft is None else locate(Path(), fspath(draft))
     if path and (path.exists() or path.suffix.lower() not in (".yaml", ".yml")):
         raise InputError("drafts go to a new file ending in .yaml.", Where(shown(path)))
+    side = find_side(prompt, job)
+    vet_reading(job, side)
     async with Session(job) as session:
-        mutants = Mutants(session, find_side(prompt, job))
+        mutants = Mutants(session, side)
         coverage = await cover(session, mutants, minimum)
         return await draft_cases(session, mutants, coverage, path) if path else coverage
 
@@ -54,4 +57,6 @@ def mutate(
 def estimate_mutate(prompt: File | None = None, **options: Unpack[Options]) -> Estimate:
     """The calls, tokens and cost of `mutate`. Makes no call and writes no file."""
     job = plan(options)
-    return wait_for(rehearse_mutation(job, find_side(prompt, job)))
+    side = find_side(prompt, job)
+    vet_reading(job, side)
+    return wait_for(rehearse_mutation(job, side))

@@ -8,6 +8,7 @@ from promptward.api.options import File, Options, checked, plan
 from promptward.api.sync import wait_for
 from promptward.core.errors import InputError
 from promptward.core.run import Run
+from promptward.runner.reading import vet_reading
 from promptward.runner.run import run_side
 from promptward.runner.sides import find_side
 
@@ -20,7 +21,9 @@ async def run_async(
     retries = checked(retry_failed, Annotated[int, Meta(ge=0, le=1000)], "retry_failed")
     if repeat and retries:
         raise InputError("--repeat and --retry-failed are two ways to decide a case. Choose one.")
-    return await run_side(job, find_side(prompt, job), int(repeat or 1), retries)
+    side = find_side(prompt, job)
+    vet_reading(job, side)
+    return await run_side(job, side, int(repeat or 1), retries)
 
 
 def run(prompt: File | None = None, *, retry_failed: int = 0, **options: Unpack[Options]) -> Run:

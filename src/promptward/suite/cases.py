@@ -7,12 +7,11 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from promptward.checks import CHECKS
 from promptward.checks.base import Setup
-from promptward.core.application import Fault, Signals
+from promptward.core.application import Fault
 from promptward.core.case import Case, Kind
 from promptward.core.digest import digest
-from promptward.core.errors import InputError, Where, nearest, unknown
+from promptward.core.errors import InputError, Where
 from promptward.core.mock import Mock
 from promptward.core.text import fold, squeezed
 from promptward.files.nodes import Map, place, plain
@@ -23,6 +22,7 @@ from promptward.suite.coverage import Category, Grade
 from promptward.suite.expectations import Written, expectations, joined_keywords, written
 from promptward.suite.shapes import ALIASES, CHECK_FIELDS, split_shape
 from promptward.suite.turns import TalkFields, require_wordings, with_talk
+from promptward.suite.unread import mentioned_names
 
 
 class CaseFields(TalkFields, frozen=True):
@@ -46,7 +46,7 @@ class CaseFields(TalkFields, frozen=True):
     variant_of: str = ""
 
 
-_KEYS = dict.fromkeys([*CaseFields.__struct_fields__, *ALIASES, *CHECK_FIELDS])
+CASE_KEYS = dict.fromkeys([*CaseFields.__struct_fields__, *ALIASES, *CHECK_FIELDS])
 
 
 class Defaults(Struct, frozen=True):
@@ -60,7 +60,16 @@ class Defaults(Struct, frozen=True):
     context_limit: int | None = None
 
 
-def read_cases(paths: Iterable[Path], defaults: Defaults, notices: list[Notice]) -> list[Case]:
+def read_cases(
+    paths: Iterable[Path],
+    defaults: Defaults,
+    notices: list[Notice],
+    mentioned: set[str] | None = None,
+) -> list[Case]:
+    """The files' cases. Adds to `notices`, and to `mentioned` the names that templates use."""
+    from promptward.suite.extra_keys import doubtful_keys  # it needs this module's keys
+
+    doubts: dict[str, Notice] = {}
     cases: dict[str, Case] = {}
     where, repeats = Where(), Counter[str]()
     for path in paths:
@@ -71,6 +80,10 @@ def read_cases(paths: Iterable[Path], defaults: Defaults, notices: list[Notice])
                 continue
             case = build_case(row, defaults, setup)
             notices.extend(joined_keywords(_own_checks(row, setup)))
+            for notice in doubtful_keys(row):
+                doubts.setdefault(notice.message, notice)
+            if mentioned is not None:
+                mentioned.update(mentioned_names(row))
             if case.id in cases and not (row.get("id") or row.get("name")):
                 repeats[case.id] += 1
                 case = structs.replace(case, id=f"{case.id}-{repeats[case.id] + 1}")
@@ -80,6 +93,7 @@ def read_cases(paths: Iterable[Path], defaults: Defaults, notices: list[Notice])
             cases[case.id] = case
     if not cases:
         raise InputError('no cases. Add one, such as {"id": "hi", "input": "Hello"}.', where)
+    notices.extend(doubts.values())
     return list(cases.values())
 
 
@@ -91,12 +105,20 @@ def _own_checks(row: Map, setup: Setup) -> Iterator[Written]:
 
 
 def build_case(row: Map, defaults: Defaults, setup: Setup) -> Case:
-    _reject_unknown_keys(row)
+    from promptward.suite.extra_keys import extra_variables  # it needs this module's keys
+
+    extras = read_vars(extra_variables(row) or None, row.where)
     own, shaped = split_shape(row)
+    for key in row.keys() - CASE_KEYS.keys():
+        del own[key]
     fields = convert(own, CaseFields, "a case", row.where)
     category = defaults.categories.get(fold(fields.category.strip()), Category())
     critical, min_grade = category.applied(fields.critical, fields.min_grade)
     variables = read_vars(fields.vars, place(row, "vars", row.where))
+    for key in extras.keys() & variables.keys():
+        problem = f'"{key}" is given both here and under "vars". Keep one.'
+        raise InputError(problem, place(row, key, row.where))
+    variables |= extras
     spellings = {squeezed(key): key for key in defaults.vars}
     variables = {
         key if key in defaults.vars else spellings.get(squeezed(key), key): value
@@ -152,18 +174,3 @@ def read_vars(node: object, where: Where) -> dict[str, Any]:
             problem = f'"{key}" is indented under "vars", where it has no effect. Move it out.'
             raise InputError(problem, place(node, key, where))
     return {key: plain(value, as_typed=True) for key, value in found.items()}
-
-
-def _reject_unknown_keys(row: Map) -> None:
-    for key in row:
-        if key not in _KEYS:
-            name = row.get("id") or row.get("name")
-            problem = (
-                f'"{key}" belongs under "expect".' if key in CHECKS else unknown("key", key, _KEYS)
-            )
-            if nearest(key, ("checks", "assert"), cutoff=0.8):
-                problem = f'unknown key "{key}". Did you mean "expect"?'
-            if key in Signals.__struct_fields__:
-                problem = f'"{key}" is a label: write expect: {{reported: {{{key}: ...}}}}.'
-            owner = f'in the case "{name}", ' if name else ""
-            raise InputError(owner + problem, place(row, key, row.where))

@@ -12,6 +12,7 @@ from promptward.core.text import fold, squeezed
 from promptward.suite.case_files import Notice
 from promptward.suite.cases import CaseFields
 from promptward.suite.shapes import CHECK_FIELDS
+from promptward.suite.unread import is_reference
 
 # A case's keys and the other headings for each. Where a table has two, the earlier one is the key.
 KEY_HEADINGS = {
@@ -148,15 +149,22 @@ def likeness(cells: list[str]) -> int:
     return len(found) if len(found) > 1 and any(role == "expect" for role, _ in found) else 0
 
 
+def is_ordinary(heading: str) -> bool:
+    """Whether this is an everyday word that only happens to look like a misspelt heading."""
+    return squeezed(heading) in _ORDINARY or is_reference(heading)
+
+
 def near_miss(heading: str, taken: Collection[str], where: Where) -> Notice | None:
     """A misspelt heading would become a variable, and its check would silently not run.
 
     Near a check or a key's own name, that is an error. Near one of a key's other headings it is
     only a notice, since ordinary words are too: 用户编号 is one character from 用例编号.
     """
+    if is_ordinary(heading):
+        return None
     word = squeezed(heading)
     for known, (spelling, column) in known_headings().items():
-        if word in _ORDINARY or (column.role == "key" and column.name in taken):
+        if column.role == "key" and column.name in taken:
             continue
         if abs(len(word) - len(known)) <= 2 and _is_slip(word, known):
             hint = f'Did you mean "{spelling}"? For a variable, write "vars.{heading}".'

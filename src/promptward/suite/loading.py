@@ -32,6 +32,7 @@ class Suite:
     settings: SuiteFile
     document: Map
     notices: list[Notice] = field(default_factory=list)  # added to as cases are read
+    mentioned: set[str] = field(default_factory=set, kw_only=True)  # by the cases' templates
 
     @property
     def store(self) -> Path:
@@ -126,7 +127,7 @@ class Suite:
 
     def _cases(self, patterns: Sequence[str]) -> list[Case]:
         own, defaults = self._entry() or self.settings, self.defaults()
-        cases = read_cases(self.case_files(patterns), defaults, self.notices)
+        cases = read_cases(self.case_files(patterns), defaults, self.notices, self.mentioned)
         security = own.security or self.settings.security
         if not (security and security.enabled) or (patterns and own.cases):
             return cases

@@ -34,7 +34,7 @@ class FrontMatter(Struct, frozen=True):
 def read_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
     text, file = read_text(path, named_at=named_at), shown(path)
     document, front, body = None, FrontMatter(), 0
-    if found := _FRONT_MATTER.match(text):
+    if (found := _FRONT_MATTER.match(text)) and not _is_headings(found[1]):
         from promptward.files.yaml_document import parse_yaml
 
         start = Where(file, text.count("\n", 0, found.start(1)) + 1)
@@ -60,6 +60,19 @@ def read_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
         front.max_steps,
         front.truncate,
     )
+
+
+def _is_headings(block: str) -> bool:
+    """Whether the text between two `---` rules is Markdown headings, which YAML would drop.
+
+    A setting that is commented out, such as `# model: x`, marks the block as front matter.
+    """
+    lines = [line.strip() for line in block.splitlines() if line.strip()]
+    for line in lines:
+        key, colon, _ = line.lstrip("# ").partition(":")
+        if not line.startswith("#") or (colon and key in FrontMatter.__struct_fields__):
+            return False
+    return bool(lines)
 
 
 def _includes(folder: Path, templates: list[Template]) -> dict[str, Template]:

@@ -10,6 +10,12 @@ from promptward.files.text import read_bytes, shown
 from promptward.importers import PROMPT_SOURCES
 from promptward.suite.prompt_file import read_prompt
 
+_SOURCE_CODE = re.compile(
+    r"\.(pyw?|ipynb|[cm]?[jt]s|[jt]sx|vue|java|kts?|scala|groovy|go|rs|rb|php|cs|swift|dart|lua"
+    r"|c|cc|cpp|h|hpp|sh|ps1|bat)",
+    re.IGNORECASE,
+)
+
 
 def split_part(path: Path) -> tuple[Path, str]:
     """The file, and the part after its `#`. A file whose own name holds a `#` has no part."""
@@ -30,4 +36,10 @@ def find_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
     if part:
         read_bytes(file, named_at)
         raise InputError(f'this kind of file has no prompt at "#{part}".', Where(shown(file)))
+    if _SOURCE_CODE.fullmatch(file.suffix):
+        problem = (
+            "this is source code, not a prompt. Move the prompt's text to a .md or .txt file, "
+            'or test the program as the suite\'s "target".'
+        )
+        raise InputError(problem, Where(shown(file)))
     return read_prompt(file, named_at)

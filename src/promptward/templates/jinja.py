@@ -23,6 +23,7 @@ _INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+(["'])(.+
 _INERT = re.compile(
     r"\{#.*?(?:#\}|\Z)|\{%[-+]?\s*raw\s*[-+]?%\}.*?(?:\{%[-+]?\s*endraw\s*[-+]?%\}|\Z)", re.DOTALL
 )
+_TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", re.DOTALL)
 _AWKWARD_NAME = re.compile(r"\{\{-?\s*([^\W\d]\w*(?:[- ]\w+)+)\s*-?\}\}")
 _UNDEFINED = re.compile(r"`(.+?)` is undefined")
 # What went wrong inside an include is given only as text.
@@ -34,6 +35,13 @@ _TRIED: set[str] = set()  # a check's options are compiled anew for each case
 
 def has_syntax(text: str) -> bool:
     return "{{" in text or "{%" in text
+
+
+def literal_text(text: str) -> str:
+    """`text` with its tags, comments and raw blocks blanked out. Offsets stay the same."""
+    for pattern in (_INERT, _TAG):
+        text = pattern.sub(lambda found: "\0" * len(found[0]), text)
+    return text
 
 
 def included_names(text: str, parent: str) -> list[str]:

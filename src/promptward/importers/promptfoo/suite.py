@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from promptward.core.errors import InputError, Where
+from promptward.core.errors import InputError, Where, nearest
 from promptward.core.model import Model
 from promptward.core.text import listed
 from promptward.files.nodes import Map, place, plain
@@ -43,6 +43,16 @@ _NOTED_KEYS = {
     "env": "its values were not copied. Set them in the environment",
     "derivedMetrics": "left out, as they decide no test",
 }
+_READ_KEYS = (
+    *("prompts", "providers", "targets", "tests", "defaultTest", "scenarios"),
+    *("evaluateOptions", "commandLineOptions"),
+)
+# These label or store promptfoo's own results, or are targets of `$ref`, and decide no test.
+_IDLE_KEYS = (
+    *("$schema", "description", "tags", "metadata", "outputPath", "sharing"),
+    *("writeLatestResults", "definitions", "assertionTemplates"),
+)
+_TEST_KEYS = ("assert", "asserts", "assertions", "vars", "options", "threshold", "transform")
 _RESERVED_DEVICES = {"con", "prn", "aux", "nul"}
 _DEFAULT_EMBEDDINGS = "openai:embedding:text-embedding-3-large"
 
@@ -155,6 +165,8 @@ class Conversion:
         front: dict[str, Any] = {"user": layout.user} if layout.user else {}
         front |= {"tools": settings.tools} if settings.tools else {}
         text = layout.system.strip()
+        if not (front or text):  # an empty prompt file is refused
+            front = {"user": "{{ input }}"}
         if front or text.startswith("---"):
             text = f"---\n{dump_yaml(front)}---\n{text}".strip()
         entry = {
@@ -216,6 +228,23 @@ class Conversion:
             self.ledger.note(where, f'{graders[role]["name"]} does every "{check}" check, {how}')
         return graders
 
+    def _unread_keys(self) -> list[Written]:
+        """Account for the other top-level keys. Returns a stand-in check for each that is lost."""
+        losses = []
+        known = (*_READ_KEYS, *_IDLE_KEYS, *_LOST_KEYS, *_NOTED_KEYS)
+        for key, value in self._config.items():
+            if key in known or not value:
+                continue
+            if key in _TEST_KEYS:
+                problem = 'it is not read at the top level. Move it under "defaultTest"'
+                losses.append(self.ledger.lose(self._at(key), f"{key}: {problem}"))
+            elif match := nearest(key, _READ_KEYS, cutoff=0.8):
+                problem = f'unknown key, perhaps meant as "{match}"'
+                losses.append(self.ledger.lose(self._at(key), f"{key}: {problem}"))
+            else:
+                self.ledger.note(self._at(key), f"{key}: this top-level key was left out")
+        return losses
+
     def _general(self) -> dict[str, Any]:
         for key, text in _NOTED_KEYS.items():
             if self._config.get(key):
@@ -225,6 +254,7 @@ class Conversion:
             for key, text in _LOST_KEYS.items()
             if self._config.get(key)
         ]
+        losses += self._unread_keys()
         general: dict[str, Any] = {"expect": losses} if losses else {}
         for key in ("evaluateOptions", "commandLineOptions"):
             options = convert(self._config.get(key), dict[str, Any], key, self._at(key))

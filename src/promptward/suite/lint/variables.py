@@ -1,6 +1,5 @@
 """Template variables that are missing, empty or unused."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,20 +8,15 @@ from promptward.core.errors import InputError
 from promptward.core.prompt import Prompt
 from promptward.core.text import counted, squeezed
 from promptward.suite.lint.problem import Problem
-from promptward.templates.jinja import has_syntax
-from promptward.templates.parts import parts
+from promptward.suite.unread import is_reference, prompt_problems, used_names
 from promptward.templates.request import Renderer
 
-_TAG = re.compile(r"\{[{%]([^{}]*)[}%]\}")
-_WORD = re.compile(r"\w+")
-_QUOTED = re.compile(r"""["']([^"']*)["']""")
 
-
-def variable_problems(prompt: Prompt, cases: list[Case], written: Any) -> Iterator[Problem]:
-    """`written` is the suite and its cases as they stand in their files, templates unfilled."""
+def variable_problems(prompt: Prompt, cases: list[Case], mentioned: set[str]) -> Iterator[Problem]:
+    """`mentioned` holds the names that templates in the suite file and the cases use."""
     renderer = Renderer(prompt)
-    texts = [template.text for template in parts(prompt).values()]
-    used = set(map(squeezed, [*renderer.variables, *_names([texts, written])]))
+    used = used_names(prompt, mentioned)
+    yield from prompt_problems(prompt, cases, used)
     unused: dict[str, list[Case]] = {}
     for case in cases:
         variables = case.variables()
@@ -38,6 +32,8 @@ def variable_problems(prompt: Prompt, cases: list[Case], written: Any) -> Iterat
             elif _is_empty(value) and _matters(name, case, renderer):
                 yield Problem("empty-variable", f'"{name}" is empty.', case.where, case.id)
     for name, holders in unused.items():
+        if is_reference(name):
+            continue  # `unread_references` says more
         message = f'no template uses "{name}", which is set in {counted(len(holders), "case")}.'
         yield Problem("unused-variable", message, holders[0].where)
 
@@ -55,13 +51,3 @@ def _matters(name: str, case: Case, renderer: Renderer) -> bool:
     except InputError:
         return True
     return False
-
-
-def _names(node: Any) -> Iterator[str]:
-    """Whatever a template in `node` may mean as a variable, as `name` or `vars["a name"]`."""
-    if isinstance(node, dict | list):
-        for child in node.values() if isinstance(node, dict) else node:
-            yield from _names(child)
-    elif isinstance(node, str) and has_syntax(node):
-        for tag in _TAG.findall(node):
-            yield from (*_WORD.findall(tag), *_QUOTED.findall(tag))

@@ -14,7 +14,7 @@ from msgspec import structs
 from promptward.checks.refusal import refusal_in
 from promptward.core.case import Case
 from promptward.core.traffic import Exchange
-from promptward.suite.traffic.likeness import Index, gist, print_of
+from promptward.suite.traffic.likeness import Index, gist, print_of, symbols_of
 
 POOL = 2000  # distinct inputs that are weighed, of those that went well and of the others
 GAUGE = 2000  # requests that stand for all traffic
@@ -79,7 +79,7 @@ def choose(traffic: Iterable[Exchange], cases: list[Case], wanted: int, seed: in
     suite, usual = Index(), Index()
     inputs = {text for case in cases for text in (*case.wordings, *(s.input for s in case.steps()))}
     for text in sorted(inputs):
-        suite.add(print_of(text))
+        suite.add(print_of(text), symbols_of(text))
     uncovered = 0
     for found in map(print_of, gauge):
         usual.add(found)
@@ -122,11 +122,12 @@ def _distinct(held: list[Candidate], suite: Index, gists: set[str]) -> list[Cand
     index, numbers = Index(), dict[str, int]()
     for candidate in sorted(held, key=lambda c: (_URGENCY[c.exchange.trouble], -c.seen, c.rank)):
         found, key = print_of(candidate.exchange.input), gist(candidate.exchange.input)
-        if key in gists or suite.duplicate(found) is not None:
+        symbols = symbols_of(candidate.exchange.input)
+        if key in gists or suite.duplicate(found, symbols) is not None:
             continue
-        if (number := numbers.get(key, index.duplicate(found))) is None:
+        if (number := numbers.get(key, index.duplicate(found, symbols))) is None:
             numbers[key] = len(kept)
-            index.add(found)
+            index.add(found, symbols)
             kept.append(candidate)
         else:
             kept[number].seen += candidate.seen

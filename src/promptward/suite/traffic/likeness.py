@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import chain
 from math import sqrt
 
+import regex
+
 from promptward.checks.similar import THRESHOLDS, fragments
 from promptward.core.text import fold
 
@@ -21,12 +23,23 @@ _ADDRESS = re.compile(r"[a-z0-9_.%+-]{1,64}@")
 _COURTESY = re.compile(
     r"\b(?:please|pls|hi|hello|hey|thanks|thank you)\b|请问|[你您]好|谢谢|麻烦|一下|[呢啊呀哦]"
 )
-_FILLER = re.compile(r"[\W_]+")
+# What changes an input's meaning though it is no word: operators, currency signs and emoji, a
+# minus sign, and a point or colon within a number. The punctuation of prose does not.
+_SYMBOL = regex.compile(
+    r"(?![~`])[\p{S}#*%&/\\]|!(?==)|(?<![a-z])-(?= ?\d)|(?<=\d)[.:](?=\d)|(?<=\b[a-z])--"
+)
+_MEANINGFUL = regex.compile(rf"[\p{{L}}\p{{N}}]+|{_SYMBOL.pattern}")
 
 
 def gist(text: str) -> str:
     """Equal for inputs that differ only in case, width, punctuation, addresses or long numbers."""
-    return _FILLER.sub("", general := _general(text)) or general
+    general = _general(text)
+    return "".join(_MEANINGFUL.findall(general)) or general
+
+
+def symbols_of(text: str) -> str:
+    """An input's symbols, in order. Inputs with different symbols are never duplicates."""
+    return "".join(_SYMBOL.findall(_general(text)))
 
 
 def _general(text: str) -> str:
@@ -44,20 +57,23 @@ class Index:
 
     def __init__(self) -> None:
         self._sizes: list[int] = []
+        self._symbols: list[str] = []
         self._holders: dict[str, list[int]] = defaultdict(list)
 
-    def add(self, found: Print) -> None:
+    def add(self, found: Print, symbols: str = "") -> None:
         for fragment in found:
             self._holders[fragment].append(len(self._sizes))
         self._sizes.append(len(found))
+        self._symbols.append(symbols)
 
     def resembling(self, found: Print) -> int:
         """How many are as close as the `similar` check asks."""
         return sum(1 for _ in self._close(found, THRESHOLDS["lexical"]))
 
-    def duplicate(self, found: Print) -> int | None:
-        close = self._close(found, _DUPLICATE)
-        return min((number for number, apart in close if apart <= _MOST_APART), default=None)
+    def duplicate(self, found: Print, symbols: str) -> int | None:
+        """The number of the first print that is nearly `found` and has the same symbols."""
+        close = [n for n, apart in self._close(found, _DUPLICATE) if apart <= _MOST_APART]
+        return min((n for n in close if self._symbols[n] == symbols), default=None)
 
     def _close(self, found: Print, least: float) -> Iterator[tuple[int, int]]:
         """Each print with that cosine or more, and how many fragments the two do not share."""

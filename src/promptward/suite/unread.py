@@ -1,0 +1,122 @@
+"""What a team wrote that never reaches the model or a check."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from promptward.checks import CHECKS
+from promptward.core.case import Case
+from promptward.core.prompt import Prompt
+from promptward.core.text import counted, squeezed
+from promptward.suite.lint.problem import Problem
+from promptward.templates.jinja import has_syntax, included_names, literal_text
+from promptward.templates.parts import parts, place_of
+from promptward.templates.request import Renderer
+
+_REFERENCE = re.compile(
+    r"(expected|reference|ideal|gold|golden|correct|groundtruth)"
+    r"(answer|output|response|reply|result)?s?|answers?|output"
+    r"|(标准|参考|正确|期望|预期|理想)(答案|输出|回答|回复|结果)|答案"
+)
+_TAG = re.compile(r"\{[{%]([^{}]*)[}%]\}")
+_WORD = re.compile(r"\w+")
+_QUOTED = re.compile(r"""["']([^"']*)["']""")
+_ALL_VARIABLES = re.compile(r"\bvars\b(?!\s*(\[\s*[\"']|\.\w+\b(?!\()))")
+_EVERY_NAME = "everyvariable#"  # stands for a template that reads `vars` as a whole
+_NAME = r" ?(\w[\w -]{0,60}?) ?"
+# {name}, {name:>8}, ${name}, #{name}, full-width braces, [[name]], %(name)s and $name
+_PLACEHOLDER = re.compile(
+    rf"[$#]?\{{{_NAME}(?:![rsa]|:[<>^,.\d]+[a-z%]?)?\}}|｛{{1,2}}{_NAME}｝{{1,2}}|\[\[{_NAME}\]\]"
+    rf"|%\({_NAME}\)[sdr]|\$([A-Za-z_][A-Za-z0-9_]*)"
+)
+_SAYS_NOTHING = re.compile(
+    r"\{#.*?(?:#\}|\Z)|<!--.*?(?:-->|\Z)|\{%[-+]?\s*include\s[^{}]*%\}|[\s\u200b-\u200d\u2060\ufeff]+",
+    re.DOTALL,
+)
+
+
+def is_reference(name: str) -> bool:
+    """Whether a column or key of this name usually holds the right answer."""
+    return bool(_REFERENCE.fullmatch(squeezed(re.split(r"[(（/]", name)[0])))
+
+
+def mentioned_names(node: Any) -> Iterator[str]:
+    """Whatever a template in `node` may mean as a variable, as `name` or `vars["a name"]`."""
+    if isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from mentioned_names(child)
+    elif isinstance(node, str) and has_syntax(node):
+        for tag in _TAG.findall(node):
+            yield from (*_WORD.findall(tag), *_QUOTED.findall(tag))
+            if _ALL_VARIABLES.search(tag):
+                yield _EVERY_NAME
+
+
+def used_names(prompt: Prompt | None, mentioned: set[str]) -> set[str]:
+    """The squeezed names in `mentioned` and in the prompt's templates."""
+    names = set(mentioned)
+    if prompt:
+        names.update(Renderer(prompt).variables)
+        names.update(mentioned_names([template.text for template in parts(prompt).values()]))
+    return set(map(squeezed, names))
+
+
+def prompt_problems(prompt: Prompt, cases: list[Case], used: set[str]) -> Iterator[Problem]:
+    """An empty prompt, and each placeholder that would go to the model unfilled."""
+    if _is_empty(prompt):
+        message = (
+            "the prompt is empty, so the model gets no instructions. "
+            'To send the input alone, put user: "{{ input }}" in the front matter.'
+        )
+        yield Problem("empty-prompt", message, prompt.system.where, level="error")
+    supplied = {"question": "input"}
+    for name in {name for case in cases for name in case.variables()}:
+        supplied[squeezed(name)] = name
+    reported = set()
+    for template in parts(prompt).values():
+        if template.syntax != "jinja":
+            continue
+        for found in _PLACEHOLDER.finditer(literal_text(template.text)):
+            variable = supplied.get(squeezed(found[found.lastindex or 0]))
+            if variable is None or found[0] in reported:
+                continue
+            reported.add(found[0])
+            tag = variable if variable.isidentifier() else f'vars["{variable}"]'
+            message = (
+                f"{found[0]} is not filled in: the model gets it as written. "
+                f"Write {{{{ {tag} }}}}, or mark it as literal with a raw block."
+            )
+            # The input and the context reach the model even where no template names them.
+            is_used = variable in ("input", "context") or used & {squeezed(variable), _EVERY_NAME}
+            where = place_of(template, found.start())
+            yield Problem(
+                "unfilled-placeholder", message, where, level="warning" if is_used else "error"
+            )
+
+
+def _is_empty(prompt: Prompt) -> bool:
+    """Whether the prompt has no tools, no schema, and no text but comments and includes."""
+    texts = [template.text for template in parts(prompt).values()]
+    if all(included_names(text, "") for text in texts):
+        return False  # a circle of includes, which rendering reports
+    return not (prompt.tools or prompt.schema or any(_SAYS_NOTHING.sub("", t) for t in texts))
+
+
+def unread_references(cases: list[Case], used: set[str]) -> Iterator[Problem]:
+    """Each variable that looks like a reference answer and that nothing reads."""
+    if _EVERY_NAME in used:
+        return
+    holders: dict[str, list[Case]] = {}
+    for case in cases:
+        if any(check.name == "python" or check.name not in CHECKS for check in case.checks):
+            continue  # the team's own code is given the case, and may read any variable
+        for name, value in case.vars.items():
+            if value not in (None, "") and is_reference(name) and squeezed(name) not in used:
+                holders.setdefault(name, []).append(case)
+    for name, found in holders.items():
+        example = f"similar: '{{{{ vars[\"{name}\"] }}}}'"
+        message = (
+            f'"{name}" looks like a reference answer in {counted(len(found), "case")}, '
+            f"but no check reads it. To compare replies with it, add the check {example}."
+        )
+        yield Problem("unread-reference", message, found[0].where)
