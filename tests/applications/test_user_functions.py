@@ -35,7 +35,7 @@ def write(project, model, role, name):
 @pytest.mark.parametrize("role", ["check", "tool", "provider"])
 def test_a_function_that_hangs_is_an_error_and_the_command_ends(project, model, role):
     write(project, model, role, "hang")
-    hurried = "from promptward.files import user_function as f; f.PATIENCE = 0.2"
+    hurried = "from promptward.user_code import calling as f; f.PATIENCE = 0.2"
     line = [sys.executable, "-c", f"{hurried}; from promptward.cli import main; main()", "run"]
     ended = subprocess.run(line, capture_output=True, encoding="utf-8", timeout=60)
     assert (ended.returncode, "within 0.2 s" in " ".join(ended.stdout.split())) == (3, True)

@@ -15,7 +15,7 @@ from promptward.core.model import Model
 from promptward.core.prompt import Prompt
 from promptward.core.run import Run
 from promptward.files.text import locate
-from promptward.providers.settings import resolve
+from promptward.providers.settings import is_own, resolve
 from promptward.runner.job import Job
 from promptward.runner.revisions import Revision, open_revision
 from promptward.runner.sides import Named, Side, find_side, prompt_side, stored_run, suite_side
@@ -27,6 +27,8 @@ from promptward.suite.prompt_sources import split_part
 from promptward.suite.selection import select
 from promptward.suite.suite_file import find_suite_file, suite_file_at
 from promptward.targets.revised import EarlierVariables
+from promptward.user_code.loading import INSTALLED, pin, version_of
+from promptward.user_code.provider_pins import with_pin
 
 
 @contextmanager
@@ -64,7 +66,43 @@ def open_sides(
             old_side = find_side(old, job)
         if old == "baseline":
             _reach_as_today(old_side, new_side)
+        if job.mode != "mock":
+            old_folder = before.at(working.folder) if before else _suite_folder(old, job)
+            _pin_providers([(old_side, old_folder), (new_side, _suite_folder(new, job))], job)
         yield job, old_side, new_side
+
+
+def _suite_folder(named: Named, job: Job) -> Path:
+    """The folder of the suite that a side names, or else of the job's."""
+    file = (
+        suite_file_at(locate(Path(), fspath(named))) if isinstance(named, str | PathLike) else None
+    )
+    return file.parent if file else job.suite.folder
+
+
+def _pin_providers(sides: list[tuple[Side, Path]], job: Job) -> None:
+    """Make each side's `provider: module:function` mean the code in that side's own folder."""
+    pins: dict[tuple[str, Path], str] = {}
+    where = job.suite.where("model")
+    for side, folder in sides:
+        for prompt in filter(None, [side.prompt, *side.prompts.values()]):
+            if is_own(prompt.model) and (provider := prompt.model.provider):
+                found = pin(provider, folder, where)
+                if found == INSTALLED:  # that side has no such module of its own
+                    found = pin(provider, job.suite.folder, where)
+                pins[provider, folder] = found
+
+    def pinned(prompt: Prompt, folder: Path) -> Prompt:
+        provider = prompt.model.provider or ""
+        if (provider, folder) not in pins:
+            return prompt
+        versions = {version_of(each) for (name, _), each in pins.items() if name == provider}
+        model = with_pin(prompt.model, pins[provider, folder], rivalled=len(versions) > 1)
+        return structs.replace(prompt, model=model)
+
+    for side, folder in sides:
+        side.prompt = side.prompt and pinned(side.prompt, folder)
+        side.prompts = {name: pinned(prompt, folder) for name, prompt in side.prompts.items()}
 
 
 def _prompt_file(name: File, suite: Suite) -> Path | None:

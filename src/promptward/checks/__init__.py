@@ -7,9 +7,12 @@ from typing import Any
 import msgspec
 
 from promptward.checks.base import Check
+from promptward.checks.pinning import pinning_class
 from promptward.core.case import Expectation
 from promptward.core.errors import NOWHERE, InputError, Where
 from promptward.files.reference import look_up
+from promptward.user_code import PIN_OPTION
+from promptward.user_code.loading import load, pin
 
 CHECKS = {
     "contains": "promptward.checks.text:Contains",
@@ -43,14 +46,21 @@ CHECKS = {
 
 
 def check_class(name: str, folder: Path | None = None, where: Where = NOWHERE) -> type[Check]:
+    """The built-in check called `name`, or the user's `module:Class` from `folder`."""
     found: Any = look_up("check", name, CHECKS, folder, where)
     if not (isinstance(found, type) and issubclass(found, Check)):
         raise InputError(f'"{name}" is not a subclass of promptward.Check.', where)
-    return found
+    if folder and name not in CHECKS:
+        found = pinning_class(found, pin(name, folder, where))
+    kind: type[Check] = found
+    return kind
 
 
 def build_check(expectation: Expectation) -> Check:
-    return _built(check_class(expectation.name), msgspec.json.encode(expectation.options))
+    name, options = expectation.name, dict(expectation.options)
+    code = options.pop(PIN_OPTION, "")
+    kind = load(name, code) if ":" in name else check_class(name)
+    return _built(kind, msgspec.json.encode(options))
 
 
 @lru_cache(maxsize=1024)

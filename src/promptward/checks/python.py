@@ -5,12 +5,13 @@ from functools import partial
 from typing import Annotated, Any, ClassVar, Self
 
 from promptward.checks.base import HOLDS, Check, Context, Finding, Setup, Text, about, fails, shown
+from promptward.checks.pinning import RUNNING_PIN, pinned
 from promptward.core.errors import InputError, SampleError
 from promptward.core.model import Positive
 from promptward.core.sample import Trace
 from promptward.core.text import excerpt
-from promptward.files.reference import load_reference
-from promptward.files.user_function import PATIENCE, call_function
+from promptward.user_code.calling import PATIENCE, call_function
+from promptward.user_code.loading import load, pin
 
 
 class Python(Check, frozen=True):
@@ -30,13 +31,14 @@ class Python(Check, frozen=True):
 
     def prepared(self, setup: Setup) -> Self:
         try:
-            function = load_reference(self.function, setup.folder)
+            code = pin(self.function, setup.folder)
+            function = load(self.function, code)
             inspect.signature(function).bind("", **self._keywords(function, None, None))
         except InputError as error:
             raise ValueError(error.message) from None
         except TypeError as error:
             raise ValueError(f"{self.function} cannot be called with an answer: {error}.") from None
-        return self
+        return pinned(self, code)
 
     def _keywords(self, function: Any, case: object, trace: object) -> dict[str, Any]:
         named = list(inspect.signature(function).parameters)[1:]
@@ -44,7 +46,7 @@ class Python(Check, frozen=True):
         return {name: value for name, value in offered.items() if name in named} | self.args
 
     async def check(self, trace: Trace, context: Context) -> Finding:
-        function = load_reference(self.function)
+        function = load(self.function, RUNNING_PIN.get())
         keywords = self._keywords(function, context.case, trace)
         try:
             result = await call_function(partial(function, trace.output, **keywords), self.timeout)

@@ -9,12 +9,13 @@ from msgspec import structs
 from promptward.checks.base import HOLDS, Check, Context, Finding, Setup, Text, about, fails
 from promptward.checks.json import AllowFence, read_json
 from promptward.checks.json_schema import misfits, problem_at, require_valid
+from promptward.checks.pinning import RUNNING_PIN, pinned
 from promptward.core.errors import InputError, SampleError, nearest
 from promptward.core.sample import Trace
 from promptward.files.document import read_document
 from promptward.files.nodes import plain
-from promptward.files.reference import load_reference
 from promptward.files.text import locate
+from promptward.user_code.loading import load, pin
 
 _REFERENCE = re.compile(r"[\w.]{2,}:\w+")  # two letters, so that C:file is a path
 _KEYWORDS = (
@@ -46,8 +47,9 @@ class Schema(Check, frozen=True):
             if isinstance(self.schema, dict):
                 schema = self.schema
             elif _REFERENCE.fullmatch(self.schema):
-                _require_model(self.schema, load_reference(self.schema, setup.folder))
-                return self
+                code = pin(self.schema, setup.folder)
+                _require_model(self.schema, load(self.schema, code))
+                return pinned(self, code)
             else:
                 schema = plain(read_document(locate(setup.folder, self.schema)))
         except InputError as error:
@@ -92,7 +94,7 @@ def _require_model(reference: str, model: Any) -> None:
 
 
 def _model_problems(reference: str, data: Any) -> list[str]:
-    model, encoded = load_reference(reference), msgspec.json.encode(data)
+    model, encoded = load(reference, RUNNING_PIN.get()), msgspec.json.encode(data)
     try:
         if hasattr(model, "model_validate_json"):
             model.model_validate_json(encoded)

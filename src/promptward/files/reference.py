@@ -1,6 +1,5 @@
 """Python objects named as `module:name`: users' own, and the built-in ones in lazy tables."""
 
-import sys
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
@@ -8,29 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from promptward.core.errors import NOWHERE, InputError, Where, unknown
+from promptward.user_code.loading import load, pin
 
-USER_FOLDERS: dict[Path, None] = {}  # where users' modules were looked for, in order
+
+def load_reference(reference: str, folder: Path | None = None, where: Where = NOWHERE) -> Any:
+    """The object at `module:name`. With a `folder` it is the user's, looked for there first."""
+    if folder is not None:
+        return load(reference, pin(reference, folder, where), where)
+    return _built_in(reference) if reference.startswith("promptward.") else load(reference)
 
 
 @cache
-def load_reference(reference: str, folder: Path | None = None, where: Where = NOWHERE) -> Any:
-    """Import `module:name`, looking in `folder` first."""
-    module_name, _, name = reference.partition(":")
-    if not module_name or not name:
-        raise InputError(f'"{reference}" must be written as module:name.', where)
-    if folder is not None:
-        USER_FOLDERS[folder.absolute()] = None
-        if str(folder.absolute()) not in sys.path:
-            sys.path.insert(0, str(folder.absolute()))  # stays: the module may import others later
-    try:
-        module = import_module(module_name)
-    except Exception as error:
-        problem = f'cannot import "{module_name}": {type(error).__name__}: {error}'
-        raise InputError(problem, where) from None
-    if not hasattr(module, name):
-        public = [key for key in vars(module) if not key.startswith("_")]
-        raise InputError(unknown(f"name in {module_name}", name, public), where)
-    return getattr(module, name)
+def _built_in(reference: str) -> Any:
+    module, _, name = reference.partition(":")
+    return getattr(import_module(module), name)
 
 
 def look_up(

@@ -10,6 +10,8 @@ from promptward.core.money import read_amount
 from promptward.core.policy import Policy
 from promptward.core.text import listed
 from promptward.core.verdict import Reason
+from promptward.user_code import PIN_OPTION
+from promptward.user_code.loading import version_of
 
 _WEAKENED = "{count} case{s} now ask{verb} for less: {details}."
 _LOOSENED = "The gate was loosened: {details}."
@@ -81,10 +83,40 @@ def _losses(old: Case, new: Case) -> Iterator[str]:
         binding = [other for other in alike if other.level in ("expect", check.level)]
         if not alike:
             yield f"{check.label} removed"
+        elif is_own_check(check):  # whether it was loosened is judged by running it
+            kept = [other for other in alike if _same_code(check, other)] or alike
+            had = sum((each.name, each.turn) == (check.name, check.turn) for each in old.checks)
+            if not any(other in binding for other in kept):
+                yield f"{check.label} is now only preferred"
+            elif len(alike) < had and check in changed_own_checks(old, new):
+                yield f"{check.label} removed"
         elif not _implied(check, alike):
             yield f"{check.label} loosened or changed"
         elif not _implied(check, binding):
             yield f"{check.label} is now only preferred"
+
+
+def is_own_check(check: Expectation) -> bool:
+    """Whether the check runs a user's code."""
+    is_model = check.name == "schema" and isinstance(check.options.get("schema"), str)
+    return is_model or check.name == "python" or ":" in check.name
+
+
+def changed_own_checks(old: Case, new: Case) -> list[Expectation]:
+    """The user's own checks of `old` that `new` has only with other code or options."""
+    changed = []
+    for check in filter(is_own_check, old.checks):
+        alike = [each for each in new.checks if (each.name, each.turn) == (check.name, check.turn)]
+        if alike and not any(_same_code(check, other) for other in alike):
+            changed.append(check)
+    return changed
+
+
+def _same_code(old: Expectation, new: Expectation) -> bool:
+    """A stored run may lack the version of its code. Then only the options can be compared."""
+    before, after = dict(old.options), dict(new.options)
+    then, now = (version_of(options.pop(PIN_OPTION, "")) for options in (before, after))
+    return before == after and then in ("", now)
 
 
 def _implied(check: Expectation, others: list[Expectation]) -> bool:

@@ -10,18 +10,19 @@ from msgspec import structs
 
 from promptward.core.call import Ask, Call, Reply
 from promptward.core.errors import SampleError
-from promptward.files.reference import load_reference
-from promptward.files.user_function import call_function
 from promptward.providers.openai_chat import chat_body, chat_reply
 from promptward.transport.failures import failure
 from promptward.transport.http import DEFAULT_TIMEOUT, Response
+from promptward.user_code.calling import call_function
+from promptward.user_code.loading import load
+from promptward.user_code.provider_pins import provider_pin
 
 
 class Own:
     """The function takes a chat request body, and returns text or a chat completion."""
 
     async def complete(self, ask: Ask) -> Call:
-        function = load_reference(ask.model.provider or "")
+        function = load(ask.model.provider or "", provider_pin(ask.model))
         seconds, started = ask.model.timeout or DEFAULT_TIMEOUT, time.perf_counter()
         body = copy.deepcopy(chat_body(ask.seeded()))  # the function may change what it is given
         try:
@@ -48,6 +49,6 @@ def _reply(answer: Any, ask: Ask) -> Reply:
         answer = {"choices": [{"message": {"content": answer}}]}
     try:
         return chat_reply(answer.model_dump() if hasattr(answer, "model_dump") else answer)
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except Exception:  # `model_dump` is the user's code too
         problem = f"{ask.model.provider} must return text or a chat completion"
         raise SampleError("request", f"{problem}, not this {type(answer).__name__}") from None

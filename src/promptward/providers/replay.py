@@ -11,6 +11,7 @@ from promptward.providers import DEFAULT_PROVIDER
 from promptward.store.misses import explain_miss
 from promptward.store.recordings import Recordings, Source, request_key
 from promptward.transport.http import public_url
+from promptward.user_code.provider_pins import code_version, is_rivalled
 
 _EXPLAINED_MISSES = 3
 
@@ -18,6 +19,12 @@ _EXPLAINED_MISSES = 3
 def source_of(model: Model, role: str) -> Source:
     endpoint = public_url(model.base_url) if model.base_url else ""
     return Source(role, model.provider or DEFAULT_PROVIDER, endpoint, model.name or "")
+
+
+def _kept_as(ask: Ask) -> Draw:
+    """The draw that a reply is kept under. Each version of a user's provider has its own."""
+    version = code_version(ask.model)
+    return structs.replace(ask.draw, series=f"{ask.draw.series}@{version}") if version else ask.draw
 
 
 class Replay:
@@ -44,7 +51,7 @@ class Replay:
 
     async def complete(self, ask: Ask) -> Call:
         key = request_key(self._source.model, ask.request)
-        slot = key, ask.draw
+        slot = key, _kept_as(ask)
         while slot in self._under_way:
             await self._under_way[slot].wait()
         if slot in self._answered:
@@ -61,10 +68,16 @@ class Replay:
             return None
         if key not in self._recorded:
             self._recorded[key] = self._recordings.replies(self._source, key)
-        if (reply := self._recorded[key].get(ask.draw)) is not None:
+        reply = self._recorded[key].get(_kept_as(ask))
+        if reply is None and not is_rivalled(ask.model):  # recorded without its code's version
+            reply = self._recorded[key].get(ask.draw)
+        if reply is not None:
             return Call(self._source.model, ask.request, reply, "replayed", ask.role)
         if self._mode == "auto":
             return None
+        if self._recorded[key] and code_version(ask.model):
+            problem = "the request is recorded, but by other provider code or with too few samples"
+            raise SampleError("replay_miss", problem)
         if self._recorded[key]:
             raise SampleError("replay_miss", "the request is recorded, but with too few samples")
         if key not in self._missed and len(self._missed) < _EXPLAINED_MISSES:
@@ -78,7 +91,7 @@ class Replay:
             self._recordings.open_for_writing(self._source)
             call = await self._inner.complete(ask)
             reply = structs.replace(call.reply, recorded=self._began)
-            self._recordings.add(self._source, key, ask.request, ask.draw, reply)
+            self._recordings.add(self._source, key, ask.request, _kept_as(ask), reply)
         except StoreError as error:
             self._unwritable = error
             raise SampleError("store", str(error)) from None

@@ -13,6 +13,8 @@ from promptward.core.model import Model
 from promptward.files.reference import load_reference
 from promptward.providers import DEFAULT_PROVIDER, PROVIDERS
 from promptward.transport.http import is_http_url
+from promptward.user_code.loading import load, pin
+from promptward.user_code.provider_pins import provider_pin, with_pin
 
 _REFERENCE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 _SECRET_NAME = re.compile(r"key|auth|token|secret|cookie|sig|pass|code", re.IGNORECASE)
@@ -62,7 +64,9 @@ def resolve(model: Model, where: Where = NOWHERE, folder: Path | None = None) ->
     name = expand(model.name) if model.name else _first_set("LLM_MODEL", "OPENAI_MODEL")
     provider = model.provider or DEFAULT_PROVIDER
     if is_own(model):
-        if not callable(load_reference(provider, folder, where)):
+        if folder and not provider_pin(model):
+            model = with_pin(model, pin(provider, folder, where))
+        if folder and not callable(load(provider, provider_pin(model), where)):
             raise InputError(f'the provider "{provider}" is not a function.', where)
         return structs.replace(model, name=name if model.name else provider)
     if provider not in PROVIDERS:

@@ -1,12 +1,22 @@
 """Which answers a check grades: one turn's, or the last under every wording."""
 
+import asyncio
+
 from msgspec import structs
 
 from promptward.checks import build_check
 from promptward.checks.base import Context, Finding, fails
+from promptward.checks.pinning import RUNNING_PIN
 from promptward.core.case import Expectation
+from promptward.core.errors import SampleError
 from promptward.core.sample import Trace
-from promptward.core.text import quote
+from promptward.core.text import excerpt, quote
+from promptward.gate.weakening import is_own_check
+from promptward.user_code import PIN_OPTION
+
+
+class AsksAModel(BaseException):
+    """Stops a check where no model can be called. Not an Exception, which a check might catch."""
 
 
 async def apply(expectation: Expectation, trace: Trace, context: Context) -> Finding:
@@ -24,10 +34,30 @@ async def apply(expectation: Expectation, trace: Trace, context: Context) -> Fin
 
 
 async def _on_turn(expectation: Expectation, trace: Trace, context: Context) -> Finding:
-    check, turn = build_check(expectation), expectation.turn
+    turn = expectation.turn
     if not turn or not context.case.turns:
-        return await check.check(trace, context)
+        return await _run(expectation, trace, context)
     if turn > len(trace.turns):
         return fails("the conversation ended before this turn")
     step = context.case.steps()[turn - 1]
-    return await check.check(trace.turns[turn - 1], structs.replace(context, case=step))
+    return await _run(expectation, trace.turns[turn - 1], structs.replace(context, case=step))
+
+
+async def _run(expectation: Expectation, trace: Trace, context: Context) -> Finding:
+    """Run one check. Whatever goes wrong in a user's code is a SampleError."""
+    if not is_own_check(expectation):
+        return await build_check(expectation).check(trace, context)
+    earlier = RUNNING_PIN.set(expectation.options.get(PIN_OPTION, ""))
+    try:
+        found: object = await build_check(expectation).check(trace, context)
+    except (SampleError, AsksAModel, asyncio.CancelledError, KeyboardInterrupt, GeneratorExit):
+        raise
+    except BaseException as error:
+        problem = f"{expectation.name} raised {type(error).__name__}: {error}"
+        raise SampleError("check", problem) from None
+    finally:
+        RUNNING_PIN.reset(earlier)
+    match found:
+        case Finding(status="pass" | "fail" | "skip", reason=str()):
+            return found
+    raise SampleError("check", f"{expectation.name} returned {excerpt(repr(found))}, not a Finding")

@@ -47,7 +47,7 @@ class _Answering(SampleCaller):
             if forced or not (asked := call.reply.tool_calls):
                 return call
             self.withheld += asked
-            results = [await tool_message(each, self._case.tool_results) for each in asked]
+            results = [await tool_message(each, self._case) for each in asked]
             messages = [*request.messages, call.reply.message(), *results]
             parameters = {k: v for k, v in request.parameters.items() if k != "tool_choice"}
             request = structs.replace(request, messages=messages, parameters=parameters)

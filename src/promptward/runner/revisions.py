@@ -20,6 +20,7 @@ from promptward.suite.loading import Suite, load_suite
 from promptward.suite.named_prompts import NamedPrompt
 from promptward.suite.suite_file import SuiteFile
 from promptward.targets.checkout import Checkout
+from promptward.user_code.loading import loading_aside
 
 Entry = TypeVar("Entry", SuiteFile, NamedPrompt)
 
@@ -74,14 +75,11 @@ class Revision:
         for named in [[pattern] for pattern in self.patterns(patterns)] or [[]]:
             with suppress(InputError):
                 files |= dict.fromkeys(suite.case_files(named))
-        search_path = list(sys.path)  # later checks must not be imported from this revision
-        try:
+        with loading_aside():  # these cases are compared, and never played
             cases = suite.cases([str(file) for file in files if patterns]) if files else []
             for file in self._deleted_beside(patterns, files):
                 with suppress(InputError):  # it need not have been a case file
                     cases += suite.cases([str(file)])
-        finally:
-            sys.path[:] = search_path
         return list({case.id: self.named_case(case) for case in cases}.values())
 
     def _deleted_beside(self, patterns: Sequence[str], files: dict[Path, None]) -> list[Path]:

@@ -9,6 +9,7 @@ from promptward.core.policy import Policy
 from promptward.core.run import Run
 from promptward.core.verdict import Reason
 from promptward.gate.weakening import loosened_gate, successors, weakened_cases
+from promptward.runner.changed_checks import own_check_reasons
 from promptward.runner.job import Job
 
 _UNREAD = (
@@ -45,6 +46,7 @@ def lowered(old: Standard, job: Job, changes: list[CaseChange]) -> Iterator[Reas
         yield Reason("old_cases_unread", "review", _UNREAD, {"why": old.problem})
     heirs = successors(old.cases, [*job.cases, *job.others])
     yield from (weakened := list(weakened_cases(old.cases, heirs)))
+    yield from own_check_reasons(old.cases, heirs, changes)
     unsaid = {heir.id for heir in heirs.values()}.difference(*(r.cases for r in weakened))
     if unpaired := [c.id for c in changes if c.change == "added" and c.id in unsaid]:
         yield Reason("unpaired", "review", _UNPAIRED, cases=unpaired)

@@ -17,6 +17,7 @@ from promptward.targets.base import Conversation
 from promptward.targets.tool_results import tool_message
 from promptward.templates.request import Renderer
 from promptward.transport.http import public_url
+from promptward.user_code.provider_pins import rival_code
 
 DEFAULT_MAX_STEPS = 10
 
@@ -37,7 +38,7 @@ class PromptTarget:
         requests = [self._render(step) for step in [*case.steps(), *case.reworded()]]
         rules = [case.talk(), self._max_steps, self._truncate] if case.talk() else []
         rules += ["forgets"] if rules and self._forgets else []
-        parts = [*requests, *requests[0].field_orders(), *rules]
+        parts = [*requests, *requests[0].field_orders(), *rules, *rival_code(self._model)]
         return digest(self._model.provider, self._endpoint, self._model.name, *parts)
 
     def _render(self, case: Case) -> Request:
@@ -95,7 +96,7 @@ class PromptTarget:
                     "step_limit", f"expected an answer within {steps}; still calling {last}"
                 )
                 break
-            talk += [await tool_message(call, case.tool_results) for call in reply.tool_calls]
+            talk += [await tool_message(call, case) for call in reply.tool_calls]
         return Trace(
             output=reply.text or reply.refusal,
             messages=[*sent, reply.message()],

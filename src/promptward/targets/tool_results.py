@@ -1,35 +1,36 @@
 """What a tool call gets back."""
 
 import inspect
-from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from promptward.core.arguments import arguments_of, as_text, differences
 from promptward.core.call import Message, ToolCall
-from promptward.core.conversation import ANY_TOOL, ToolResult, tool_error
+from promptward.core.case import Case
+from promptward.core.conversation import ANY_TOOL, tool_error
 from promptward.core.errors import SampleError
-from promptward.files.reference import load_reference
-from promptward.files.user_function import PATIENCE, call_function
+from promptward.user_code.calling import PATIENCE, call_function
+from promptward.user_code.loading import load, pin_made_in
 
 
-async def tool_message(call: ToolCall, results: Mapping[str, list[ToolResult]]) -> Message:
+async def tool_message(call: ToolCall, case: Case) -> Message:
     """A call that the case did not foresee gets an error, as it would from a real tool."""
-    return {"role": "tool", "tool_call_id": call.id, "content": await _content(call, results)}
+    return {"role": "tool", "tool_call_id": call.id, "content": await _content(call, case)}
 
 
-async def _content(call: ToolCall, results: Mapping[str, list[ToolResult]]) -> str:
-    arguments = arguments_of(call)
+async def _content(call: ToolCall, case: Case) -> str:
+    arguments, results = arguments_of(call), case.tool_results
     if arguments is None:
         return tool_error("the arguments are not a JSON object")
     for result in [*results.get(call.name, []), *results.get(ANY_TOOL, [])]:
         if not any(differences(result.args, arguments)):
-            return await _ask(result.python, arguments) if result.python else result.content
+            return await _ask(result.python, arguments, case) if result.python else result.content
     return tool_error(f"{call.name} has no result for these arguments")
 
 
-async def _ask(reference: str, arguments: dict[str, Any]) -> str:
-    function = load_reference(reference)
+async def _ask(reference: str, arguments: dict[str, Any], case: Case) -> str:
+    function = load(reference, pin_made_in(reference, Path(case.where.file).parent))
     try:
         inspect.signature(function).bind(**arguments)
     except TypeError as error:

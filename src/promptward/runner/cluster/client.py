@@ -15,7 +15,9 @@ from promptward.core.call import Ask, Call
 from promptward.core.errors import ClusterError, InputError, SampleError
 from promptward.core.sample import Trace
 from promptward.runner.cluster import tasks
-from promptward.runner.cluster.code import users_code
+from promptward.user_code import PIN_OPTION
+from promptward.user_code.loading import pack
+from promptward.user_code.provider_pins import provider_pin
 
 CONNECTING = 8.0  # seconds
 WITHOUT_WORKERS = 30.0
@@ -48,8 +50,6 @@ class Cluster:
             problem = f"cannot reach the Dask scheduler: {error.__cause__ or error}"
             raise ClusterError(problem) from None
         await self._require_workers()
-        code = pickle.dumps(users_code(self._job))
-        self._code = self._client.submit(tasks.unpack, code, pure=False)
 
     async def _start_local(self) -> Any:
         local = dask.LocalCluster(
@@ -77,23 +77,26 @@ class Cluster:
                 raise ClusterError(f"the Dask worker {worker} has {has}. Install {ours} there.")
 
     async def complete(self, ask: Ask) -> Call:
-        call: Call = await self._on_a_worker(tasks.call, ask)
+        call: Call = await self._on_a_worker(tasks.call, [provider_pin(ask.model)], ask)
         return call
 
     async def check(self, trace: Trace, context: Context) -> tasks.Outcomes:
         given = context.case, trace, context.caller.draw, context.models, context.mocked
+        pins = [check.options.get(PIN_OPTION, "") for check in context.case.checks]
         try:
-            outcomes: tasks.Outcomes = await self._on_a_worker(tasks.check, *given)
+            outcomes: tasks.Outcomes = await self._on_a_worker(tasks.check, pins, *given)
         except SampleError as error:
             return dict.fromkeys(range(len(context.case.checks)), error)
         return outcomes
 
-    async def _on_a_worker(self, task: Callable[..., object], *arguments: object) -> Any:
+    async def _on_a_worker(
+        self, task: Callable[..., object], pins: list[str], *arguments: object
+    ) -> Any:
         if self._lost:
             raise SampleError("cluster", self._lost)
         try:
             future = self._client.submit(
-                tasks.perform, task, self._code, pickle.dumps(arguments), pure=False
+                tasks.perform, task, self._job, pickle.dumps((pack(pins), arguments)), pure=False
             )
             result = pickle.loads(await self._result(future))
         except dask.KilledWorker:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from functools import cache
 from threading import Thread
-from typing import Any
 
 from distributed import get_worker, secede
 
@@ -17,26 +16,21 @@ from promptward.core.errors import InputError, SampleError
 from promptward.core.model import Model
 from promptward.core.sample import Trace
 from promptward.providers.stack import wire
-from promptward.runner.applying import apply
-from promptward.runner.cluster.code import Code, Stage
+from promptward.runner.applying import AsksAModel, apply
 from promptward.transport.http import Http
+from promptward.user_code.loading import receive
 
 Outcomes = dict[int, Finding | SampleError]  # by the check's place in its case
 
-_STAGE = Stage()
 
-
-def unpack(code: bytes) -> Any:
-    return pickle.loads(code)
-
-
-def perform(task: Callable[..., object], code: Code, arguments: bytes) -> bytes:
+def perform(task: Callable[..., object], job: str, given: bytes) -> bytes:
     """Pickled both ways, so that Dask does not look inside users' data for tasks of its own."""
-    with _STAGE.set_for(code):
-        try:
-            return pickle.dumps(task(*pickle.loads(arguments)))
-        except InputError as error:
-            return pickle.dumps(_from_here(SampleError("cluster", error.message)))
+    code, arguments = pickle.loads(given)
+    receive(code, job)
+    try:
+        return pickle.dumps(task(*arguments))
+    except InputError as error:
+        return pickle.dumps(_from_here(SampleError("cluster", error.message)))
 
 
 def call(ask: Ask) -> Call | SampleError:
@@ -72,13 +66,9 @@ async def _check(trace: Trace, context: Context) -> Outcomes:
             outcomes[number] = await apply(expectation, trace, context)
         except SampleError as error:
             outcomes[number] = error
-        except _AsksAModel:
+        except AsksAModel:
             continue
     return outcomes
-
-
-class _AsksAModel(BaseException):
-    """Not an Exception, which a user's check might catch."""
 
 
 class _NoModel:
@@ -86,4 +76,4 @@ class _NoModel:
         self.draw = draw
 
     async def call(self, model: Model, request: Request, role: str = "model") -> Call:
-        raise _AsksAModel
+        raise AsksAModel

@@ -24,8 +24,12 @@ async def call_function(call: Callable[[], Any], seconds: float) -> Any:
         if limit.expired():
             raise TimeoutError(f"no result within {seconds:g} s") from None
         raise
-    except (SystemExit, StopIteration) as error:  # neither may reach the event loop
-        raise RuntimeError(repr(error)) from None
+    except (asyncio.CancelledError, KeyboardInterrupt):
+        raise
+    except BaseException as error:
+        if isinstance(error, Exception) and not isinstance(error, StopIteration):
+            raise
+        raise RuntimeError(repr(error)) from None  # such as SystemExit: it would end the job
 
 
 def _on_own_thread(call: Callable[[], Any]) -> asyncio.Future[tuple[Any, BaseException | None]]:

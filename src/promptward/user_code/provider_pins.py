@@ -1,0 +1,34 @@
+"""Which version of a user's provider function answers for a model."""
+
+from msgspec import structs
+
+from promptward.core.model import Model
+from promptward.user_code.loading import INSTALLED, version_of
+
+# A function is sent no headers and a run stores none, so they can carry what holds for one job.
+_PIN = "promptward-code"
+_RIVALLED = "promptward-code-differs"
+
+
+def with_pin(model: Model, pinned: str, rivalled: bool = False) -> Model:
+    """`model`, answered by the pinned code. `rivalled` says that the other side's code differs."""
+    marks = {_PIN: pinned} | ({_RIVALLED: "yes"} if rivalled else {})
+    return structs.replace(model, headers=model.headers | marks)
+
+
+def provider_pin(model: Model) -> str:
+    return model.headers.get(_PIN, "") if ":" in (model.provider or "") else ""
+
+
+def code_version(model: Model) -> str:
+    """The version of the code in the user's folder that answers, or "" if none does."""
+    return "" if provider_pin(model) == INSTALLED else version_of(provider_pin(model))
+
+
+def is_rivalled(model: Model) -> bool:
+    return _RIVALLED in model.headers
+
+
+def rival_code(model: Model) -> list[str]:
+    """What tells this side's requests from those of a side with other code. Empty if none has."""
+    return [code_version(model)] if is_rivalled(model) else []
