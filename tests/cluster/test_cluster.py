@@ -163,15 +163,15 @@ def test_a_worker_without_the_suites_folder_is_sent_the_code(cli, project, model
     folder = suite(project, 2, {"python": "sent.checks:says"})
     source = "from sent.words import WORD\ndef says(answer):\n    return False, WORD\n"
     project({"sent/__init__.py": "", "sent/words.py": "WORD = '送到'", "sent/checks.py": source})
-    original = client.users_code
+    original = client.pack
 
-    def and_remove(job):
-        code = original(job)
-        shutil.rmtree(folder / "sent")
+    def and_remove(pins):
+        code = original(pins)
+        shutil.rmtree(folder / "sent", ignore_errors=True)
         return code
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(client, "users_code", and_remove)
+        patch.setattr(client, "pack", and_remove)
         ended = cli("run --json out.json --scheduler", cluster.address)
     assert {case["checks"][0]["reason"] for case in ended.cases.values()} == {"送到"}
 
