@@ -2,6 +2,7 @@
 
 python scripts/dev.py demo      replay a real comparison; no key, no model
 python scripts/dev.py test      run the tests; further arguments go to pytest
+python scripts/dev.py lowest    test with the lowest declared version of each dependency
 python scripts/dev.py check     formatting, lint, types and layers
 python scripts/dev.py model     serve a small real model; see --help
 python scripts/dev.py record    record the examples again with that model
@@ -14,6 +15,21 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+
+# Between them, these use every dependency.
+LOWEST_TESTS = [
+    "tests/checks/test_json.py",
+    "tests/checks/test_text.py",
+    "tests/files/test_sheets.py",
+    "tests/providers/test_chat.py",
+    "tests/providers/test_cost.py",
+    "tests/reports/test_spreadsheet.py",
+    "tests/applications/test_http_target.py",
+    "tests/applications/test_sandbox.py",
+    "tests/examples/test_demo.py",
+    "tests/test_piping.py",
+    "tests/test_usage.py",
+]
 
 
 def environment(folder: str, *requirements: str) -> Path:
@@ -50,6 +66,17 @@ def test(*arguments: str) -> None:
     run(tool("pytest"), "--numprocesses", "auto", "--dist", "loadgroup", *arguments)
 
 
+def lowest(*arguments: str) -> None:
+    """Run tests in an environment of their own, with each dependency at its declared floor."""
+    uv, home = tool("uv"), ROOT / ".venv-lowest"
+    run(uv, "venv", "--quiet", "--clear", "--python", sys.executable, home)
+    install = (uv, "pip", "install", "--quiet", "--python", home)
+    run(*install, "--requirement", "requirements-dev.txt")
+    run(*install, "--resolution", "lowest-direct", "--upgrade", "--editable", ".")
+    pytest = home / ("Scripts" if os.name == "nt" else "bin") / "pytest"
+    run(pytest, "--numprocesses", "auto", "--dist", "loadgroup", *(arguments or LOWEST_TESTS))
+
+
 def check() -> None:
     run(tool("ruff"), "format", "--check", ".")
     run(tool("ruff"), "check", ".")
@@ -71,7 +98,7 @@ def record(*arguments: str) -> None:
 def main() -> int | str:
     if sys.version_info < (3, 11):  # noqa: UP036 - any Python may be the one that starts this
         return "promptward needs Python 3.11 or later."
-    commands = {command.__name__: command for command in (demo, test, check, model, record)}
+    commands = {command.__name__: command for command in (demo, test, lowest, check, model, record)}
     name, *arguments = sys.argv[1:] or [""]
     if name not in commands or (name == "check" and arguments):
         print(__doc__)
