@@ -21,6 +21,8 @@ def test_two_versions_of_one_module_run_in_one_comparison(project, cli):
 
 def test_a_suite_that_names_a_prompt_is_that_prompt_with_its_model(project, cli, model):
     project(version("new", "hello"))
+    target = {"python": {"function": "app:answer", "calls_model": False}}
+    project({"new/promptward.yaml": {"target": target, "cases": "cases.json"}})
     project({"old/p.md": "Be kind.", "old/before.yaml": "prompt: p.md\nmodel: earlier"})
     model.reply = "hello"
     assert cli("compare --old old/before.yaml --new new").code == 0

@@ -63,4 +63,5 @@ class Matrix(Struct, frozen=True):
     @property
     def exit_code(self) -> int:
         """A matrix informs a choice, so a failing case is no failure. A gap in the table is."""
-        return 3 if any(cell.errors for cell in self.cells) else 0
+        unreached = any(run.unreached for run in self.runs)
+        return 3 if unreached or any(cell.errors for cell in self.cells) else 0

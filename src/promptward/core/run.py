@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from promptward.core.call import Call, Mode
 from promptward.core.case import Case
+from promptward.core.model import Model
 from promptward.core.money import Currency, Money, total
 from promptward.core.policy import Policy
 from promptward.core.prompt import Prompt
@@ -24,6 +25,7 @@ class Version(Struct, frozen=True, omit_defaults=True):
     commit: str = ""
     edited: bool = False  # its files differed from that commit
     replaced_model: str = ""  # its own model, where a stand-in answered
+    application_model: Model | None = None  # the settings stated for it, less any headers
 
     @property
     def every_prompt(self) -> list[Prompt]:
@@ -124,10 +126,13 @@ class Run(Struct, frozen=True):
     gate: Policy | None = None  # the suite file's thresholds at the time
     group: str = ""
     left_out: int = 0  # cases of the suite, or of the group, that were not selected
+    unreached: bool = False  # the model that it was to test was not reached; a warning says why
 
     @property
     def exit_code(self) -> int:
         statuses = {"fail" if result.rejected else result.status for result in self.cases}
+        if self.unreached:
+            statuses.add("error")
         codes = (("fail", 1), ("error", 3), ("skip", 4))
         otherwise = 4 if any(r.awaits_review or r.critical_unchecked for r in self.cases) else 0
         return next((code for status, code in codes if status in statuses), otherwise)

@@ -19,7 +19,6 @@ from promptward.sandbox.visit import Upstream
 from promptward.suite.loading import Suite
 from promptward.suite.target import read_target
 from promptward.targets.application import Stage
-from promptward.targets.base import Target
 from promptward.targets.checkout import Checkout
 from promptward.targets.whole import ApplicationTarget
 
@@ -89,7 +88,7 @@ class Applications:
         self._sandboxes: dict[int, Sandbox] = {}
         self._services: set[str] = set()
 
-    def target(self, suite: Suite, checkout: Checkout | None = None) -> Target:
+    def target(self, suite: Suite, checkout: Checkout | None = None) -> ApplicationTarget:
         session, where = self._session, suite.where("target")
         application = read_target(suite.settings.target, suite.folder, where)
         relay = Relay(session, session.job.model.over(suite.settings.model))

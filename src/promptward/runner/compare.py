@@ -7,6 +7,7 @@ from promptward.core.run import CaseResult, by_majority
 from promptward.core.verdict import severity
 from promptward.gate.caveats import caveats, confounds, revision_caveats
 from promptward.gate.decision import Ruling, decide, of_stored_application
+from promptward.gate.reach import reach_reasons
 from promptward.gate.reviews import with_reviews
 from promptward.gate.scores import score_reasons
 from promptward.runner.drift import drift_reasons
@@ -50,6 +51,11 @@ async def compare_in(session: Session, old: Side, new: Side) -> Comparison:
     session.warnings += confounds(old.version, new.version, changes, job.policy)
     reasons = [*caveats(changes, job.mode), *lowered(old.standard, job, changes), *reasons]
     reasons += score_reasons(changes, job.policy.alpha)
+    reasons += reach_reasons(
+        job.mode,
+        new.played([change.new for change in changes], job),
+        old.played([change.old for change in changes], job),
+    )
     if old.checkout:
         reasons += revision_caveats(changes)
     if old.stored and old.is_application:

@@ -1,10 +1,14 @@
 """Running one version."""
 
+from msgspec import structs
+
 from promptward.core.call import Draw
 from promptward.core.case import Case
 from promptward.core.errors import InputError, StoreError
 from promptward.core.run import CaseResult, Run, by_majority
 from promptward.core.sample import Sample
+from promptward.core.verdict import gravest
+from promptward.gate.reach import reach_reasons
 from promptward.runner.job import Job
 from promptward.runner.sampling import take_sample
 from promptward.runner.session import Session
@@ -17,7 +21,15 @@ async def run_side(job: Job, side: Side, repeat: int, retry_failed: int) -> Run:
         ready([side], session)
         results = await play_side(session, side, repeat, retry_failed)
     session.warnings += [reason.text for reason in side.stand_in()]
-    return keep(session.run_of(side.version, results), job)
+    return keep(finished_run(session, side, results), job)
+
+
+def finished_run(session: Session, side: Side, results: list[CaseResult]) -> Run:
+    """The run of these results, with a warning for whatever did not reach the model."""
+    reasons = reach_reasons(session.job.mode, side.played(results, session.job))
+    session.warnings += [reason.text for reason in reasons]
+    run = session.run_of(side.version, results)
+    return structs.replace(run, unreached=gravest(reasons) == "inconclusive")
 
 
 async def play_side(

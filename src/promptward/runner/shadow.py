@@ -17,6 +17,7 @@ from promptward.core.traffic import PRODUCTION
 from promptward.core.verdict import severity
 from promptward.gate.caveats import caveats
 from promptward.gate.drift import Shift
+from promptward.gate.reach import reach_reasons
 from promptward.gate.reviews import with_reviews
 from promptward.gate.segments import Judgement, Pair, judge
 from promptward.runner.drift import closeness_of
@@ -58,6 +59,8 @@ async def shadow_in(session: Session, side: Side, traffic: Traffic) -> Compariso
         session.warnings.append(f"The log lacks what these checks need: {listed(sorted(unseen))}.")
     # An accepted regression is still counted here: one answer does not stand for a segment.
     reasons = [*side.stand_in(), *judgement.reasons, *caveats(changes, session.job.mode)]
+    played = side.played([change.new for change in changes], session.job)
+    reasons += reach_reasons(session.job.mode, played)
     old, new = (
         structs.replace(session.run_of(version, results), group=PRODUCTION)
         for version, results in (

@@ -8,11 +8,13 @@ from msgspec import structs
 
 from promptward.core.case import Case
 from promptward.core.errors import InputError
+from promptward.core.model import Model
 from promptward.core.prompt import Prompt
-from promptward.core.run import Run, Version
+from promptward.core.run import CaseResult, Run, Version
 from promptward.core.verdict import Reason
 from promptward.files.nodes import is_null
 from promptward.files.text import locate, shown
+from promptward.gate.reach import Played
 from promptward.providers.settings import resolve
 from promptward.runner.endpoints import settle
 from promptward.runner.job import Job
@@ -56,6 +58,8 @@ class Side:
     edited: bool = False
     replaced_model: str = ""  # the prompt's own model, where a flag or group chose another
     imposed_model: str = ""  # on an application, by a flag or group
+    application_model: Model | None = None  # as stated, once an application is `ready`
+    calls_model: bool = True  # False where the target declares that it calls none
 
     @property
     def is_application(self) -> bool:
@@ -68,7 +72,23 @@ class Side:
             return structs.replace(self.stored.version, label=self.label)
         prompts = {name: _storable(prompt) for name, prompt in self.prompts.items()}
         prompt = self.prompt and _storable(self.prompt)
-        return Version(self.label, prompt, prompts, self.commit, self.edited, self.replaced_model)
+        version = Version(
+            self.label, prompt, prompts, self.commit, self.edited, self.replaced_model
+        )
+        return structs.replace(version, application_model=self.application_model)
+
+    def played(self, results: list[CaseResult], job: Job) -> Played:
+        """What this side states about its model, beside the samples that it gave."""
+        version = self.version
+        return Played(
+            self.label,
+            version.prompt.model if version.prompt else version.application_model,
+            [sample for result in results for sample in result.samples],
+            stored=bool(self.stored),
+            calls_model=self.calls_model,
+            imposed_name=self.imposed_model,
+            imposed_parameters=tuple(job.model.parameters()),
+        )
 
     def stand_in(self) -> list[Reason]:
         if self.imposed_model:
@@ -178,9 +198,12 @@ def _stored(run: Run, job: Job) -> Side:
 
 
 def _storable(prompt: Prompt) -> Prompt:
-    url = prompt.model.base_url
-    model = structs.replace(prompt.model, headers={}, base_url=url and public_url(url))
-    return structs.replace(prompt, model=model)
+    return structs.replace(prompt, model=_without_keys(prompt.model))
+
+
+def _without_keys(model: Model) -> Model:
+    url = model.base_url
+    return structs.replace(model, headers={}, base_url=url and public_url(url))
 
 
 def ready(sides: list[Side], session: Session, prepare: bool = True) -> None:
@@ -200,8 +223,14 @@ def ready(sides: list[Side], session: Session, prepare: bool = True) -> None:
 
         applications = Applications(session)
         for side in sides:
-            if side.application:
-                side.target = applications.target(side.application, side.checkout)
+            if suite := side.application:
+                side.target = target = applications.target(suite, side.checkout)
+                stated = job.model.over(suite.settings.model)
+                stated = resolve(stated, suite.where("model"), suite.folder)
+                side.application_model, side.calls_model = _without_keys(stated), target.calls_model
+        for side in sides:
+            if side.checkout:  # a revision may be older than the declaration
+                side.calls_model = all(each.calls_model for each in sides)
     for side in sides:
         if side.prompts:
             side.target = NamedPrompts(side.prompts)

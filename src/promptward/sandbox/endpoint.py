@@ -4,6 +4,7 @@ import asyncio
 import os
 from dataclasses import dataclass
 
+from promptward.sandbox.variables import url_variables
 from promptward.sandbox.visit import Visit
 from promptward.sandbox.wire import error_response
 from promptward.transport.http import Response
@@ -12,7 +13,6 @@ from promptward.transport.server import Incoming, Server
 # Clients refuse to start without a key. This one is never sent on.
 PLACEHOLDER_KEY = "promptward-sandbox"
 
-_URL_VARIABLES = ("OPENAI_BASE_URL", "OPENAI_API_BASE", "LLM_BASE_URL")
 _KEY_VARIABLES = ("OPENAI_API_KEY", "LLM_API_KEY")
 
 
@@ -26,7 +26,7 @@ class Door:
 
     def environment(self) -> dict[str, str]:
         """The variables that send a process's model calls here."""
-        variables = dict.fromkeys(_URL_VARIABLES, self.url)
+        variables = url_variables(self.url)
         variables |= {name: os.environ.get(name) or PLACEHOLDER_KEY for name in _KEY_VARIABLES}
         direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
         direct = f"{direct},127.0.0.1" if direct else "127.0.0.1"

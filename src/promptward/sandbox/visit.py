@@ -12,6 +12,7 @@ from promptward.core.call import Call, Draw, Request
 from promptward.core.digest import digest
 from promptward.core.errors import SampleError
 from promptward.sandbox.faults import OUTAGES, STAND_INS, damaged
+from promptward.sandbox.variables import VENDOR_PATH
 from promptward.sandbox.wire import (
     Chat,
     completion,
@@ -57,13 +58,16 @@ class Visit:
                 return json_response({"object": "list", "data": []})
             nonce = self.nonce.encode()
             body = request.body.replace(nonce, b"").replace(nonce.strip(), b"")
-            key = request.headers.get("authorization", "")
+            _, for_vendor, vendor_path = request.path.partition(VENDOR_PATH)
+            key = "" if for_vendor else request.headers.get("authorization", "")
             if request.path.endswith("/chat/completions"):
                 return await self._complete(read_chat(body), key)
             if request.path.endswith("/embeddings"):
                 return await self._embed(*read_embedding(body), key)
-            asked = request.path.rpartition("/v1")[2]
+            asked = vendor_path or request.path.rpartition("/v1")[2]
             problem = f"the sandbox serves /chat/completions and /embeddings, not {asked}"
+            if for_vendor:
+                problem += ". The call was not sent on. Use the vendor's OpenAI-compatible API"
             raise SampleError("request", problem)
         except SampleError as error:
             return self._failed(error)

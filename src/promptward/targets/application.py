@@ -99,6 +99,7 @@ class Application(Struct, frozen=True, kw_only=True):
 
     timeout: Positive = 60.0
     nonce: bool = False
+    calls_model: bool = True
 
     def connect(self, stage: Stage) -> Connection:
         raise NotImplementedError

@@ -29,6 +29,7 @@ class ApplicationTarget:
         self._application = application
         self._connection = connection
         self._upstream = upstream
+        self.calls_model = application.calls_model
 
     def prepare(self, case: Case) -> str:
         try:
