@@ -26,6 +26,7 @@ from promptward.importers.logs.log import Log
 from promptward.importers.logs.masking import Masker
 from promptward.reports.language import words_for
 from promptward.runner.job import Progress
+from promptward.runner.reading import vet_reading
 from promptward.runner.session import Session
 from promptward.runner.shadow import Traffic, shadow_in
 from promptward.runner.sides import find_side
@@ -103,10 +104,12 @@ async def shadow_async(
     job = plan(
         cast(Options, own), _Replayed(suite.folder, suite.settings, suite.document, [], cases)
     )
+    side = find_side(path, job)
+    vet_reading(job, side)
     async with Session(job) as session:
         session.warnings += [*source.omissions.sentences(), *_unchecked(suite, cases)]
         session.warnings += [] if tested or staging else [_OWN_ACTIONS]
-        comparison = await shadow_in(session, find_side(path, job), traffic)
+        comparison = await shadow_in(session, side, traffic)
     try:
         Comparisons(suite.store).save(comparison)
     except StoreError as error:

@@ -64,7 +64,7 @@ def open_sides(
             )
         else:
             old_side = find_side(old, job)
-        if old == "baseline":
+        if old == "baseline" or (old_side.stored and job.mode == "replay"):
             _reach_as_today(old_side, new_side)
         if job.mode != "mock":
             old_folder = before.at(working.folder) if before else _suite_folder(old, job)

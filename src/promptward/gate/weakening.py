@@ -163,6 +163,7 @@ def loosened_gate(old: Policy, new: Policy) -> Iterator[Reason]:
         changes.append(("repeat", old.repeat, new.repeat))
     if (old.method, new.method) == ("evidence", "majority"):
         changes.append(("method", old.method, new.method))
+    changes += [("tolerate", None, kind) for kind in new.tolerate if kind not in old.tolerate]
     for name, limit in structs.asdict(old.limits).items():
         now = getattr(new.limits, name)
         if limit is not None and (now is None or now > limit):

@@ -47,7 +47,7 @@ def own_check_reasons(
     if cases["unknown"]:
         yield Reason("check_changed", "review", _UNKNOWN, cases=list(cases["unknown"]))
     if held := [case for case in cases["held"] if case not in cases["looser"] | cases["unknown"]]:
-        yield Reason("check_changed", "conditional", _HELD, cases=held)
+        yield Reason("check_changed", "pass", _HELD, cases=held)
 
 
 async def _try_old_check(check: Expectation, case: Case, samples: list[Sample]) -> Evidence:

@@ -8,6 +8,7 @@ from promptward.core.errors import InputError, StoreError
 from promptward.core.run import CaseResult, Run, by_majority
 from promptward.core.sample import Sample
 from promptward.core.verdict import gravest
+from promptward.gate.checked import result_reasons, unchecked_warnings
 from promptward.gate.reach import reach_reasons
 from promptward.runner.job import Job
 from promptward.runner.sampling import take_sample
@@ -25,9 +26,10 @@ async def run_side(job: Job, side: Side, repeat: int, retry_failed: int) -> Run:
 
 
 def finished_run(session: Session, side: Side, results: list[CaseResult]) -> Run:
-    """The run of these results, with a warning for whatever did not reach the model."""
+    """The run of these results, with warnings of what went unchecked or reached no model."""
     reasons = reach_reasons(session.job.mode, side.played(results, session.job))
-    session.warnings += [reason.text for reason in reasons]
+    session.warnings += [reason.text for reason in [*reasons, *result_reasons(results)]]
+    session.warnings += unchecked_warnings([result.case for result in results if result.samples])
     run = session.run_of(side.version, results)
     return structs.replace(run, unreached=gravest(reasons) == "inconclusive")
 

@@ -22,6 +22,7 @@ from promptward.targets.application import (
     read_answer,
 )
 from promptward.targets.process import Process
+from promptward.transport.surrogates import whole_characters
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(input|context|prompt|question|query)\s*\}\}")
 
@@ -79,7 +80,7 @@ class _Runs(Connection):
         if not as_json:
             return Answer(text)
         try:
-            return read_answer(msgspec.json.decode(text))
+            return read_answer(msgspec.json.decode(whole_characters(text.encode())))
         except (msgspec.DecodeError, RecursionError):
             raise CrashError(f"it printed {quote(text)}, not one JSON value") from None
 

@@ -77,9 +77,10 @@ def quoted(text: str) -> str:
 def matches(pattern: str, true: Written | None = None, false: Written | None = None) -> Condition:
     # Group numbers and names would clash with those of the patterns that it is joined to.
     found = None if re.search(r"\\[1-9]|\(\?P=", pattern) else rf"[\s\S]*?(?:{pattern})"
+    exact = {"pattern": pattern, "exact": True}  # promptfoo does not see through Markdown
     return Condition(
-        OnText(true or {"regex": pattern}, found and f"(?={found})"),
-        OnText(false or {"not_regex": pattern}, found and f"(?!{found})"),
+        OnText(true or {"regex": exact}, found and f"(?={found})"),
+        OnText(false or {"not_regex": exact}, found and f"(?!{found})"),
     )
 
 
