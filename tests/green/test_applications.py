@@ -135,3 +135,10 @@ def test_a_model_cannot_be_imposed_on_a_remote_service(project, cli, model):
     ended = cli("run --model other")
     assert ended.code == 3
     assert "The model other was not tested" in said(ended)
+
+
+def test_a_matrix_replayed_without_a_model_call_is_no_pass(project, cli):
+    project(application(SILENT))
+    ended = cli("matrix --mode replay")
+    assert ended.code == 3
+    assert "No model call was seen" in said(ended)

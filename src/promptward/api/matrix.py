@@ -18,7 +18,7 @@ from promptward.history.versions import summarize
 from promptward.runner.job import Job
 from promptward.runner.reading import vet_reading
 from promptward.runner.rehearsal import rehearse_runs
-from promptward.runner.run import keep, play_side
+from promptward.runner.run import finished_run, keep, play_side
 from promptward.runner.session import Session
 from promptward.runner.sides import Side, find_side, ready
 
@@ -79,7 +79,7 @@ async def _play(job: Job, rows: list[list[Side]], repeat: int) -> Matrix:
         ready(sides, session)
         for number, side in enumerate(sides, 1):
             session.calls = CallCounts(currency=job.prices.currency)
-            run = session.run_of(side.version, await play_side(session, side, repeat))
+            run = finished_run(session, side, await play_side(session, side, repeat))
             runs.append(keep(structs.replace(run, id=f"{run.id}-{number:02}"), job))
     calls = CallCounts(currency=job.prices.currency)
     for sample in (s for run in runs for result in run.cases for s in result.samples):

@@ -28,10 +28,10 @@ async def run_side(job: Job, side: Side, repeat: int, retry_failed: int) -> Run:
 def finished_run(session: Session, side: Side, results: list[CaseResult]) -> Run:
     """The run of these results, with warnings of what went unchecked or reached no model."""
     reasons = reach_reasons(session.job.mode, side.played(results, session.job))
-    session.warnings += [reason.text for reason in [*reasons, *result_reasons(results)]]
-    session.warnings += unchecked_warnings([result.case for result in results if result.samples])
+    warnings = session.warnings + [reason.text for reason in [*reasons, *result_reasons(results)]]
+    warnings += unchecked_warnings([result.case for result in results if result.samples])
     run = session.run_of(side.version, results)
-    return structs.replace(run, unreached=gravest(reasons) == "inconclusive")
+    return structs.replace(run, warnings=warnings, unreached=gravest(reasons) == "inconclusive")
 
 
 async def play_side(
