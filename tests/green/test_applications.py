@@ -138,7 +138,7 @@ def test_a_model_cannot_be_imposed_on_a_remote_service(project, cli, model):
 
 
 def test_a_matrix_replayed_without_a_model_call_is_no_pass(project, cli):
-    project(application(SILENT))
-    ended = cli("matrix --mode replay")
+    project(application(SILENT) | application(SILENT, "rules", {"calls_model": False}))
+    ended = cli("matrix --prompt promptward.yaml --prompt rules --mode replay")
     assert ended.code == 3
     assert "No model call was seen" in said(ended)

@@ -61,6 +61,11 @@ class Matrix(Struct, frozen=True):
     calls: CallCounts
 
     @property
+    def warnings(self) -> list[str]:
+        """The warnings of all its runs, each once."""
+        return list(dict.fromkeys(warning for run in self.runs for warning in run.warnings))
+
+    @property
     def exit_code(self) -> int:
         """A matrix informs a choice, so a failing case is no failure. A gap in the table is."""
         unreached = any(run.unreached for run in self.runs)

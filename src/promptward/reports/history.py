@@ -90,7 +90,7 @@ def print_matrix(matrix: Matrix, words: Words = ENGLISH) -> None:
     samples = (s for run in matrix.runs for result in run.cases for s in result.samples)
     for message in list(dict.fromkeys(s.failure.message for s in samples if s.failure))[:3]:
         screen.line((words.say("Error: "), "red"), words.retell(message))
-    for warning in matrix.runs[-1].warnings:
+    for warning in matrix.warnings:
         screen.line((words.say("Warning: "), "yellow"), words.retell(warning))
     if matrix.runs[-1].mode == "mock":
         screen.line(words.reason(MOCKED))

@@ -56,7 +56,7 @@ def matrix_view(matrix: Matrix, words: Words) -> View:
             *[reason_view(MOCKED, words)] * (last.mode == "mock"),
             {"verdict": "pass", "text": words.say(NOISE)},
         ],
-        "warnings": [words.retell(warning) for warning in last.warnings],
+        "warnings": [words.retell(warning) for warning in matrix.warnings],
         "matrix": {"prompts": matrix.prompts, "models": matrix.models, "cells": cells},
         "sections": [translated(matrix_table(matrix), words)],
         "footer": calls_line(matrix.calls, words),
