@@ -27,7 +27,9 @@ export function openFinding(item, tell) {
   const options = () => offered[kind.selectedIndex][2];
   text.value = selected;
   if (selected && item.sample.output?.includes(selected)) kind.value = "not_contains";
-  kind.addEventListener("change", () => (text.hidden = !options()));
+  kind.addEventListener("change", () => {
+    text.hidden = !options();
+  });
 
   async function add(event) {
     event.preventDefault();

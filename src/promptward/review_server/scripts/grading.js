@@ -10,7 +10,7 @@ export function gradingForm(changed, tell) {
   const drafts = new Map(); // what was typed and not yet saved, by item
   const [grades, flaws, signed] = [h(".grades"), h(".flaws"), h("small.signed.muted")];
   const reason = h("input.reason", { maxlength: settings.maxReason, "aria-label": t("Reason"), onkeydown: onKey });
-  let [item, draft, saving] = [];
+  let item, draft, saving;
   reason.addEventListener("input", () => edit({ reason: reason.value }));
 
   function onKey(event) {
@@ -41,14 +41,18 @@ export function gradingForm(changed, tell) {
   }
 
   function submit() {
-    if (draft.grade == null) return reason.blur(), tell("warn", t("Choose a grade: 0, 1 or 2."));
+    if (draft.grade == null) {
+      reason.blur();
+      return tell("warn", t("Choose a grade: 0, 1 or 2."));
+    }
     if (draft.accept && !draft.reason.trim()) return tell("warn", t("Say why this regression may ship."));
     save(draft.grade);
   }
 
   async function save(value) {
     if (saving) return;
-    const [saved, sent] = (saving = [item, draft]);
+    saving = [item, draft];
+    const [saved, sent] = saving;
     try {
       const { conflict } = await ask("grade", { ...sent, answer: saved.answer, grade: value, accept: sent.accept && value !== null });
       if (conflict) {
@@ -75,7 +79,10 @@ export function gradingForm(changed, tell) {
     const choice = ({ tone, name }, value) =>
       h("button.grade", { class: tone, "aria-pressed": draft.grade === value, onclick: () => grade(value) }, h("kbd", value), name);
     const flaw = (name) => {
-      const onclick = () => (edit({ failure: draft.failure === name ? null : name }), reason.focus());
+      const onclick = () => {
+        edit({ failure: draft.failure === name ? null : name });
+        reason.focus();
+      };
       return h("button.button", { "aria-pressed": draft.failure === name, onclick }, settings.flaws[name]);
     };
     put(

@@ -29,6 +29,7 @@ export function itemView(place, traced, actions) {
   const withTrace = traced || columns.some(([, sample]) => needsTrace(sample));
   const ofCase = items.filter((each) => each.about.id === about.id);
   const nth = ofCase.length > 1 && !item.letter && ` · ${ofCase.indexOf(item) + 1}/${ofCase.length}`;
+  /** @type {(titled: any[], place: number) => Element} */
   const column = ([title, sample], k) =>
     h(
       "section.column",

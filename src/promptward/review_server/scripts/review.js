@@ -18,7 +18,8 @@ function showReview() {
   const list = queueList(choose);
   const form = gradingForm((onward) => (onward ? choose(nextWaiting(place + 1) ?? place) : draw()), tell);
   const desk = h(".desk", list.node, h(".card.work", shown, form.node));
-  let [place, traced, grading, fading] = [nextWaiting(0) ?? 0, false, true];
+  let [place, traced, grading] = [nextWaiting(0) ?? 0, false, true];
+  let fading;
 
   function nextWaiting(from) {
     return items.map((_, k) => (from + k) % items.length).find((k) => !reviewOf(items[k]));
@@ -36,12 +37,19 @@ function showReview() {
     shown.scrollTop = 0;
   }
 
-  const toggleTrace = () => ((traced = !traced), draw());
+  const toggleTrace = () => {
+    traced = !traced;
+    draw();
+  };
+  const openTab = (isQueue) => {
+    grading = isQueue;
+    draw();
+  };
   const find = () => openFinding(items[place], tell);
 
   function draw() {
     const tab = (isQueue, ...text) =>
-      h("button", { "aria-current": grading === isQueue, onclick: () => ((grading = isQueue), draw()) }, text);
+      h("button", { "aria-current": grading === isQueue, onclick: () => openTab(isQueue) }, text);
     const differ = state.disagreements.length;
     put(
       tabs,
@@ -60,6 +68,7 @@ function showReview() {
     list.draw(place);
   }
 
+  /** @type {(shortcut: any[]) => any[]} */
   const atDesk = ([keys, text, action]) => [keys, text, (key) => grading && action(key)];
   const shortcuts = [
     [["0", "1", "2"], t("Grade"), (key) => form.grade(Number(key))],

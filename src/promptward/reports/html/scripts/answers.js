@@ -58,7 +58,7 @@ export function answerPair(about, samples, diff = true) {
 /** A sample's checks, the failed ones first. */
 export function checkList(sample) {
   const checks = [...(sample?.checks ?? [])];
-  checks.sort((x, y) => (x.status === "pass") - (y.status === "pass"));
+  checks.sort((x, y) => Number(x.status === "pass") - Number(y.status === "pass"));
   const item = ({ label, status, reason, prefer }) =>
     h(
       "li",

@@ -12,7 +12,7 @@ export const caseLink = (id) => `#${new URLSearchParams({ case: id })}`;
 export function caseDetail(close) {
   const node = h("article.detail");
   const showing = { diff: true, trace: false };
-  let [row, detail] = [];
+  let row, detail;
 
   function toggle(name) {
     showing[name] = !showing[name];
@@ -55,7 +55,10 @@ export function caseDetail(close) {
           class: MARKS[letter],
           title: `${t("Sample {number}", { number: place + 1 })} · ${NAMES[MARKS[letter]]}`,
           "aria-pressed": place === side.shown,
-          onclick: () => ((side.shown = place), draw()),
+          onclick: () => {
+            side.shown = place;
+            draw();
+          },
         },
         icon(MARKS[letter]),
       );

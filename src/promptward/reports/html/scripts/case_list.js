@@ -52,7 +52,11 @@ export function caseList(choose) {
     const first = Math.max(0, Math.floor(node.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
     const count = Math.ceil(innerHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
     const wanted = listed.slice(first, first + count);
-    for (const [row, view] of drawn) if (!wanted.includes(row)) view.remove(), drawn.delete(row);
+    for (const [row, view] of drawn) {
+      if (wanted.includes(row)) continue;
+      view.remove();
+      drawn.delete(row);
+    }
     wanted.forEach((row, k) => {
       if (!drawn.has(row)) drawn.set(row, inner.appendChild(rowView(row, first + k, false, choose)));
       drawn.get(row).setAttribute("aria-selected", row === chosen);

@@ -5,7 +5,7 @@ export const report = JSON.parse(lines("report")[0]);
 export const rows = lines("rows").map((line, index) => Object.assign(JSON.parse(line), { index }));
 export const rowById = new Map(rows.map((row) => [row.id, row]));
 
-let [detailLines, sharedTexts, haystacks] = [];
+let detailLines, sharedTexts, haystacks;
 
 /** Long texts are stored once, and {"$": n} stands for the nth. */
 function expanded(value) {

@@ -13,7 +13,10 @@ const MOST_CELLS = 4e6;
 export function hunks(a, b) {
   let [start, endA, endB] = [0, a.length, b.length];
   while (start < endA && start < endB && a[start] === b[start]) start++;
-  while (endA > start && endB > start && a[endA - 1] === b[endB - 1]) endA--, endB--;
+  while (endA > start && endB > start && a[endA - 1] === b[endB - 1]) {
+    endA--;
+    endB--;
+  }
   const [n, m] = [endA - start, endB - start];
   if (n * m > MOST_CELLS) return null;
   const common = new Uint16Array((n + 1) * (m + 1));
@@ -34,7 +37,10 @@ export function hunks(a, b) {
       else j++;
     }
     if (i > fromA || j > fromB) found.push([fromA, i, fromB, j].map((k) => k + start));
-    while (equal(i, j)) i++, j++;
+    while (equal(i, j)) {
+      i++;
+      j++;
+    }
   }
   return found;
 }
@@ -42,8 +48,9 @@ export function hunks(a, b) {
 function changedStretches(before, after, pattern) {
   const tokens = [before, after].map((text) => text.match(pattern) ?? []);
   const [a, b] = tokens.map((side) => {
-    let offset = 0;
-    return [0, ...side.map((token) => (offset += token.length))];
+    const offsets = [0];
+    for (const token of side) offsets.push(offsets.at(-1) + token.length);
+    return offsets;
   });
   return hunks(...tokens)?.map(([i, j, k, l]) => [a[i], a[j], b[k], b[l]]);
 }
@@ -52,6 +59,7 @@ function changedStretches(before, after, pattern) {
 export function difference(before, after) {
   const stretches = changedStretches(before, after, TOKEN) ??
     changedStretches(before, after, SENTENCE) ?? [[0, before.length, 0, after.length]];
+  /** @type {(stretch: number[]) => number} */
   const size = ([i, j, k, l]) => Math.max(j - i, l - k);
   const joined = [];
   for (const next of stretches) {

@@ -6,6 +6,7 @@ import { h, put } from "./dom.js";
 import { icon } from "./frame.js";
 import { number, t } from "./words.js";
 
+/** @type {{label: string, test: (row: any) => boolean, count?: number}} */
 const EVERY_CASE = { label: t("all cases"), test: () => true, count: rows.length };
 
 export function explorer() {
@@ -83,7 +84,7 @@ export function explorer() {
     if (row) openRow(row);
   }
 
-  function escape() {
+  function backOut() {
     search.blur();
     panes.classList.remove("opened");
     if (search.value || filter !== EVERY_CASE) reset();
@@ -96,7 +97,10 @@ export function explorer() {
 
   list.node.addEventListener("keydown", (event) => {
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (by) event.preventDefault(), move(by);
+    if (by) {
+      event.preventDefault();
+      move(by);
+    }
   });
   addEventListener("hashchange", followAddress);
 
@@ -106,8 +110,15 @@ export function explorer() {
     panes,
     reveal,
     /** Call once the elements are on the page. */
-    start: () => (narrow(EVERY_CASE), followAddress()),
-    only: (label, test) => (reset({ label, test }), panes.classList.remove("opened"), panes.scrollIntoView()),
+    start() {
+      narrow(EVERY_CASE);
+      followAddress();
+    },
+    only(label, test) {
+      reset({ label, test });
+      panes.classList.remove("opened");
+      panes.scrollIntoView();
+    },
     shortcuts: [
       [["j", "k"], t("Next or previous case"), (key) => move(key === "j" ? 1 : -1)],
       [["[", "]"], t("Previous or next sample"), (key) => detail.step(key === "]" ? 1 : -1)],
@@ -115,7 +126,7 @@ export function explorer() {
       [["/"], t("Search"), () => search.focus()],
       [["t"], t("Trace"), () => detail.toggle("trace")],
       [["x"], t("Differences"), () => detail.toggle("diff")],
-      [["Escape"], t("Clear the filters"), escape],
+      [["Escape"], t("Clear the filters"), backOut],
     ],
   };
 }

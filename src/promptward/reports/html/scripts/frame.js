@@ -43,7 +43,8 @@ export function frame(navigation, content, shortcuts = []) {
     all.map(([keys, text]) => h("p", text, h("span", keys.map((key) => h("kbd", key))))),
   );
   addEventListener("keydown", (event) => {
-    const typing = event.target.matches("input, textarea, select") && event.key !== "Escape";
+    const target = /** @type {Element} */ (event.target);
+    const typing = target.matches("input, textarea, select") && event.key !== "Escape";
     if (typing || event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
     if (help.open && event.key !== "?") return;
     const action = all.find(([keys]) => keys.includes(event.key))?.[2];

@@ -12,7 +12,10 @@ function foldedText(text, check) {
     let piece = check.width_sensitive ? original : original.normalize("NFKC");
     if (!check.case_sensitive) piece = piece.toUpperCase().toLowerCase();
     pieces.push(piece);
-    for (let k = 0; k < piece.length; k++) starts.push(index), ends.push(index + original.length);
+    for (let k = 0; k < piece.length; k++) {
+      starts.push(index);
+      ends.push(index + original.length);
+    }
   }
   return { text: pieces.join(""), starts, ends };
 }
@@ -35,7 +38,7 @@ export function findKeywords(answer, checks = []) {
 
 /** Nodes for `text`, where each of `ranges` is [start, end, class]. They may overlap. */
 export function marked(text, ranges) {
-  const cuts = [...new Set([0, text.length, ...ranges.flatMap(([from, to]) => [from, to])])];
+  const cuts = [...new Set([0, text.length, ...ranges.flatMap((range) => range.slice(0, 2))])];
   return cuts.sort((x, y) => x - y).slice(1).map((end, k) => {
     const piece = text.slice(cuts[k], end);
     const over = ranges.filter(([from, to]) => from <= cuts[k] && end <= to);
