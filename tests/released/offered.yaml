@@ -424,7 +424,7 @@ $ lint --cases weak.yaml:
   $.problems: case code level message where
   $.problems.where: file line
   exit code: '0'
-$ matrix --prompt old.md --prompt new.md:
+$ matrix --prompt old.md --prompt new.md --mode replay:
   $: cells format models prompts
   $.cells: baseline cases commit cost created edited errors group id label latency mode model passed
     regressions spent verdict version wording
