@@ -82,6 +82,7 @@ def check() -> None:
     run(tool("ruff"), "check", ".")
     run(tool("mypy"), "--strict")
     run(tool("lint-imports"))
+    run(tool("python"), "scripts/check_pages.py")
 
 
 def model(*arguments: str) -> None:
