@@ -12,10 +12,10 @@ from unittest.mock import patch
 from model_process import serving
 
 import promptward
-from promptward.api.demo import demo_blame
-from promptward.api.init import EXAMPLES
+from promptward.engine.session import Session
+from promptward.jobs.demo import demo_blame
+from promptward.jobs.init import EXAMPLES
 from promptward.providers.replay import source_of
-from promptward.runner.session import Session
 from promptward.store.recordings import Recordings, request_key
 
 STORE = EXAMPLES / "knowledge-base/.promptward"

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from model_process import serving
 
 import promptward
-from promptward.api.init import EXAMPLES
+from promptward.jobs.init import EXAMPLES
 
 RECORDINGS = Path(".promptward/recordings")
 PORT = "8136"  # part of the recordings' identity, so it never changes

@@ -11,7 +11,7 @@ import pytest
 from aiohttp import web
 from dask_cluster import DaskCluster
 
-from promptward.runner.cluster import client
+from promptward.engine.cluster import client
 
 pytestmark = pytest.mark.xdist_group("cluster")
 

@@ -3,7 +3,7 @@ import tempfile
 from pathlib import Path
 
 import promptward
-from promptward.api import init
+from promptward.jobs import init
 
 STALE = "The recordings no longer fit. Run: python scripts/dev.py record"
 

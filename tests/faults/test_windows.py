@@ -54,6 +54,6 @@ def test_a_narrow_console_changes_no_verdict_or_report(
     assert (code, verdict in said) == (1, True)
     [case] = json.loads(Path("out.json").read_bytes())["cases"]
     assert (case["id"], case["new"]["output"]) == ("退款🙂", "不知道🙂")
-    project({"cases.json": [{"input": "a", "期望🙂": 1}]})
+    project({"cases.json": [{"input": "a", "expect": {"期望🙂": 1}}]})
     code, said = finish("run", encoding, env=env)
     assert (code, "cases.json:" in said) == (2, True)

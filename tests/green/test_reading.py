@@ -5,7 +5,7 @@ import json
 import pytest
 
 import promptward
-from promptward.reports.language import Words
+from promptward.locale import Words
 
 CASE = {"id": "a", "input": "hi", "expect": {"not_contains": "zzz"}}
 RUN = "run --prompt p.md --cases c.json"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from promptward.importers.logs.masking import Masker
+from promptward.traffic.logs.masking import Masker
 
 
 @pytest.mark.parametrize(

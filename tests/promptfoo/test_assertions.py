@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import promptward
-from promptward.importers.promptfoo.conditions import checks
-from promptward.importers.promptfoo.javascript import asserted
-from promptward.importers.promptfoo.ledger import Unconvertible
-from promptward.importers.promptfoo.subjects import Subject
+from promptward.integrations.promptfoo.conditions import checks
+from promptward.integrations.promptfoo.javascript import asserted
+from promptward.integrations.promptfoo.ledger import Unconvertible
+from promptward.integrations.promptfoo.subjects import Subject
 
 RECORDED = json.loads(forms.VERDICTS.read_text(encoding="utf-8"))
 

@@ -1,4 +1,4 @@
-"""No phrase lacks Chinese. To mend a failure, add it to reports/language/chinese/."""
+"""No phrase lacks Chinese. To mend a failure, add it to locale/chinese/."""
 
 import ast
 import json
@@ -15,12 +15,12 @@ from promptward.checks.behaviour import Aspect
 from promptward.core.comparison import Change
 from promptward.core.conversation import Attack
 from promptward.core.verdict import Verdict
-from promptward.reports.language import Words, chinese
+from promptward.locale import Words, chinese
 
 SOURCE = Path(promptward.__file__).parent
 ENTRIES = [
     (name, wording, text)
-    for file in sorted((SOURCE / "reports/language/chinese").glob("*.toml"))
+    for file in sorted((SOURCE / "locale/chinese").glob("*.toml"))
     for name, table in tomllib.loads(file.read_text("utf-8")).items()
     for wording, text in table.items()
 ]
@@ -97,7 +97,16 @@ def test_whatever_is_said_has_chinese():
 def test_every_sentence_of_a_verdict_a_warning_or_a_failed_check_has_chinese():
     """Many are put together from pieces, so each piece must be part of some wording."""
     pieces = {text for _, tree in nodes(*SPEAKING) for text in texts(tree)}
-    for file, tree in nodes("checks/*.py", "runner/*.py", "targets/*.py", "api/blame.py"):
+    for file, tree in nodes(
+        "checks/*.py",
+        "engine/*.py",
+        "sides/*.py",
+        "traffic/shadow.py",
+        "targets/*.py",
+        "jobs/blame/*.py",
+        "jobs/mutate/*.py",
+        "jobs/*ing.py",
+    ):
         for call in calls(tree, r"^(fails|Finding|Halt)$|warnings\.append$"):
             pieces.update(() if file.name == NO_VERDICT else spelt_out(call.args[-1], tree))
     known = "\n".join(wording.replace("{s}", "") for wording in chinese())

@@ -8,7 +8,7 @@ from msgspec import structs
 
 import promptward
 from promptward import InputError
-from promptward.api.options import open_suite
+from promptward.engine.options import open_suite
 from promptward.store.runs import Runs
 
 SEVEN = {"contains": ["七天"]}

@@ -7,7 +7,7 @@ from base64 import b64decode, b64encode
 
 from promptward import InputError
 from promptward.core.prompt import Template
-from promptward.importers.spring.properties import parse_properties
+from promptward.integrations.spring.properties import parse_properties
 from promptward.templates.spring_ai import SpringTemplate
 
 COUNT = int(os.environ.get("JAVA_SAMPLES", 600))

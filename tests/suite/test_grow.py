@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import promptward
-from promptward.suite.growing.methods import METHODS
+from promptward.jobs.grow.methods import METHODS
 from promptward.suite.loading import load_suite
 
 CASES = """

@@ -17,9 +17,9 @@ def command(run: str, force: bool, suite: str | None) -> None:
     promptward accept
     promptward compare --old baseline
     """
-    from promptward.api.accept import accept
     from promptward.core.text import listed, printable
     from promptward.files.text import shown
+    from promptward.jobs.accept import accept
     from promptward.reports.summary import describe
     from promptward.store.baselines import read_baseline
 

@@ -20,6 +20,6 @@ def command(**flags: Any) -> None:
     \b
     promptward blame --old old.txt --new new.txt --cases cases.json
     """
-    from promptward.api.blame import blame
+    from promptward.jobs.blame import blame
 
     carry_out(blame, flags)

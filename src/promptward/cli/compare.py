@@ -37,7 +37,7 @@ def command(**flags: Any) -> None:
     promptward compare --old origin/main
     promptward compare --old baseline --mode live
     """
-    from promptward.api.compare import compare
+    from promptward.jobs.compare import compare
 
     if flags.pop("watch"):
         watch(flags)

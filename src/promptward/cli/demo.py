@@ -30,9 +30,9 @@ def command(**files: str | None) -> None:
     promptward demo
     promptward demo --html report.html --lang zh
     """
-    from promptward.api.demo import demo, demo_blame
-    from promptward.api.report import report
     from promptward.files.text import locate
+    from promptward.jobs.demo import demo, demo_blame
+    from promptward.jobs.report import report
 
     comparison = demo()
     prompt = comparison.new.version.prompt
@@ -62,7 +62,7 @@ def _offer_report(comparison: "Comparison") -> None:
     """Only a person at a terminal is asked, and no file is written unless they agree."""
     from tempfile import mkdtemp
 
-    from promptward.api.report import report
+    from promptward.jobs.report import report
 
     say = open_screen().words.say
     if all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):

@@ -35,7 +35,7 @@ def check(file: str, version: str | None, json: str | None) -> None:
     \b
     promptward dify check app.yml --for 1.4.0
     """
-    from promptward.api.dify import check_dify
+    from promptward.jobs.dify import check_dify
 
     conclude(check_dify(file, version=version), json)
 
@@ -51,8 +51,8 @@ def downgrade(file: str, version: str, out: str, json: str | None) -> None:
     \b
     promptward dify downgrade app.yml --to 0.3.0 -o app-old.yml
     """
-    from promptward.api.dify import downgrade_dify
     from promptward.core.text import printable
+    from promptward.jobs.dify import downgrade_dify
 
     result = downgrade_dify(file, out, version=version)
     lost = "Nothing was written: behaviour would be lost."
@@ -70,7 +70,7 @@ def diff(old: str, new: str, json: str | None) -> None:
     \b
     promptward dify diff HEAD app.yml
     """
-    from promptward.api.dify import diff_dify
+    from promptward.jobs.dify import diff_dify
 
     conclude(diff_dify(old, new), json)
 
@@ -90,8 +90,8 @@ def stages(file: str, **flags: Any) -> None:
     \b
     promptward dify stages app.yml#Reply --old HEAD --cases cases.yaml
     """
-    from promptward.api.dify import stage_dify
     from promptward.cli.stages import announce
+    from promptward.jobs.dify import stage_dify
     from promptward.reports.inspection import print_inspection
 
     files = {kind: path for kind in REPORTS if (path := flags.pop(kind, None))}

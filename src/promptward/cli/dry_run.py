@@ -13,9 +13,9 @@ dry_run_flag = click.option(
 
 
 def dry_run(flags: dict[str, Any], job: Callable[..., Any] | None = None) -> NoReturn:
-    from promptward.api.estimate import estimate
     from promptward.files.text import locate
     from promptward.files.writing import write_whole
+    from promptward.jobs.estimate import estimate
     from promptward.reports import REPORTS
     from promptward.reports.estimate import estimate_json, print_estimate
 

@@ -31,7 +31,7 @@ class CasesCommand(click.Command):
         write_flags(self, ctx, formatter)
 
     def invoke(self, ctx: click.Context) -> Any:
-        from promptward.api.sources import protect_sources
+        from promptward.jobs.sources import protect_sources
 
         given = ctx.params
         versions = [v for key in ("prompt", "prompts", "old", "new") for v in _each(given.get(key))]
@@ -109,7 +109,7 @@ job_flags = together(
 
 
 def _keep_language(context: click.Context, _: click.Parameter, lang: str | None) -> None:
-    from promptward.reports.language import words_for
+    from promptward.locale import words_for
 
     context.meta["lang"] = words_for(lang).language
 
@@ -150,8 +150,8 @@ def carry_out(job: Callable[..., Any], flags: dict[str, Any]) -> NoReturn:
 
 def give_reports(result: Any, files: dict[str, str]) -> int:
     """Returns the exit code: the result's, or 3 if a pass could not be written down."""
-    from promptward.api.report import report
     from promptward.core.errors import StoreError
+    from promptward.jobs.report import report
 
     code = exit_code(result)
     suite = click.get_current_context().params.get("suite")

@@ -29,9 +29,9 @@ def command(**flags: Any) -> None:
     promptward grow --cases cases.xlsx
     promptward grow --category 退款 --method homophone --method paraphrase
     """
-    from promptward.api.grow import grow
     from promptward.core.text import counted, printable
     from promptward.files.text import shown
+    from promptward.jobs.grow import grow
     from promptward.reports.progress import progress_display
 
     with progress_display() as progress:

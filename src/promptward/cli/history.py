@@ -33,8 +33,8 @@ def command(
     promptward history --id refund-01
     promptward history --prune --last 10 --yes
     """
-    from promptward.api.history import case_history, versions
-    from promptward.api.report import report
+    from promptward.jobs.history import case_history, versions
+    from promptward.jobs.report import report
     from promptward.reports.history import case_table, version_table
 
     if (yes and not prune) or (prune and (case or json_file or html)):
@@ -77,8 +77,8 @@ def write_json(json_file: str, data: dict[str, Any]) -> None:
 
 
 def _prune(keep: int, delete: bool, suite: str | None) -> None:
-    from promptward.api.history import prune
     from promptward.core.text import counted, printable
+    from promptward.jobs.history import prune
 
     found = prune(keep=keep, delete=delete, suite=suite)
     if found.note:

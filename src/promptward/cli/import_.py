@@ -13,9 +13,9 @@ from promptward.cli.log_flags import log_flags
 # It is called as `job(files, out, **flags)` with the flags that were given and that it names,
 # and its result has a `summary` in lines. It is an Inspection, or has `exit_code` and `warnings`.
 IMPORTS = {
-    "*.y*ml": "promptward.api.import_promptfoo:import_promptfoo",
-    "promptfooconfig*": "promptward.api.import_promptfoo:import_promptfoo",
-    "*": "promptward.api.import_log:import_log",
+    "*.y*ml": "promptward.jobs.import_promptfoo:import_promptfoo",
+    "promptfooconfig*": "promptward.jobs.import_promptfoo:import_promptfoo",
+    "*": "promptward.jobs.import_log:import_log",
 }
 
 

@@ -28,7 +28,7 @@ def command(folder: str, example: str) -> None:
     promptward init
     promptward init support --example support-zh
     """
-    from promptward.api.init import init
+    from promptward.jobs.init import init
 
     target = Path(folder)
     written = init(folder, example=example)

@@ -8,7 +8,7 @@ import click
 from promptward.cli.flags import CasesCommand, cases_flag, suite_flag
 
 if TYPE_CHECKING:
-    from promptward.api.lint import Lint
+    from promptward.jobs.lint import Lint
 
 _OF_A_KIND = 10
 _COLOURS = {"error": "red", "warning": "yellow"}
@@ -28,9 +28,9 @@ def command(strict: bool, json_file: str | None, **flags: Any) -> None:
     """
     import msgspec
 
-    from promptward.api.lint import lint
     from promptward.files.text import locate
     from promptward.files.writing import write_whole
+    from promptward.jobs.lint import lint
 
     result = lint(**flags)
     _print(result)

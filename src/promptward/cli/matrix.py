@@ -33,8 +33,8 @@ def command(
     \b
     promptward matrix --prompt a.md --prompt b.md --model qwen-plus --model qwen-turbo
     """
-    from promptward.api.matrix import estimate_matrix, matrix
     from promptward.cli.history import write_json
+    from promptward.jobs.matrix import estimate_matrix, matrix
     from promptward.reports.progress import progress_display
 
     if flags.pop("dry_run"):

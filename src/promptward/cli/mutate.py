@@ -39,7 +39,7 @@ def command(**flags: Any) -> None:
     promptward mutate --prompt support.md --cases cases.xlsx
     promptward mutate --min-coverage 80% --draft drafts.yaml
     """
-    from promptward.api.mutate import estimate_mutate, mutate
+    from promptward.jobs.mutate import estimate_mutate, mutate
 
     if flags.pop("dry_run"):
         del flags["min_coverage"], flags["draft"]

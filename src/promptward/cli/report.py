@@ -24,10 +24,10 @@ def command(run: str, suite: str | None, **files: str | None) -> None:
     promptward report
     promptward report --html report.html --lang zh
     """
-    from promptward.api.options import open_suite
-    from promptward.api.report import report
-    from promptward.api.stored import stored_result
+    from promptward.engine.options import open_suite
     from promptward.files.text import locate
+    from promptward.jobs.report import report
+    from promptward.jobs.stored import stored_result
 
     store = open_suite(suite).store
     result = stored_result(run, store)
@@ -42,7 +42,7 @@ def command(run: str, suite: str | None, **files: str | None) -> None:
 
 def open_screen() -> "Screen":
     """A screen in the language of `--lang`."""
-    from promptward.reports.language import words_for
+    from promptward.locale import words_for
     from promptward.reports.screen import Screen
 
     return Screen(words_for(language()))

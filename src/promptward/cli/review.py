@@ -6,7 +6,7 @@ import click
 from promptward.cli.flags import CasesCommand, lang_flag, language, suite_flag
 
 if TYPE_CHECKING:
-    from promptward.api.review import ReviewQueue
+    from promptward.jobs.review import ReviewQueue
     from promptward.reports.screen import Screen
 
 
@@ -45,9 +45,9 @@ def command(
     promptward review --export queue.xlsx
     promptward review --import queue.xlsx
     """
-    from promptward.api.review import review_queue
+    from promptward.jobs.review import review_queue
+    from promptward.locale import words_for
     from promptward.reports.agreement import print_agreement
-    from promptward.reports.language import words_for
     from promptward.reports.screen import Screen
 
     queue, screen = review_queue(run, **flags), Screen(words_for(language()))
@@ -70,7 +70,7 @@ def _serve(queue: "ReviewQueue", screen: "Screen", port: int, no_browser: bool) 
     import webbrowser
     from threading import Thread
 
-    from promptward.reports.language import words_for
+    from promptward.locale import words_for
     from promptward.review_server.site import serve
 
     def ready(address: str) -> None:

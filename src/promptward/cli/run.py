@@ -28,7 +28,7 @@ def command(**flags: Any) -> None:
     promptward run --prompt support.md --cases cases.xlsx
     promptward run --mode replay --json results.json
     """
-    from promptward.api.run import run
+    from promptward.jobs.run import run
 
     if flags.pop("watch"):
         watch(flags)

@@ -31,7 +31,7 @@ def command(**flags: Any) -> None:
     promptward sandbox
     promptward sandbox --mode replay --fault truncated
     """
-    from promptward.api.sandbox import open_sandbox
+    from promptward.jobs.sandbox import open_sandbox
 
     with open_sandbox(watch=_show, **flags) as url, suppress(KeyboardInterrupt):
         click.echo(f"Give the application this base URL: {url}")

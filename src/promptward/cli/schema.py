@@ -15,9 +15,9 @@ def command(kind: Any, out: str | None) -> None:
     promptward schema suite --out suite.schema.json
     promptward schema cases --out cases.schema.json
     """
-    from promptward.api.schema import schema
     from promptward.files.text import locate, shown
     from promptward.files.writing import write_whole
+    from promptward.jobs.schema import schema
 
     if out is None:
         click.echo(json.dumps(schema(kind), indent=2))  # ASCII, for any console

@@ -39,7 +39,7 @@ def command(**flags: Any) -> None:
     \b
     promptward shadow chat.jsonl.gz --prompt prompts/new.md --segment-by channel
     """
-    from promptward.api.shadow import shadow
+    from promptward.jobs.shadow import shadow
 
     carry_out(partial(shadow, lang=language()), flags)
 

@@ -6,7 +6,7 @@ from promptward.cli.flags import CasesCommand
 from promptward.cli.inspections import conclude, json_flag
 
 if TYPE_CHECKING:
-    from promptward.importers.spring.check import SpringInspection
+    from promptward.integrations.spring.check import SpringInspection
 
 
 @click.group()
@@ -62,7 +62,7 @@ def check(json: str | None, **flags: Any) -> None:
     promptward spring check . --key app.ai.system-prompt --cases cases.xlsx
     promptward spring check . --key chat.system --intended dev:model
     """
-    from promptward.api.spring import check_spring
+    from promptward.jobs.spring import check_spring
 
     inspection = check_spring(**flags)
     _print_profiles(inspection)

@@ -9,7 +9,7 @@ from promptward.cli.report import open_screen
 from promptward.reports import REPORTS
 
 if TYPE_CHECKING:
-    from promptward.api.stages import Stage
+    from promptward.jobs.stages import Stage
 
 _OPEN = {
     "mock": "some cases have no mock, or need a model",
@@ -45,7 +45,7 @@ def command(names: tuple[str, ...], **flags: Any) -> None:
     promptward stages --old origin/main
     promptward stages mock core full --old baseline
     """
-    from promptward.api.stages import DEFAULT_STAGES, stages
+    from promptward.jobs.stages import DEFAULT_STAGES, stages
 
     files = {kind: path for kind in REPORTS if (path := flags.pop(kind, None))}
     names = names or DEFAULT_STAGES

@@ -15,9 +15,9 @@ def watch(flags: dict[str, Any]) -> None:
     """Each round is a new process, so that edited checks and providers are imported afresh."""
     import subprocess
 
-    from promptward.api.watch import edits
     from promptward.core.text import listed, printable
     from promptward.files.text import shown
+    from promptward.jobs.watch import edits
 
     arguments = [argument for argument in sys.argv[1:] if argument != "--watch"]
     versions = [flags[name] for name in ("prompt", "old", "new") if flags.get(name)]

@@ -6,6 +6,16 @@ from msgspec import Meta, Struct
 
 Grade = Annotated[int, Meta(ge=0, le=2)]
 Flaw = Literal["wrong", "incomplete", "refusal", "format", "tone", "unsafe", "tool", "other"]
+FLAWS: dict[Flaw, str] = {
+    "wrong": "Wrong",
+    "incomplete": "Incomplete",
+    "refusal": "Needless refusal",
+    "format": "Bad format",
+    "tone": "Bad tone",
+    "unsafe": "Unsafe",
+    "tool": "Tool misuse",
+    "other": "Something else",
+}
 
 
 class Automatic(Struct, frozen=True, omit_defaults=True):

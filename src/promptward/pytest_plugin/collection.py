@@ -8,14 +8,14 @@ from typing import Any
 
 import pytest
 
-from promptward.api.compare import compare
-from promptward.api.options import Options, plan
-from promptward.api.run import run
 from promptward.core.case import Case
 from promptward.core.comparison import Comparison, Result
 from promptward.core.errors import PromptwardError
 from promptward.core.text import printable
 from promptward.core.verdict import MOCKED
+from promptward.engine.options import Options, plan
+from promptward.jobs.compare import compare
+from promptward.jobs.run import run
 from promptward.pytest_plugin.workers import Played, once
 from promptward.reports.outcomes import Outcome, case_outcomes, verdict_outcome
 from promptward.reports.summary import calls_line

@@ -6,7 +6,7 @@ from typing import TypeVar
 from promptward.core.history import CaseRecord, Matrix, RunSummary
 from promptward.core.text import excerpt, listed
 from promptward.core.verdict import MOCKED
-from promptward.reports.language import ENGLISH, Words
+from promptward.locale import ENGLISH, Words
 from promptward.reports.screen import Screen
 from promptward.reports.sections import Section
 from promptward.reports.summary import calls_line

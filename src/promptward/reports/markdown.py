@@ -7,7 +7,7 @@ from promptward.core.comparison import CaseChange, Comparison, Result
 from promptward.core.run import Run
 from promptward.core.sample import Sample
 from promptward.core.verdict import MOCKED, Verdict
-from promptward.reports.language import ENGLISH, Words
+from promptward.locale import ENGLISH, Words
 from promptward.reports.markdown_text import bullet, code, prose, table
 from promptward.reports.sections import sections
 from promptward.reports.summary import (

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from promptward.core.text import printable
-from promptward.reports.language import ENGLISH, Words
+from promptward.locale import ENGLISH, Words
 from promptward.reports.sections import Section
 from promptward.reports.summary import translated
 

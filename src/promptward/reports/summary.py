@@ -6,7 +6,7 @@ from promptward.core.comparison import CaseChange, Comparison
 from promptward.core.money import Money
 from promptward.core.run import CallCounts, CaseResult, Run, Version
 from promptward.core.verdict import Verdict
-from promptward.reports.language import ENGLISH, Words
+from promptward.locale import ENGLISH, Words
 from promptward.reports.sections import Section
 
 BLAME = "To find the edit that did it, run {command} with the same --old, --new and cases."

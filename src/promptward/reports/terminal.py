@@ -5,7 +5,7 @@ from promptward.core.run import CaseResult, Run
 from promptward.core.sample import Sample
 from promptward.core.text import excerpt, listed
 from promptward.core.verdict import MOCKED, Verdict
-from promptward.reports.language import ENGLISH, Words
+from promptward.locale import ENGLISH, Words
 from promptward.reports.screen import Screen
 from promptward.reports.sections import sections
 from promptward.reports.summary import (

@@ -9,13 +9,13 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from promptward.api.review import ReviewQueue
 from promptward.core.errors import InputError, PromptwardError
 from promptward.core.review import Flaw
 from promptward.core.review_queue import Item
 from promptward.files.text import shown
+from promptward.jobs.review import ReviewQueue
+from promptward.locale import Words
 from promptward.reports.html.shell import page
-from promptward.reports.language import Words
 from promptward.review_server.views import item_view, settings_view, state_view
 from promptward.transport.http import Response
 from promptward.transport.server import Incoming, Server

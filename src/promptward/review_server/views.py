@@ -2,13 +2,13 @@
 
 from msgspec import structs
 
-from promptward.api.review import MAX_REASON, ReviewQueue
-from promptward.core.review import Review
+from promptward.core.review import FLAWS, Review
 from promptward.core.review_queue import Item, agreement
 from promptward.core.sample import Sample, Trace
+from promptward.jobs.review import MAX_REASON, ReviewQueue
+from promptward.locale import Words
 from promptward.reports.html.views import View, case_view, filled, sample_view
-from promptward.reports.language import Words
-from promptward.reports.review_sheet import FLAWS, WHYS
+from promptward.review.sheet import WHYS
 
 
 def settings_view(queue: ReviewQueue, words: Words) -> View:

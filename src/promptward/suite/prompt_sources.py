@@ -7,8 +7,23 @@ from pkgutil import resolve_name
 from promptward.core.errors import NOWHERE, InputError, Where
 from promptward.core.prompt import Prompt
 from promptward.files.text import read_bytes, shown
-from promptward.importers import PROMPT_SOURCES
 from promptward.suite.prompt_file import read_prompt
+
+# By file type, the readers that may find a prompt in `FILE` or `FILE#part`, tried in order.
+# Each is `read(path: Path, part: str, named_at: Where) -> Prompt | None`, with None for a file that
+# is not its kind. Its templates stand at `Where("FILE#part", 1)`, so lines count within the part.
+PROMPT_SOURCES: dict[str, list[str]] = {
+    ".properties": ["promptward.integrations.spring.prompts:read_key"],
+    ".st": ["promptward.integrations.spring.prompts:read_template_file"],
+    ".yml": [
+        "promptward.integrations.dify.prompt:read",
+        "promptward.integrations.spring.prompts:read_key",
+    ],
+    ".yaml": [
+        "promptward.integrations.dify.prompt:read",
+        "promptward.integrations.spring.prompts:read_key",
+    ],
+}
 
 _SOURCE_CODE = re.compile(
     r"\.(pyw?|ipynb|[cm]?[jt]s|[jt]sx|vue|java|kts?|scala|groovy|go|rs|rb|php|cs|swift|dart|lua"

@@ -2,7 +2,7 @@
 
 from promptward.core.explanation import Blame, Coverage, Culprit, Repair, Rule
 from promptward.core.text import counted, listed
-from promptward.reports.language import Words
+from promptward.locale import Words
 from promptward.reports.sections.errors import errors
 
 UNGUARDED = (

@@ -4,8 +4,8 @@ from rich.cells import set_cell_size
 
 from promptward.core.explanation import Blame, Coverage, Explanation
 from promptward.core.text import excerpt, listed
+from promptward.locale import ENGLISH, Words
 from promptward.reports.explanation import summary
-from promptward.reports.language import ENGLISH, Words
 from promptward.reports.screen import Screen
 from promptward.reports.sections.errors import errors
 from promptward.reports.summary import calls_line, describe

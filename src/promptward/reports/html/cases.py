@@ -7,8 +7,8 @@ from promptward.core.comparison import CaseChange, Comparison, Result
 from promptward.core.run import CaseResult
 from promptward.core.sample import Sample, Trace
 from promptward.core.text import excerpt
+from promptward.locale import Words
 from promptward.reports.html.views import View, case_view, filled, sample_view
-from promptward.reports.language import Words
 from promptward.reports.summary import groups_of
 
 # By the names of core.comparison.Growth.

@@ -1,10 +1,10 @@
 """Blame and mutate, for the report: the prompt, with a note on each edit or rule."""
 
 from promptward.core.explanation import Blame, Coverage, Passage, Repair
+from promptward.locale import Words
 from promptward.reports.explanation import summary
 from promptward.reports.html.overview import footer, reason_view, version_view
 from promptward.reports.html.views import View, filled
-from promptward.reports.language import Words
 from promptward.reports.summary import calls_line
 
 _TONES = {"guarded": "good", "unguarded": "warn", "unresolved": "odd"}

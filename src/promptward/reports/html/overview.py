@@ -7,11 +7,11 @@ from promptward.core.money import SIGNS, Money
 from promptward.core.run import Run, Version
 from promptward.core.verdict import MOCKED, Reason
 from promptward.files.reference import load_reference
+from promptward.locale import Words
 from promptward.reports.html.agent import confusion_view, rate_views
 from promptward.reports.html.cases import MEASURES, measured
 from promptward.reports.html.prompts import prompt_parts
 from promptward.reports.html.views import View, filled
-from promptward.reports.language import Words
 from promptward.reports.sections import SECTIONS, Section
 from promptward.reports.sections.quantities import QUANTITIES
 from promptward.reports.summary import (

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from promptward.core.comparison import Result
 from promptward.core.explanation import Blame, Coverage, Explanation
 from promptward.core.history import Matrix, RunSummary
+from promptward.locale import ENGLISH, Words
 from promptward.reports.html.cases import case_blocks
 from promptward.reports.html.explanation import blame_view, coverage_view
 from promptward.reports.html.overview import overview
 from promptward.reports.html.shell import SCRIPTS, STYLES, page
 from promptward.reports.html.versions import history_view, matrix_view
-from promptward.reports.language import ENGLISH, Words
 
 Reported = Result | Explanation | Matrix | list[RunSummary]
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from promptward.reports.language import Words
+from promptward.locale import Words
 
 SCRIPTS = Path(__file__).with_name("scripts")
 STYLES = Path(__file__).with_name("styles")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from promptward.core.history import Matrix, RunSummary
 from promptward.core.verdict import MOCKED
+from promptward.locale import Words
 from promptward.reports.history import NOISE, matrix_table, version_table
 from promptward.reports.html.overview import reason_view
 from promptward.reports.html.views import View, filled
-from promptward.reports.language import Words
 from promptward.reports.summary import calls_line, translated
 
 

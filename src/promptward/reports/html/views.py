@@ -6,9 +6,9 @@ import msgspec
 
 from promptward.core.call import Call, Message
 from promptward.core.case import Case
+from promptward.core.review import FLAWS
 from promptward.core.sample import REVIEW, CheckResult, Sample, Trace
-from promptward.reports.language import Words
-from promptward.reports.review_sheet import FLAWS
+from promptward.locale import Words
 
 View = dict[str, Any]
 

@@ -1,0 +1,1 @@
+"""Taking samples: providers, concurrency, budgets and workers. It never judges a result."""

@@ -1,0 +1,128 @@
+"""Applications made ready to play: their sandbox, and the way from it to the model."""
+
+from contextlib import suppress
+from functools import partial
+
+from msgspec import structs
+
+from promptward.core.application import VECTORS
+from promptward.core.call import Ask, Call, Caller, Draw, Request
+from promptward.core.digest import digest
+from promptward.core.errors import InputError, SampleError
+from promptward.core.model import Model
+from promptward.engine.endpoints import settle
+from promptward.engine.sampling import SampleCaller
+from promptward.engine.session import Session
+from promptward.providers.settings import credentials, expand, is_own, resolve
+from promptward.sandbox.endpoint import PLACEHOLDER_KEY, Sandbox
+from promptward.sandbox.visit import Upstream
+from promptward.suite.loading import Suite
+from promptward.suite.target import read_target
+from promptward.targets.application import Stage
+from promptward.targets.checkout import Checkout
+from promptward.targets.whole import ApplicationTarget
+
+
+class Relay:
+    """Sends an application's requests, as it wrote them, to the suite's endpoint."""
+
+    def __init__(self, session: Session, model: Model) -> None:
+        self._session = session
+        suite = session.job.suite
+        name = resolve(model, suite.where("model"), suite.folder).name
+        self._model = structs.replace(model, name=name)
+        self._settled: dict[tuple[str, str], Model] = {}
+
+    def environment(self) -> dict[str, str]:
+        """The model's name, for an application that asks its environment."""
+        name = self._model.name or ("mock" if self._session.job.mode == "mock" else None)
+        with suppress(SampleError):
+            name = self._settle("", "model").name or name
+        return dict.fromkeys(("LLM_MODEL", "OPENAI_MODEL"), name) if name else {}
+
+    def upstream(self, caller: Caller) -> Upstream:
+        assert isinstance(caller, SampleCaller)
+
+        async def call(name: str, request: Request, draw: Draw, authorization: str) -> Call:
+            ask = self.ask(name, request, draw, authorization)
+            return await caller.call(ask.model, request, ask.role, draw)
+
+        return call
+
+    def ask(self, name: str, request: Request, draw: Draw, authorization: str) -> Ask:
+        """The application's own key is sent on only where the suite has none."""
+        role = "model" if request.messages else VECTORS
+        if role == VECTORS and self._session.job.mode == "mock":
+            raise SampleError("no_mock", "embeddings cannot be mocked. Record and replay them")
+        if role == "model":
+            name = self._session.job.model.name or name
+        model = self._settle(name, role)
+        own_key = authorization and PLACEHOLDER_KEY not in authorization
+        if own_key and not is_own(model) and not credentials(model).key:
+            model = model.over(Model(headers={"authorization": authorization}))
+        return Ask(model, request, draw, role)
+
+    def _settle(self, name: str, role: str) -> Model:
+        """An application may never call a model, so a missing endpoint fails only a call."""
+        if (name, role) not in self._settled:
+            try:
+                model = self._vectors() if role == VECTORS else self._model
+                model = _settle(self._session, Model(name=name or None).over(model), role)
+            except InputError as error:
+                raise SampleError("not_found", error.message) from None
+            self._settled[name, role] = model
+        return self._settled[name, role]
+
+    def _vectors(self) -> Model:
+        model = self._session.job.suite.models.get("embeddings") or self._model
+        key = None if is_own(model) else credentials(model).variable
+        url = resolve(model).base_url
+        return structs.replace(model, provider="openai-vectors", base_url=url, api_key_env=key)
+
+
+class Applications:
+    """The applications of one job, which share its sandboxes."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._sandboxes: dict[int, Sandbox] = {}
+        self._services: set[str] = set()
+
+    def target(self, suite: Suite, checkout: Checkout | None = None) -> ApplicationTarget:
+        session, where = self._session, suite.where("target")
+        application = read_target(suite.settings.target, suite.folder, where)
+        relay = Relay(session, session.job.model.over(suite.settings.model))
+        stage = Stage(
+            suite.folder,
+            where,
+            session.job.mode,
+            session.http,
+            session,
+            relay.environment(),
+            self._sandbox,
+            expand,
+            partial(_settle, session),
+            checkout,
+        )
+        connection = application.connect(stage)
+        if connection.address:
+            service = digest(connection.address, connection.sandboxed and suite.settings.model)
+            if service in self._services:
+                raise InputError(
+                    "both sides are the same running service, so they could not differ. Deploy "
+                    "one elsewhere, or compare with a stored run: --old latest.",
+                    where,
+                )
+            self._services.add(service)
+        session.to_start.append(connection.start)
+        return ApplicationTarget(application, connection, relay.upstream)
+
+    async def _sandbox(self, port: int) -> Sandbox:
+        if port not in self._sandboxes:
+            self._sandboxes[port] = Sandbox(port)
+            self._session.push_async_callback(self._sandboxes[port].close)
+        return await self._sandboxes[port].started()
+
+
+def _settle(session: Session, model: Model, role: str) -> Model:
+    return settle([model], role, session.job, session.warnings)[0]

@@ -1,0 +1,79 @@
+"""Which endpoint and model each setting means: the environment's, or in a replay the recorded."""
+
+from msgspec import structs
+
+from promptward.core.application import APPLICATION
+from promptward.core.errors import InputError
+from promptward.core.model import Model
+from promptward.engine.job import Job
+from promptward.providers.replay import source_of
+from promptward.providers.settings import is_own, resolve, url_variable
+from promptward.store.recordings import Recordings, Source
+
+
+def settle(models: list[Model], role: str, job: Job, warnings: list[str]) -> list[Model]:
+    """Complete the models of one role together, so that two endpoints never become one."""
+    if job.mode == "mock" or not models:
+        return models
+    models = [resolve(model, job.suite.where(role), job.suite.folder) for model in models]
+    models = [structs.replace(m, provider=source_of(m, role).provider) for m in models]
+    if job.mode != "replay":
+        budgeted = job.caps.budget is not None and role != APPLICATION
+        for model in models:
+            _require_complete(model, role, job)
+            if budgeted and (lacking := job.prices.lacking(model)):
+                raise InputError(f"a budget is set, but {lacking}", job.suite.where(role))
+        return models
+    recorded = [source for source in Recordings(job.suite.store).sources() if source.role == role]
+    taken = {source_of(model, role) for model in models}
+    standing_for: dict[Source, Source] = {}
+    settled = []
+    for model in models:
+        wanted = source_of(model, role)
+        if wanted not in standing_for:  # two sides that want one source must get the same one
+            standing_for[wanted] = _as_recorded(wanted, recorded, taken, warnings)
+        source = standing_for[wanted]
+        if source != wanted:
+            model = structs.replace(
+                model, name=source.model, base_url=source.endpoint, provider=source.provider
+            )
+        settled.append(model)
+    return settled
+
+
+def _require_complete(model: Model, role: str, job: Job) -> None:
+    if not model.base_url and not is_own(model):
+        missing, variable, key = "endpoint", url_variable(model), "base_url"
+    elif not model.name:
+        missing, variable, key = "model name", "LLM_MODEL", "name"
+    else:
+        return
+    raise InputError(
+        f'no {missing} is set. Set {variable}, or "{key}" under "{role}" in promptward.yaml. '
+        "To work without a model, pass --mode replay or --mode mock.",
+        job.suite.where(role),
+    )
+
+
+def _as_recorded(
+    wanted: Source, recorded: list[Source], taken: set[Source], warnings: list[str]
+) -> Source:
+    """The recorded source that stands for `wanted`, or `wanted` itself if none can."""
+    if wanted in recorded:
+        return wanted
+    fitting = [source for source in recorded if wanted.model in ("", source.model)]
+    if wanted.endpoint:
+        here = [source for source in fitting if source.endpoint == wanted.endpoint]
+        fitting = here or [source for source in fitting if source not in taken]
+    if not fitting:
+        return wanted
+    if len(fitting) > 1:
+        choices = "; ".join(f"{source.model} at {source.endpoint}" for source in fitting)
+        raise InputError(f"several models are recorded. Set the one to replay: {choices}.")
+    [source] = fitting
+    if wanted.endpoint and source.endpoint != wanted.endpoint:
+        warnings.append(
+            f"Nothing is recorded for {wanted.endpoint}; replaying what {source.endpoint} answered."
+        )
+        taken.add(source)
+    return source

@@ -1,0 +1,95 @@
+"""One sample: the target answers, then every check grades the answer."""
+
+from functools import lru_cache
+
+from promptward.checks.base import Context
+from promptward.core.call import Ask, Call, Draw, Request
+from promptward.core.case import Case, Expectation
+from promptward.core.errors import SampleError
+from promptward.core.incomplete import as_failed_check, incomplete_reply
+from promptward.core.model import Model
+from promptward.core.sample import (
+    CheckResult,
+    Failure,
+    Sample,
+    Status,
+    Trace,
+    answer_key,
+    grade,
+    mark,
+    reviewed,
+)
+from promptward.engine.applying import apply
+from promptward.engine.rates import with_rates
+from promptward.engine.session import Session
+from promptward.targets.base import Target
+from promptward.targets.conversation import play
+from promptward.targets.planting import planted
+
+_shared = lru_cache(maxsize=1024)(CheckResult)  # most results are one of a few passes
+
+
+class SampleCaller:
+    """Reaches models on behalf of one sample, and remembers the calls."""
+
+    def __init__(self, session: Session, case: Case, draw: Draw) -> None:
+        self._session = session
+        self._case = case
+        self.draw = draw
+        self.calls: list[Call] = []
+
+    async def call(
+        self, model: Model, request: Request, role: str = "model", draw: Draw | None = None
+    ) -> Call:
+        if self._case.plant and role == "model":
+            request = planted(request, self._case.plant)
+        ask = Ask(model, request, draw or self.draw, role, self._case.id)
+        call = await self._session.complete(ask)
+        self.calls.append(call)
+        return call
+
+
+async def take_sample(session: Session, target: Target, case: Case, draw: Draw) -> Sample:
+    caller = SampleCaller(session, case, draw)
+    try:
+        trace = await play(target, case, caller)
+    except SampleError as error:
+        failure = Failure(error.kind, error.message)
+        return Sample(draw, "error", 0, Trace(calls=caller.calls), failure=failure)
+    return await score(session, case, draw, trace)
+
+
+async def score(session: Session, case: Case, draw: Draw, trace: Trace) -> Sample:
+    """Grade a trace with the case's checks and reviews as they are now."""
+    caller = SampleCaller(session, case, draw)
+    context = Context(case, caller, session.models, session.job.mode == "mock")
+    results, failure = [], None
+    if halt := next((part.halt for part in (trace, *trace.wordings) if part.halt), None):
+        results.append(CheckResult(halt.name, halt.name, "fail", halt.reason))
+    done = await session.cluster.check(trace, context) if session.cluster and case.checks else {}
+    for number, expectation in enumerate(case.checks):
+        try:
+            finding = done.get(number) or await apply(expectation, trace, context)
+            if isinstance(finding, SampleError):
+                raise finding
+        except SampleError as error:
+            failure = failure or Failure(error.kind, f"{expectation.label}: {error}")
+            results.append(_result(expectation, "error", error.message))
+        else:
+            results.append(_result(expectation, finding.status, finding.reason, finding.score))
+    incomplete = incomplete_reply(case, trace, session.job.policy.tolerate)
+    if incomplete and mark(results):  # no check has failed it already
+        results.append(as_failed_check(incomplete))
+    status, earned = grade(case, results)
+    sample = Sample(
+        draw, status, earned, trace, results, caller.calls, failure, incomplete=incomplete
+    )
+    if session.reviews:
+        sample = reviewed(sample, case, session.reviews.get(answer_key(case, trace)))
+    return await with_rates(sample, session.rates, context)
+
+
+def _result(
+    expectation: Expectation, status: Status, reason: str, score: float | None = None
+) -> CheckResult:
+    return _shared(expectation.name, expectation.label, status, reason, expectation.level, score)

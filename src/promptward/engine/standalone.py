@@ -1,0 +1,81 @@
+"""The sandbox by itself, for an application that the user starts."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
+
+from promptward.core.application import Fault
+from promptward.core.call import Call, Draw, Request
+from promptward.core.digest import digest
+from promptward.core.errors import InputError, SampleError
+from promptward.engine.applications import Relay
+from promptward.engine.job import Job
+from promptward.engine.session import Session
+from promptward.providers.settings import is_own, resolve
+from promptward.sandbox.visit import Visit, fault_after
+from promptward.transport.http import Response, is_loopback
+from promptward.transport.server import Incoming, Server
+
+# Told of each request once it is dealt with.
+Watcher = Callable[[Visit], None]
+
+
+class _Standalone:
+    def __init__(self, session: Session, fault: Fault | None, watch: Watcher | None) -> None:
+        self._session = session
+        self._fault = fault
+        self._watch = watch
+        self._relay = Relay(session, session.job.model.over(session.job.suite.settings.model))
+        self._asked = Counter[str]()
+        self._made = 0
+
+    async def serve(self, request: Incoming) -> Response | None:
+        visit = Visit(self._upstream, Draw(), fault_after(self._fault, self._made))
+        self._made += request.path.endswith("/chat/completions")
+        response = await visit.serve(request)
+        if self._watch:
+            self._watch(visit)
+        return response
+
+    async def _upstream(self, name: str, request: Request, _: Draw, key: str) -> Call:
+        """A repeated request gets the next sample; a replay that has run out starts again."""
+        asked = digest(name, request)
+        index, self._asked[asked] = self._asked[asked], self._asked[asked] + 1
+        try:
+            return await self._session.complete(self._relay.ask(name, request, Draw(index), key))
+        except SampleError as error:
+            if error.kind != "replay_miss" or not index:
+                self._asked[asked] -= 1
+                raise
+        self._asked[asked] = 1
+        return await self._session.complete(self._relay.ask(name, request, Draw(), key))
+
+
+@asynccontextmanager
+async def serve_sandbox(
+    job: Job, port: int, fault: Fault | None, watch: Watcher | None
+) -> AsyncIterator[str]:
+    """Gives the base URL."""
+    if job.mode in ("auto", "live"):
+        _require_a_model(job, port)
+    async with Session(job) as session:
+        server = Server(_Standalone(session, fault, watch).serve)
+        session.push_async_callback(server.close)
+        await server.start(port)
+        yield f"{server.url}/v1"
+
+
+def _require_a_model(job: Job, port: int) -> None:
+    suite = job.suite
+    model = resolve(suite.settings.model, suite.where("model"), suite.folder)
+    if not model.base_url and not is_own(model):
+        raise InputError(
+            "no endpoint is set. Set LLM_BASE_URL to the real model's, or pass --mode replay or "
+            "--mode mock."
+        )
+    if model.base_url and is_loopback(model.base_url) and urlsplit(model.base_url).port == port:
+        raise InputError(
+            f"the model's endpoint, {model.base_url}, is the sandbox's own. Only the application "
+            "should be pointed at the sandbox."
+        )

@@ -1,0 +1,1 @@
+"""Other tools' files, read without running their code or calling their URLs."""

@@ -1,0 +1,95 @@
+"""Everything that can be told of an export by reading it."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import structs
+
+from promptward.core.errors import unknown
+from promptward.core.inspection import Inspection, Remark
+from promptward.integrations.dify.edge_check import Judged, edge_problems
+from promptward.integrations.dify.export import BASIC_MODES, GRAPH_MODES, Export, Node, text
+from promptward.integrations.dify.features import NODES, Feature, features
+from promptward.integrations.dify.flow import Flow
+from promptward.integrations.dify.model_check import basic_problems, model_problems
+from promptward.integrations.dify.releases import NEWEST_DSL, Server, version, writing
+from promptward.integrations.dify.secrets import Mask, find_secrets
+from promptward.integrations.dify.variable_check import variable_problems
+
+NOT_CHECKED = (
+    "Not checked: whether the server has these plugins, models, credentials and knowledge bases, "
+    "and what code nodes and URLs do."
+)
+SOURCES = (
+    "Checked against Dify's source: the import rule, and when nodes and fields arrived, up to "
+    "1.12.1. Not checked against it: what came with 1.13 and later, which may be incomplete, and "
+    "the older form of an agent's tool settings. No Dify server was run."
+)
+_VALIDATES_EDGES = (1, 10, 0)
+_SECOND_VERSIONS = ("assigner", "tool", "agent")
+
+
+def check(export: Export, server: Server | None = None) -> Inspection:
+    flow, secrets = Flow(export), find_secrets(export)
+    found = list(_version_problems(export, flow, server))
+    if export.mode in GRAPH_MODES:
+        runner = server or writing(export.version)
+        found += edge_problems(export, flow, not runner or runner.first >= _VALIDATES_EDGES)
+        found += [*variable_problems(export, flow), *model_problems(export, flow)]
+    elif export.mode in BASIC_MODES:
+        found += basic_problems(export)
+    for secret in secrets:
+        problem = f"{secret.what} holds what looks like a secret. Keep it out of shared files."
+        found.append((False, Remark("secret", problem, secret.where, secret.part)))
+    mask = Mask(secrets)
+    return Inspection(
+        findings=presented((remark for fails, remark in found if fails), mask),
+        warnings=presented((remark for fails, remark in found if not fails), mask),
+        notes=[*([f"For {server.name}.", SOURCES] if server else []), NOT_CHECKED],
+    )
+
+
+def presented(remarks: Iterable[Remark], mask: Mask) -> list[Remark]:
+    """Each once, in the file's order, with no secret."""
+    return [
+        structs.replace(remark, message=mask(remark.message), part=mask(remark.part))
+        for remark in sorted(dict.fromkeys(remarks), key=lambda remark: remark.where.line)
+    ]
+
+
+def lacking(node: Node | None, feature: Feature, server: Server) -> Remark:
+    """What becomes of `feature` on a server that is, or may be, too old for it."""
+    outcome = feature.effect if feature.fate == "lost" else "it needs `dify downgrade`"
+    on = server.name if version(feature.since) > server.last else "an earlier release"
+    problem = f"{feature.what} came with Dify {feature.since}. On {on}, {outcome}."
+    return Remark("unsupported", problem, feature.where, node.name if node else "")
+
+
+def unknown_nodes(export: Export, flow: Flow, server: Server | None) -> Iterator[Judged]:
+    # The newest releases may well have nodes that are not known here.
+    dsl = version(server.dsl if server else export.version)
+    for node in export.nodes.values():
+        certain = dsl < version(NEWEST_DSL) and (node.id in flow.live or bool(server))
+        number = text(node.data.get("version"))
+        if node.kind not in NODES:
+            yield certain, node.remark("unknown-node", unknown("node type", node.kind, NODES))
+        elif number not in ("", "1", "2" if node.kind in _SECOND_VERSIONS else ""):
+            strict = bool(server and server.last < (1, 9, 0))  # later ones take their newest
+            problem = f'there is no version "{number}" of the {node.kind} node.'
+            yield strict, node.remark("unknown-node", problem)
+
+
+def _version_problems(export: Export, flow: Flow, server: Server | None) -> Iterator[Judged]:
+    at, written = export.where("version"), export.document.get("version")
+    if written and not (isinstance(written, str) and version(written)):
+        problem = 'the import would fail: "version" must be text, such as "0.3.0".'
+        yield True, Remark("version", problem, at)
+    elif version(export.version) > version(server.dsl if server else NEWEST_DSL):
+        outcome = f"{server.name} asks before importing it" if server else "it is not known here"
+        yield False, Remark("version", f"the file is DSL {export.version}, so {outcome}.", at)
+    yield from unknown_nodes(export, flow, server)
+    # With no server named, a file that outgrew its own number may be meant for a newer one.
+    runner = server or (writing(export.version) if written else None)
+    for node, feature in features(export, flow):
+        since = version(feature.since)
+        if runner and feature.fate != "idle" and since > (server.first if server else runner.last):
+            yield bool(server) and since > runner.last, lacking(node, feature, runner)

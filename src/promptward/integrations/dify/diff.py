@@ -1,0 +1,153 @@
+"""What differs between two exports, apart from how the canvas looks."""
+
+from collections.abc import Iterator
+from os.path import commonpath
+from typing import Any
+
+from promptward.core.errors import Where
+from promptward.core.inspection import Remark
+from promptward.core.text import quote
+from promptward.files.nodes import Map, place
+from promptward.integrations.dify.check import presented
+from promptward.integrations.dify.export import Export, Node, items
+from promptward.integrations.dify.references import text_key
+from promptward.integrations.dify.secrets import Mask, find_secrets
+
+# Of a node's data: its looks, the editor's state, and the editor's copies of plugin metadata.
+_CANVAS = frozenset(
+    [
+        "selected",
+        "width",
+        "height",
+        "desc",
+        "isInIteration",
+        "isInLoop",
+        "isIterationStart",
+        "iteration_id",
+        "loop_id",
+        "provider_icon",
+        "provider_icon_dark",
+        "paramSchemas",
+        "params_schema",
+        "is_team_authorization",
+    ]
+)
+_LOOKS = ("icon", "icon_type", "icon_background", "use_icon_as_answer_icon", "description")
+# Only these show their values. Code, requests, tools and variables are where keys get pasted.
+_SHOWN = frozenset(
+    [
+        "prompt_template",
+        "pre_prompt",
+        "chat_prompt_config",
+        "completion_prompt_config",
+        "instruction",
+        "classes",
+        "answer",
+        "model",
+        "memory",
+        "context",
+        "title",
+        "type",
+        "version",
+        "app",
+        "reasoning_format",
+    ]
+)
+_LEAD = 20
+
+
+def differences(old: Export, new: Export) -> list[Remark]:
+    mask = Mask(find_secrets(old) + find_secrets(new))
+    found = [
+        Remark("changed", message, where)
+        for message, where in _differing(_app(old), _app(new), (), new.document.where, mask)
+    ]
+    for id_, node in new.nodes.items():
+        if id_ not in old.nodes:
+            found.append(node.remark("added", f"the {node.kind} node was added."))
+            continue
+        changed = _differing(_data(old.nodes[id_]), _data(node), (), node.data.where, mask)
+        found += [node.remark("changed", message, where) for message, where in changed]
+    for id_, node in old.nodes.items():
+        if id_ not in new.nodes:
+            found.append(node.remark("removed", f"the {node.kind} node was removed."))
+    found += [*_edges_only_in(new, old, "added"), *_edges_only_in(old, new, "removed")]
+    return presented(found, mask)
+
+
+def _edges_only_in(export: Export, other: Export, code: str) -> Iterator[Remark]:
+    shared = {(edge.source, edge.handle, edge.target) for edge in other.edges}
+    names = {id_: node.name for id_, node in export.nodes.items()}
+    for edge in export.edges:
+        if (edge.source, edge.handle, edge.target) not in shared:
+            by = "" if edge.handle == "source" else f' from the branch "{edge.handle}"'
+            message = f"the edge{by} to {names.get(edge.target, edge.target)} was {code}."
+            yield Remark(code, message, edge.where, names.get(edge.source, edge.source))
+
+
+def _without(holder: Map, keys: Any) -> Map:
+    kept = Map(holder.where)
+    kept.update({key: value for key, value in holder.items() if key not in keys})
+    kept.lines = dict(holder.lines)
+    return kept
+
+
+def _app(export: Export) -> Map:
+    found = _without(export.document, ("workflow", "model_config", "kind"))
+    found["app"] = _without(found["app"], _LOOKS)
+    lists = ("graph", "environment_variables", "conversation_variables")
+    for part in (export.settings, _without(export.workflow, lists)):
+        found.update(part)
+        found.lines |= part.lines
+    for scope in ("env", "conversation"):
+        found[scope] = Map(export.document.where)
+        for name, variable in export.variables(scope).items():
+            kept = _without(variable, ("id", "selector", "description"))
+            found[scope].put(name, kept, variable.where.line)
+    return found
+
+
+def _data(node: Node) -> Map:
+    form = ["params"] if node.kind == "tool" else []
+    return _without(node.data, {*_CANVAS, *form, *(k for k in node.data if k.startswith("_"))})
+
+
+def _comparable(value: Any, path: tuple[str, ...]) -> Any:
+    """The editor gives rows random ids. Only those of branches, which edges name, are real."""
+    if not isinstance(value, Map) or not (path and path[-1].isdigit()):
+        return value
+    if path[0] == "prompt_template":
+        unused = "text" if text_key(value) != "text" else "jinja2_text"
+        return _without(value, ("id", "edition_type", unused))
+    return value if path[0] in ("classes", "user_actions") else _without(value, ("id",))
+
+
+def _differing(
+    old: Any, new: Any, path: tuple[str, ...], at: Where, mask: Mask
+) -> Iterator[tuple[str, Where]]:
+    old, new = _comparable(old, path), _comparable(new, path)
+    if isinstance(old, Map) and isinstance(new, Map):
+        for key in dict.fromkeys([*new, *old]):
+            here = place(new, key, at) if new.where.file else at
+            yield from _differing(old.get(key), new.get(key), (*path, key), here, mask)
+    elif isinstance(old, list) and len(old) == len(items(new)) and path[-1] != "variable_selector":
+        for index, pair in enumerate(zip(old, items(new), strict=True), 1):
+            yield from _differing(*pair, (*path, str(index)), at, mask)
+    elif old != new and not (_is_unset(old) and _is_unset(new)):
+        yield f"{'.'.join(path)} {_described(old, new, path[0] in _SHOWN, mask)}.", at
+
+
+def _is_unset(value: Any) -> bool:
+    return value in (None, "", [], {})
+
+
+def _described(old: Any, new: Any, shown: bool, mask: Mask) -> str:
+    if shown and isinstance(old, str) and isinstance(new, str):
+        old, new = mask(old), mask(new)
+        start = max(0, len(commonpath([old, new])) - _LEAD)
+        return "went from {} to {}".format(
+            *(quote("…" * bool(start) + t[start:]) for t in (old, new))
+        )
+    if shown and isinstance(old, int | float) and isinstance(new, int | float):
+        return f"went from {old} to {new}".lower()
+    return "was added" if _is_unset(old) else "was removed" if _is_unset(new) else "changed"

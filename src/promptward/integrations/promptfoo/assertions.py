@@ -1,0 +1,175 @@
+"""One assertion as the checks that pass and fail with it."""
+
+import re
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+from promptward.core.errors import InputError, Where
+from promptward.files.nodes import plain
+from promptward.files.yaml_document import parse_yaml
+from promptward.integrations.promptfoo import nunjucks
+from promptward.integrations.promptfoo.conditions import Condition, checks, json_at, matches
+from promptward.integrations.promptfoo.javascript import asserted, transformed
+from promptward.integrations.promptfoo.ledger import Unconvertible, Written
+from promptward.integrations.promptfoo.references import References, is_file
+from promptward.integrations.promptfoo.subjects import Subject
+from promptward.integrations.promptfoo.values import printed
+
+_FACTUAL = (
+    "The answer does not contradict the reference on any fact. It may say less or more than the "
+    "reference, or say it differently.\nReference: "
+)
+_RUBRICS = {
+    "llm-rubric": "",
+    "model-graded-closedqa": "",
+    "g-eval": "",
+    "factuality": _FACTUAL,
+    "model-graded-factuality": _FACTUAL,
+}
+_ADVICE = {
+    "python": 'code is never run on import. Move it into a "python" check',
+    "is-refusal": 'its list of phrases is promptfoo\'s own. Try "refuses"',
+    "answer-relevance": 'its score is promptfoo\'s own. Try "judge: answers_question"',
+    "context-faithfulness": 'its score is promptfoo\'s own. Try "judge: grounded"',
+    "select-best": 'it ranks prompts against each other. Try "promptward compare"',
+    "contains-json": 'it accepts broken JSON amid prose. Try "json" with "allow_fence"',
+}
+_CONTAINS = re.compile(r"(i?)contains(-all|-any)?")
+_FIELD = re.compile(r'[\s,]*(?:"((?:\\["\\]|""|[^"])*)"\s*(?=,|\Z)|([^,"\s][^,]*))')
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a case's assertions are read against."""
+
+    variables: dict[str, Any]
+    transforms: list[Any]  # the provider's, then the test's
+    parsed: bool  # promptfoo parses a reply that was asked for with a JSON Schema
+    has_tools: bool
+    references: References
+
+
+def convert_assertion(assertion: dict[str, Any], setting: Setting, where: Where) -> list[Written]:
+    kind = str(assertion["type"]).removeprefix("not-")
+    inverse, threshold = kind != assertion["type"], assertion.get("threshold")
+    if threshold is not None and type(threshold) not in (int, float):
+        raise Unconvertible("its threshold is no number")
+    if kind in ("latency", "cost"):
+        if inverse or threshold is None:
+            raise Unconvertible("only an upper limit is converted")
+        amount = f"${threshold:.12f}".rstrip("0").rstrip(".")
+        return [{"max_cost": amount} if kind == "cost" else {"max_latency": threshold / 1000}]
+    if kind in _ADVICE:
+        raise Unconvertible(_ADVICE[kind])
+    if setting.has_tools:
+        raise Unconvertible('promptfoo reads tool calls as the answer. Write a "tools" check')
+    if assertion.get("normalizeUnicode"):
+        raise Unconvertible('"normalizeUnicode" has no equivalent')
+    subject = Subject(() if setting.parsed else None)
+    transforms = list(filter(None, [*setting.transforms, assertion.get("transform")]))
+    for code in transforms:
+        subject = transformed(str(code), subject, setting.variables)
+    value = _filled(assertion.get("value"), setting, where)
+    if kind in _RUBRICS or kind in ("similar", "similar:cosine"):
+        if inverse or subject.path or subject.lowered:
+            raise Unconvertible("a model's grade is converted only as it is, for the whole answer")
+        return [_graded(kind, value, threshold)]
+    if kind == "is-json":
+        return _is_json(subject, value, inverse, where)
+    if kind == "javascript":
+        condition = asserted(_text(value), subject, setting.variables, threshold)
+    elif kind == "equals" and isinstance(value, dict | list):
+        if inverse:
+            raise Unconvertible("it passes what is no JSON too, which no schema can")
+        condition = json_at(_as_json(subject), {"const": value})
+    else:
+        condition = _condition(kind, value, subject)
+    return checks(condition.false if inverse else condition.true)
+
+
+def _filled(value: Any, setting: Setting, where: Where) -> Any:
+    if isinstance(value, list):
+        return [_filled(item, setting, where) if isinstance(item, str) else item for item in value]
+    if is_file(value) or (isinstance(value, str) and value.startswith("package:")):
+        return setting.references.content(value, where)
+    return nunjucks.render(value, setting.variables) if isinstance(value, str) else value
+
+
+def _text(value: Any) -> str:
+    if value is None or value == "" or isinstance(value, dict | list):
+        raise Unconvertible("it needs text as its value")
+    return printed(value)
+
+
+def _condition(kind: str, value: Any, subject: Subject) -> Condition:
+    if found := _CONTAINS.fullmatch(kind):
+        values = _fields(value) if found[2] else [_text(value)]
+        parts = [subject.mentions(text, any_case=bool(found[1])) for text in values]
+        joined = reduce(Condition.or_ if found[2] == "-any" else Condition.and_, parts)
+        return (
+            joined.given(json_at((), {"not": {"type": "null"}})) if subject.path == () else joined
+        )
+    if kind == "equals":
+        return subject.reads(value if value == "" else _text(value))
+    if kind in ("starts-with", "regex", "word-count") and subject.path == ():
+        raise Unconvertible("it reads a parsed answer as text")
+    if kind == "starts-with":
+        return subject.starts_with(_text(value))
+    if kind == "regex":
+        return subject.matches(_text(value))
+    if kind == "word-count" and subject.path is None:
+        return _word_count(value)
+    raise Unconvertible("no check has the same meaning")
+
+
+def _fields(value: Any) -> list[str]:
+    """A list as it is, or text split at the commas outside double quotes."""
+    if isinstance(value, list) and value:
+        return [printed(item) for item in value]
+    text, at, fields = _text(value).rstrip(", \t\n"), 0, []
+    while found := _FIELD.match(text, at):
+        inside, at = found[1], found.end()
+        unescaped = re.sub(r'\\(["\\])|"(")', r"\1\2", inside or "")
+        fields.append(found[2].strip() if inside is None else unescaped)
+    if at < len(text) or not fields:
+        raise Unconvertible("its list is empty, or has a stray double quote")
+    return fields
+
+
+def _word_count(value: Any) -> Condition:
+    bounds = value if isinstance(value, dict) else {"min": value, "max": value}
+    least, most = printed(bounds.get("min", 0)), printed(bounds.get("max"))
+    if not re.fullmatch(r"[0-9]+,[0-9]*", span := f"{least},{most}") or span == "0,":
+        raise Unconvertible('it needs a whole number, or "min" and "max"')
+    return matches(rf"\A\s*+(?:\S++\s*+){{{span}}}\Z")
+
+
+def _as_json(subject: Subject) -> tuple[str | int, ...]:
+    return (subject.parsed() if subject.path is None else subject).json_path()
+
+
+def _is_json(subject: Subject, schema: Any, inverse: bool, where: Where) -> list[Written]:
+    if _as_json(subject):
+        raise Unconvertible("it is converted only for the whole answer")
+    if inverse and (schema or subject.path is not None):
+        raise Unconvertible('only a plain "not-is-json" is converted')
+    if isinstance(schema, str) and schema:
+        try:
+            schema = plain(parse_yaml(schema, where))
+        except InputError:
+            raise Unconvertible("its schema is no valid YAML") from None
+    if schema and not isinstance(schema, dict):
+        raise Unconvertible("its value is no JSON Schema")
+    return [{"schema": {"schema": schema}} if schema else {"json": not inverse}]
+
+
+def _graded(kind: str, value: Any, threshold: float | None) -> Written:
+    texts = [_text(item) for item in (value if isinstance(value, list) else [value])]
+    if kind not in _RUBRICS:
+        return {"similar": {"to": texts, "threshold": 0.75 if threshold is None else threshold}}
+    if threshold is not None:
+        raise Unconvertible('a judge gives 0, 1 or 2, not a score. Use "judge" with "min_grade"')
+    rubric = _RUBRICS[kind] + "\n".join(texts)
+    # A single word might be taken for the name of a ready rubric.
+    return {"judge": f"The answer is: {rubric}" if re.fullmatch(r"[A-Za-z_]+", rubric) else rubric}

@@ -1,0 +1,38 @@
+"""The account of an import: what was converted, what was not, and what differs."""
+
+from typing import Any
+
+from promptward.core.errors import Where
+from promptward.core.inspection import Remark
+from promptward.integrations.promptfoo.values import literal
+from promptward.integrations.secrets import hidden
+
+# A check as a case file holds it: {name: options}.
+Written = dict[str, Any]
+
+
+class Unconvertible(Exception):
+    """Says why something has no equivalent, and what to do about it."""
+
+
+class Ledger:
+    """Each remark stands once, however many cases it reaches."""
+
+    def __init__(self) -> None:
+        self.losses: dict[Remark, None] = {}
+        self.notes: dict[Remark, None] = {}
+        self.assertions: dict[object, bool] = {}
+
+    def note(self, where: Where, text: str) -> None:
+        self.notes[Remark("differs", f"{hidden(text)}.", where)] = None
+
+    def lose(self, where: Where, text: str, source: str = "") -> Written:
+        """List something as not converted. Returns the check that stands in for it."""
+        text, source = hidden(text), hidden(source)
+        self.losses[Remark("not-converted", f"{text}.", where)] = None
+        reason = literal(f"not converted: {text}")
+        return {"skipped": {"reason": reason, "source": literal(source)} if source else reason}
+
+    def count(self, assertion: object, converted: bool) -> None:
+        """An assertion counts as converted only if it is so in every case that it reaches."""
+        self.assertions[assertion] = converted and self.assertions.get(assertion, True)

@@ -1,0 +1,138 @@
+"""Templates rendered as promptfoo's Nunjucks renders them, by way of Jinja."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from minijinja import Environment, TemplateError
+
+from promptward.integrations.promptfoo.ledger import Unconvertible
+from promptward.integrations.promptfoo.values import escaped, printed, stringified
+from promptward.templates.jinja import MAX_RENDERED_CHARACTERS, MAX_STEPS
+
+# Raw blocks and comments match too, so that the tags inside them do not.
+TAG = re.compile(
+    r"\{%-?\s*raw\s*-?%\}.*?(?:\{%-?\s*endraw\s*-?%\}|\Z)|\{#.*?(?:#\}|\Z)"
+    r"|(?P<tag>\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z))",
+    re.DOTALL,
+)
+_STRING = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
+_UNCLOSED = re.compile(r"\{%[^%\n]*$|\{\{[^}\n]*$|\{#[^#\n]*$", re.MULTILINE)
+_SPELLINGS = (
+    (r"([=!]=)=", r"\1"),
+    (r"\belseif\b", "elif"),
+    (r"\bnull\b", "none"),
+    (r"(\bfor\s+\w+\s*,\s*\w+\s+in\s+[\w.]+)", r"\1|items"),
+)
+
+
+def in_tags(template: str, change: Callable[[str], str]) -> str:
+    """`template` with `change` applied to its code: not to its text, nor to quoted strings."""
+
+    def changed(found: re.Match[str]) -> str:
+        if not found["tag"]:
+            return found[0]
+        parts = _STRING.split(found[0])
+        return "".join(part if index % 2 else change(part) for index, part in enumerate(parts))
+
+    return TAG.sub(changed, template)
+
+
+def _respelt(code: str) -> str:
+    for pattern, spelling in _SPELLINGS:
+        code = re.sub(pattern, spelling, code)
+    return code
+
+
+def as_jinja(template: str, length: str = "length") -> str:
+    """`length` names the filter that stands for `.length`."""
+    return in_tags(template, lambda code: re.sub(r"\.length\b", f"|{length}", _respelt(code)))
+
+
+def guarded(template: str) -> str:
+    """promptfoo takes the whole of a prompt or a value literally if a line leaves a tag open."""
+    return (
+        escaped(template) if _UNCLOSED.search(template) and "endraw" not in template else template
+    )
+
+
+class _Compiled:
+    def __init__(self, template: str) -> None:
+        self._size = 0
+        self._environment = Environment(
+            fuel=MAX_STEPS,
+            keep_trailing_newline=True,
+            auto_escape_callback=lambda _: False,
+            finalizer=self._print,
+            filters={"dump": stringified, "load": json.loads, "own_length": _length},
+        )
+        self._environment.undefined_behavior = "chainable"
+        self._environment.add_template("", as_jinja(template, "own_length"))
+        self.variables = self._environment.undeclared_variables_in_template("")
+
+    def _print(self, value: Any) -> str:
+        self._size += len(text := printed(value))
+        if self._size > MAX_RENDERED_CHARACTERS:
+            raise OverflowError(f"it expands past {MAX_RENDERED_CHARACTERS:,} characters")
+        return text
+
+    def render(self, variables: Mapping[str, Any]) -> str:
+        self._size = 0
+        used = {name: _truthy(variables[name]) for name in self.variables if name in variables}
+        return self._environment.render_template("", **used)
+
+
+class _List(list[Any]):
+    def __bool__(self) -> bool:
+        return True
+
+
+class _Object(dict[str, Any]):
+    def __bool__(self) -> bool:
+        return True
+
+
+def _truthy(value: Any) -> Any:
+    """To JavaScript, an empty list or object is true."""
+    if isinstance(value, list):
+        return _List(map(_truthy, value))
+    if isinstance(value, dict):
+        return _Object({key: _truthy(item) for key, item in value.items()})
+    return value
+
+
+def _length(value: Any) -> Any:
+    if isinstance(value, str):
+        return len(value.encode("utf-16-le")) // 2
+    if isinstance(value, dict):
+        return value.get("length")
+    return len(value) if isinstance(value, list) else None
+
+
+@lru_cache(maxsize=1024)
+def _compiled(template: str) -> _Compiled:
+    try:
+        return _Compiled(template)
+    except TemplateError as error:
+        raise Unconvertible(f"its template cannot be read: {error.detail or error.kind}") from None
+
+
+def names_in(template: str) -> set[str]:
+    return _compiled(template).variables if "{" in template else set()
+
+
+def render(template: str, variables: Mapping[str, Any]) -> str:
+    if not TAG.search(template):
+        return template
+    if "env" in names_in(template) and "env" not in variables:
+        raise Unconvertible("its template reads the environment, which may hold secrets")
+    try:
+        return _compiled(template).render(variables)
+    except TemplateError as error:
+        raise Unconvertible(
+            f"its template cannot be filled: {error.detail or error.kind}"
+        ) from None
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise Unconvertible(f"its template cannot be filled: {error}") from None

@@ -1,0 +1,163 @@
+"""A config's prompts, and the messages that promptfoo makes of each."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from promptward.core.call import Message
+from promptward.core.errors import InputError, Where
+from promptward.files.nodes import Map, place, plain
+from promptward.files.text import read_text
+from promptward.files.typed import convert
+from promptward.files.yaml_document import parse_yaml
+from promptward.integrations.promptfoo import nunjucks
+from promptward.integrations.promptfoo.ledger import Ledger, Unconvertible
+from promptward.integrations.promptfoo.references import FILE, References, is_file, listed
+from promptward.integrations.promptfoo.values import stringified
+
+_FILE_NAME = re.compile(
+    r"(file://|exec:|portkey://|langfuse://|helicone://).*"
+    r"|[^{\n]*\.(txt|md|j2|jsonl?|ya?ml|csv|[cm]?[jt]s|py|sh|rb)(:[\w.]+)?"
+)
+_SEPARATOR = re.compile(r"^[ \t]*---[ \t]*$", re.MULTILINE)
+_ROLES = ("system", "user", "assistant")
+
+
+@dataclass(frozen=True)
+class SourcePrompt:
+    where: Where
+    text: str
+    name: str = ""  # what its file is to be called
+    labels: tuple[str, ...] = ()  # what providers and tests may select it by
+    config: Any = None
+    problem: str = ""  # why it could not be read
+
+    def is_among(self, wanted: Any) -> bool:
+        return wanted is None or any(
+            label == name or label.startswith(name[:-1] if name.endswith("*") else f"{name}:")
+            for name in map(str, listed(wanted))
+            for label in self.labels
+        )
+
+
+def read_prompts(config: Map, references: References, ledger: Ledger) -> list[SourcePrompt]:
+    where, node = place(config, "prompts", config.where), config.get("prompts")
+    if isinstance(node, dict):
+        node = [{"raw": name, "label": label} for name, label in node.items()]
+    prompts: list[SourcePrompt] = []
+    for entry in listed(node) or ["{{prompt}}"]:
+        prompt = _written(references.followed(entry, where), place(entry, None, where), ledger)
+        if not _FILE_NAME.fullmatch(prompt.text):
+            prompts.append(prompt)
+            continue
+        try:
+            for path in references.paths(prompt.text, prompt.where):
+                name, labels = prompt.name or path.stem, (*prompt.labels, path.name)
+                prompts += [
+                    replace(prompt, text=text, name=name, labels=labels)
+                    for text in _texts(path, references, prompt.where)
+                ]
+        except Unconvertible as error:
+            prompts.append(replace(prompt, text="", problem=str(error)))
+    if not prompts:
+        raise InputError("the prompt files are empty.", where)
+    return prompts
+
+
+def _written(entry: Any, where: Where, ledger: Ledger) -> SourcePrompt:
+    if isinstance(entry, str):
+        return SourcePrompt(where, str(entry), labels=(str(entry),))
+    if not isinstance(entry, dict) or not (entry.get("raw") or entry.get("id")):
+        return SourcePrompt(where, stringified(plain(entry)))
+    text, key, label = (
+        convert(entry.get(name, ""), str, name, where) for name in ("raw", "id", "label")
+    )
+    if not text and not _FILE_NAME.fullmatch(key):
+        ledger.note(where, f'with no "raw", promptfoo sends the id "{key}" itself as the prompt')
+    name = label if not text and _FILE_NAME.fullmatch(key) else key or label
+    return SourcePrompt(where, text or key, name, (label, key), plain(entry.get("config")))
+
+
+def _texts(path: Path, references: References, where: Where) -> Iterator[str]:
+    text, suffix = read_text(path, named_at=where), path.suffix.lower()
+    if suffix == ".txt":
+        yield from filter(None, map(str.strip, _SEPARATOR.split(text)))
+    elif suffix == ".jsonl":
+        yield from filter(str.strip, text.split("\n"))
+    elif suffix in (".md", ".j2"):
+        yield text
+    elif suffix in (".json", ".yaml", ".yml"):
+        try:
+            data = plain(references.document(path, where))
+        except InputError:  # it is valid only once it is rendered
+            yield text
+        else:
+            yield stringified(_with_files(data, references, where))
+    else:
+        raise Unconvertible(f"{FILE}{path.name} is no text, JSON or YAML prompt")
+
+
+def _with_files(data: Any, references: References, where: Where) -> Any:
+    if isinstance(data, list):
+        return [_with_files(item, references, where) for item in data]
+    if isinstance(data, dict):
+        return {key: _with_files(item, references, where) for key, item in data.items()}
+    return references.content(data, where) if is_file(data) else data
+
+
+def message_templates(text: str) -> list[Message] | None:
+    """A template for each message; None if the messages appear only once it is rendered."""
+    try:
+        return _chat(json.loads(text))
+    except (ValueError, RecursionError):
+        if _is_chat(text):
+            return None
+    return [{"role": "user", "content": nunjucks.guarded(text)}]
+
+
+def messages(text: str, variables: dict[str, Any]) -> list[Message]:
+    """What promptfoo sends."""
+    templates = message_templates(text)
+    if templates and _is_chat(text):
+        return [m | {"content": nunjucks.render(m["content"], variables)} for m in templates]
+    sent = nunjucks.render(nunjucks.guarded(text), rendered_values(text, variables))
+    if not _is_chat(sent):
+        return [{"role": "user", "content": sent}]
+    try:
+        is_yaml = sent.lstrip().startswith("-")
+        return _chat(plain(parse_yaml(sent, Where())) if is_yaml else json.loads(sent))
+    except (ValueError, RecursionError, InputError):
+        raise Unconvertible("once filled, it is no valid list of messages") from None
+
+
+def rendered_values(text: str, variables: dict[str, Any]) -> dict[str, Any]:
+    """Outside JSON prompts, a value is itself a template, if all that it names is defined."""
+    if _is_chat(text) and message_templates(text):
+        return variables
+    values = dict(variables)
+    for name, value in variables.items():
+        if isinstance(value, str) and nunjucks.TAG.search(value):
+            template = nunjucks.guarded(value)
+            if nunjucks.names_in(template) <= {*variables, "env"}:
+                values[name] = nunjucks.render(template, variables)
+    return values
+
+
+def _is_chat(text: str) -> bool:
+    return bool(re.match(r"\s*(- role:|\[\s*\{)", text))
+
+
+def _chat(data: Any) -> list[Message]:
+    if not isinstance(data, list) or not data:
+        raise Unconvertible("it is JSON, but no list of messages")
+    for message in data:
+        if not isinstance(message, dict) or message.keys() != {"role", "content"}:
+            raise Unconvertible('only messages of a "role" and a "content" are converted')
+        if message["role"] not in _ROLES or not isinstance(message["content"], str):
+            raise Unconvertible("only text from the system, user and assistant is converted")
+    if data[-1]["role"] != "user":
+        raise Unconvertible("its last message is not the user's")
+    return data

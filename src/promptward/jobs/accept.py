@@ -1,0 +1,61 @@
+"""promptward.accept"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from os import fspath
+from pathlib import Path
+
+from promptward.core.comparison import Comparison, Result
+from promptward.core.digest import digest
+from promptward.core.errors import InputError
+from promptward.core.run import Run
+from promptward.core.text import counted, listed
+from promptward.core.traffic import PRODUCTION
+from promptward.engine.options import File, open_suite
+from promptward.sides.side import stored_run
+from promptward.store.baselines import Baselines
+from promptward.store.comparisons import Comparisons
+from promptward.suite.prompt_sources import find_prompt
+
+
+def accept(
+    run: File | Result = "latest", *, force: bool = False, suite: File | None = None
+) -> Path:
+    """Make a stored run the baseline, of its group if it has one. Returns the file to commit.
+
+    Raises InputError for a run with errors, a blocked one, one of only some cases or one by a
+    stand-in model, and for the latest if its prompt was edited since, unless `force` is true.
+    """
+    store = open_suite(suite).store
+    run = run.new if isinstance(run, Comparison) else run
+    found = run if isinstance(run, Run) else stored_run(fspath(run), store)
+    if found is None:
+        raise InputError(f'"{run}" is not a stored run. `promptward history` lists them.')
+    if found.mode == "mock":
+        raise InputError(f"run {found.id} used mocks, and a baseline holds a model's replies.")
+    if found.group == PRODUCTION:
+        raise InputError(f"run {found.id} replayed traffic, and a baseline holds a suite's cases.")
+    doubts = [*_doubts(found, store), *(_edits(found) if run == "latest" else ())]
+    if doubts and not force:
+        advice = "To accept it all the same, pass --force."
+        raise InputError(f"run {found.id} was not accepted: {'; '.join(doubts)}. {advice}")
+    return Baselines(store).save(found)
+
+
+def _doubts(run: Run, store: Path) -> Iterator[str]:
+    if broken := [r.id for r in run.cases if any(sample.failure for sample in r.samples)]:
+        yield f"{counted(len(broken), 'case')} had errors ({listed(broken)})"
+    if run.left_out:
+        yield f"it left out {counted(run.left_out, 'case')}, which nothing would then guard"
+    if (comparison := Comparisons(store).of(run)) and comparison.verdict == "block":
+        yield "its comparison ended in block"
+    if run.version.replaced_model and not run.group:  # a group has a baseline of its own
+        yield f"a stand-in answered in place of {run.version.replaced_model}"
+
+
+def _edits(run: Run) -> Iterator[str]:
+    for prompt in run.version.every_prompt:
+        with suppress(InputError):  # it came from a git revision, or has moved
+            today = find_prompt(Path(file := prompt.system.where.file))
+            if digest(today.wording()) != digest(prompt.wording()):
+                yield f"{file} has been edited since"

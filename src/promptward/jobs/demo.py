@@ -1,0 +1,58 @@
+"""promptward.demo"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+
+from msgspec import structs
+
+from promptward.core.comparison import Comparison
+from promptward.core.errors import Where
+from promptward.core.explanation import Blame
+from promptward.core.model import Model
+from promptward.engine.job import Job
+from promptward.engine.options import plan
+from promptward.engine.sync import wait_for
+from promptward.jobs.blame.tracing import blame_sides
+from promptward.jobs.comparing import compare_sides
+from promptward.jobs.init import init
+from promptward.sides.side import Side, find_side
+from promptward.store.recordings import Recordings
+
+
+def demo() -> Comparison:
+    """Compare the knowledge-base example's two prompts on a real model's recorded replies.
+
+    Needs no key and no network, and leaves no file behind.
+    """
+    with _example() as job:
+        return wait_for(compare_sides(job, _side("old", job), _side("new", job)))
+
+
+def demo_blame() -> Blame:
+    """Trace the demo's regressions to their edits, on the same model's recorded replies."""
+    with _example() as job:
+        return wait_for(blame_sides(job, _side("old", job), _side("new", job)))
+
+
+@contextmanager
+def _example() -> Iterator[Job]:
+    with TemporaryDirectory(prefix="promptward-demo-") as folder:
+        init(folder)
+        job = plan({"suite": folder, "mode": "replay"})
+        [source] = Recordings(job.suite.store).sources()
+        # Named outright, so that LLM_MODEL and its kin have no say.
+        yield replace(job, model=Model(name=source.model, base_url=source.endpoint))
+
+
+def _side(version: str, job: Job) -> Side:
+    """Named as from inside the example, whose folder is gone by the time anyone reads of it."""
+    name = f"prompts/{version}.md"
+    prompt = find_side(job.suite.folder / name, job).prompt
+    assert prompt
+    system, user = (
+        part and structs.replace(part, where=Where(name, part.where.line))
+        for part in (prompt.system, prompt.user)
+    )
+    return Side(name, structs.replace(prompt, system=system, user=user))

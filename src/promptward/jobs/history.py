@@ -1,0 +1,49 @@
+"""promptward.versions, promptward.case_history and promptward.prune"""
+
+from promptward.core.call import Request
+from promptward.core.case import Case
+from promptward.core.errors import StoreError
+from promptward.core.history import CaseRecord, RunSummary
+from promptward.core.model import Count
+from promptward.engine.options import File, checked, open_suite
+from promptward.files.text import shown
+from promptward.history.pruning import Unused, unused
+from promptward.history.versions import case_record, version_table
+from promptward.suite.loading import Suite
+from promptward.templates.request import Renderer
+
+
+def versions(*, last: int | None = None, suite: File | None = None) -> list[RunSummary]:
+    """The version table: a row for each stored run, or the `last` few, oldest first."""
+    return version_table(open_suite(suite).store, checked(last, Count, "last"))
+
+
+def case_history(
+    case: str, *, last: int | None = None, suite: File | None = None
+) -> list[CaseRecord]:
+    """How one case did in each stored run that holds it, oldest first."""
+    return case_record(open_suite(suite).store, case, checked(last, Count, "last"))
+
+
+def prune(*, keep: int = 20, delete: bool = False, suite: File | None = None) -> Unused:
+    """Find all but the newest `keep` runs, and the recordings that nothing kept still needs.
+
+    Nothing is removed unless `delete` is true. Baselines, and what they need, always stay.
+    """
+    found = open_suite(suite)
+    has_cases = found.settings.cases or found.settings.prompts
+    cases = [case for case in found.cases() if not case.skip] if has_cases else []
+    ids = [case.id for case in cases]
+    stale = unused(found.store, checked(keep, Count, "keep"), ids, _requests(found, cases))
+    for path in [*stale.comparisons, *stale.runs, *stale.recordings] if delete else []:
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise StoreError(f"cannot delete {shown(path)}: {error.strerror}.") from None
+    return stale
+
+
+def _requests(suite: Suite, cases: list[Case]) -> list[Request]:
+    names = suite.settings.prompts or ([""] if suite.settings.prompt else [])
+    renderers = {name: Renderer(suite.named(name or None).prompt()) for name in names}
+    return [renderers[case.prompt].request(case.variables()) for case in cases if renderers]

@@ -1,0 +1,72 @@
+"""promptward.import_promptfoo"""
+
+from collections.abc import Sequence
+from functools import cache
+from os import fspath
+from pathlib import Path
+
+import msgspec
+
+from promptward.checks.base import Setup
+from promptward.core.errors import NOWHERE, InputError
+from promptward.core.inspection import ImportedSuite, Remark
+from promptward.core.model import Model
+from promptward.engine.options import File, case_patterns
+from promptward.files.json_document import parse_json
+from promptward.files.text import locate, shown
+from promptward.files.writing import write_whole
+from promptward.integrations.promptfoo.ledger import Written
+from promptward.integrations.promptfoo.suite import Conversion, Rules
+from promptward.jobs.init import require_free
+from promptward.suite.cases import read_vars
+from promptward.suite.expectations import expectations, written
+
+
+def import_promptfoo(config: File | Sequence[File], out: File | None = None) -> ImportedSuite:
+    """Write the suite that means what a promptfoo config does into the folder `out`.
+
+    None of its code is run and none of its URLs is called. What has no equivalent is listed, and
+    stays as a skipped check. Raises InputError, with nothing written, if a file is in the way.
+    """
+    paths = case_patterns(config)
+    if len(paths) != 1:
+        raise InputError("import one promptfoo config at a time.")
+    folder, vet = locate(Path(), fspath(out or ".")), cache(_problem)
+    rules = Rules(lambda check: vet(msgspec.json.encode(check)), cache(_is_reserved))
+    conversion = Conversion(locate(Path(), paths[0]), rules)
+    files = {folder / name: text for name, text in conversion.files.items()}
+    require_free(folder, files)
+    for path, text in reversed(files.items()):  # the suite file last, once all that it names exists
+        write_whole(path, text.encode())
+    ledger = conversion.ledger
+    return ImportedSuite(
+        findings=sorted(ledger.losses, key=_position),
+        warnings=sorted(ledger.notes, key=_position),
+        notes=["What was not converted stays in the suite, as skipped."] if ledger.losses else [],
+        files=[shown(path) for path in files],
+        cases=conversion.cases,
+        assertions=len(ledger.assertions),
+        converted=sum(ledger.assertions.values()),
+    )
+
+
+def _position(remark: Remark) -> tuple[str, int]:
+    return remark.where.file, remark.where.line
+
+
+def _problem(encoded: bytes) -> str:
+    """Why a run would refuse this check, which would keep the whole suite from loading."""
+    try:
+        check: Written = parse_json(encoded.decode(), NOWHERE)
+        expectations(written(check, "expect", NOWHERE, Setup(Path(), {"judge": Model()})), {})
+    except InputError as error:
+        return error.message
+    return ""
+
+
+def _is_reserved(name: str) -> bool:
+    try:
+        read_vars({name: ""}, NOWHERE)
+    except InputError:
+        return True
+    return False

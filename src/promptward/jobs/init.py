@@ -1,0 +1,47 @@
+"""promptward.init"""
+
+import os
+from collections.abc import Iterable
+from os import fspath
+from pathlib import Path
+
+from promptward.core.errors import InputError, Where, unknown
+from promptward.engine.options import File
+from promptward.files.text import locate, shown
+from promptward.files.writing import write_whole
+from promptward.suite.suite_file import SUITE_NAMES
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def init(folder: File = ".", *, example: str = "knowledge-base") -> list[Path]:
+    """Start a suite in `folder` from `knowledge-base`, `support-zh` or `router`. Returns its files.
+
+    Raises InputError, with nothing written, if a file is in the way.
+    """
+    known = sorted(path.parent.name for path in EXAMPLES.glob("*/promptward.yaml"))
+    if example not in known:
+        raise InputError(unknown("example", example, known))
+    source, target = EXAMPLES / example, locate(Path(), fspath(folder))
+    originals = sorted(path for path in source.rglob("*") if path.is_file())
+    originals = [path for path in originals if path.suffix != ".pyc"]  # which pip adds
+    copies = {target / path.relative_to(source): path for path in originals}
+    require_free(target, copies)
+    for copy, original in copies.items():
+        write_whole(copy, original.read_bytes())
+    return list(copies)
+
+
+def require_free(folder: Path, files: Iterable[Path]) -> None:
+    """Raise InputError unless a new suite of these files would replace nothing."""
+    # A new promptward.yaml would silently take the place of a promptward.yml.
+    for path in [*(folder / name for name in SUITE_NAMES), *files]:
+        if obstacle := _obstacle(path):
+            problem = "this file already exists, so nothing was written. Name a new folder."
+            raise InputError(problem, Where(shown(obstacle)))
+
+
+def _obstacle(path: Path) -> Path | None:
+    """`path` if it exists, or a file that stands where one of its folders should."""
+    nearest = next((part for part in (path, *path.parents) if os.path.lexists(part)), None)
+    return nearest if nearest and (nearest == path or not nearest.is_dir()) else None

@@ -1,0 +1,90 @@
+"""promptward.matrix"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Unpack
+
+from msgspec import structs
+
+from promptward.core.errors import InputError
+from promptward.core.estimate import Estimate
+from promptward.core.history import Matrix
+from promptward.core.model import Model
+from promptward.core.run import CallCounts
+from promptward.engine.job import Job
+from promptward.engine.options import File, Options, case_patterns, plan
+from promptward.engine.session import Session
+from promptward.engine.sync import wait_for
+from promptward.history.versions import summarize
+from promptward.jobs.rehearsal import rehearse_runs
+from promptward.jobs.running import finished_run, keep, play_side
+from promptward.sides.reading import vet_reading
+from promptward.sides.side import Side, find_side, ready
+
+
+def matrix(
+    prompts: File | Sequence[File] = (),
+    models: str | Sequence[str] = (),
+    **options: Unpack[Options],
+) -> Matrix:
+    """Run every prompt file on every model, under one budget. Each cell is a stored run.
+
+    A model is a name, or a group whose model settings are meant. What is left out is the suite's.
+    """
+    job = plan(options)
+    return wait_for(_play(job, _rows(job, prompts, models), int(options.get("repeat") or 1)))
+
+
+def estimate_matrix(
+    prompts: File | Sequence[File] = (),
+    models: str | Sequence[str] = (),
+    **options: Unpack[Options],
+) -> Estimate:
+    """The calls, tokens and cost of that matrix. Makes no call and writes no file."""
+    job = plan(options)
+    sides = [side for row in _rows(job, prompts, models) for side in row]
+    return wait_for(rehearse_runs(job, sides, int(options.get("repeat") or 1)))
+
+
+def _rows(
+    job: Job, prompts: File | Sequence[File], models: str | Sequence[str]
+) -> list[list[Side]]:
+    written = models if isinstance(models, str) else ",".join(models)
+    names = dict.fromkeys(re.findall(r"[^,，\s][^,，]*", written))
+    jobs = [replace(job, model=(m := _model(name, job)), model_flag=m) for name in names] or [job]
+    files = dict.fromkeys(case_patterns(prompts))
+    rows = [[find_side(file, each) for each in jobs] for file in files or [None]]
+    for row in rows:
+        vet_reading(job, row[0])
+    if len(jobs) > 1 and any(row[0].application for row in rows):
+        raise InputError(
+            "an application chooses its own model. To try others, use `run --model` for each."
+        )
+    if stored := next((row[0] for row in rows if row[0].stored), None):
+        raise InputError(f"{stored.label} is a stored run. To run a prompt, name its file.")
+    return rows
+
+
+def _model(name: str, job: Job) -> Model:
+    group = job.suite.settings.groups.get(name)
+    if group is not None and group.model:
+        return group.model
+    return Model(name=name).over(job.model)
+
+
+async def _play(job: Job, rows: list[list[Side]], repeat: int) -> Matrix:
+    sides, runs = [side for row in rows for side in row], []
+    async with Session(job) as session:
+        ready(sides, session)
+        for number, side in enumerate(sides, 1):
+            session.calls = CallCounts(currency=job.prices.currency)
+            run = finished_run(session, side, await play_side(session, side, repeat))
+            runs.append(keep(structs.replace(run, id=f"{run.id}-{number:02}"), job))
+    calls = CallCounts(currency=job.prices.currency)
+    for sample in (s for run in runs for result in run.cases for s in result.samples):
+        for call in sample.trace.calls + sample.check_calls:
+            calls.add(call)
+    cells = [summarize(run) for run in runs]
+    models = [cell.model for cell in cells[: len(rows[0])]]
+    return Matrix([row[0].label for row in rows], models, cells, runs, calls)

@@ -1,0 +1,75 @@
+"""promptward.mutate"""
+
+from os import fspath
+from pathlib import Path
+from typing import Unpack
+
+from promptward.core.errors import InputError, Where
+from promptward.core.estimate import Estimate
+from promptward.core.explanation import Coverage
+from promptward.core.policy import Share
+from promptward.engine.job import Job
+from promptward.engine.options import File, Options, checked, plan
+from promptward.engine.session import Session
+from promptward.engine.sync import wait_for
+from promptward.files.text import locate, shown
+from promptward.jobs.mutate.drafts import draft as draft_cases
+from promptward.jobs.mutate.mutants import Mutants, Rehearsed, cover
+from promptward.jobs.rehearsal import DrySession, estimate_notes
+from promptward.sides.reading import vet_reading
+from promptward.sides.side import Side, find_side
+
+
+async def mutate_async(
+    prompt: File | None = None,
+    *,
+    min_coverage: float = 0.0,
+    draft: File | None = None,
+    **options: Unpack[Options],
+) -> Coverage:
+    """`mutate`, for async code."""
+    job, minimum = plan(options), checked(min_coverage, Share, "min_coverage")
+    path = None if draft is None else locate(Path(), fspath(draft))
+    if path and (path.exists() or path.suffix.lower() not in (".yaml", ".yml")):
+        raise InputError("drafts go to a new file ending in .yaml.", Where(shown(path)))
+    side = find_side(prompt, job)
+    vet_reading(job, side)
+    async with Session(job) as session:
+        mutants = Mutants(session, side)
+        coverage = await cover(session, mutants, minimum)
+        return await draft_cases(session, mutants, coverage, path) if path else coverage
+
+
+def mutate(
+    prompt: File | None = None,
+    *,
+    min_coverage: float = 0.0,
+    draft: File | None = None,
+    **options: Unpack[Options],
+) -> Coverage:
+    """Remove each rule of a prompt in turn, and find out whether any case notices.
+
+    With `draft`, a model drafts cases for the unguarded rules, and those proven to guard are
+    written to that new YAML file.
+    """
+    return wait_for(mutate_async(prompt, min_coverage=min_coverage, draft=draft, **options))
+
+
+def estimate_mutate(prompt: File | None = None, **options: Unpack[Options]) -> Estimate:
+    """The calls, tokens and cost of `mutate`. Makes no call and writes no file."""
+    job = plan(options)
+    side = find_side(prompt, job)
+    vet_reading(job, side)
+    return wait_for(_rehearse(job, side))
+
+
+async def _rehearse(job: Job, side: Side) -> Estimate:
+    async with DrySession(job) as session:
+        await cover(session, Rehearsed(session, side), 0)
+    notes = list(estimate_notes(session, [side]))
+    if session.calls.live:
+        notes.append(
+            "This is the cost if no further rule is guarded. A guarded rule stops at its first "
+            "proof, which takes about 8 samples. Drafts are not counted."
+        )
+    return Estimate(session.calls, notes)

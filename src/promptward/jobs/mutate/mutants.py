@@ -1,0 +1,119 @@
+"""Removing each rule of a prompt in turn, to see whether any case notices."""
+
+from collections.abc import Sequence
+from statistics import median_low
+
+from promptward.core.call import Draw
+from promptward.core.case import Case
+from promptward.core.digest import digest
+from promptward.core.errors import InputError
+from promptward.core.explanation import Coverage, Rule, RuleStatus
+from promptward.core.sample import Sample
+from promptward.core.text import counted, listed
+from promptward.core.verdict import MOCKED
+from promptward.engine.rounds import side_by_side
+from promptward.engine.sampling import take_sample
+from promptward.engine.session import Session
+from promptward.gate.guards import Guarding, find_guards
+from promptward.gate.subject import Outcome, Subject, Want
+from promptward.sides.side import Side, ready
+from promptward.sides.trial import outcome
+from promptward.templates.rules import Likelihood, Rules
+
+_PROOF = digest("mutate")[:12]  # one series, so that all rules share the whole prompt's samples
+
+
+class Mutants:
+    """A prompt, and the same without each of its rules."""
+
+    def __init__(self, session: Session, whole: Side) -> None:
+        if whole.prompts:
+            raise InputError("the suite has several prompts. Choose one with --prompt-name.")
+        if whole.prompt is None or whole.stored:
+            raise InputError(f"{whole.label} is not a prompt file. Name one with --prompt.")
+        self.rules = Rules(whole.prompt)
+        if not self.rules.texts:
+            raise InputError("the prompt has no rule to remove.", whole.prompt.system.where)
+        self.whole = whole
+        self.sides = [Side("", self.rules.without(n)) for n in range(len(self.rules.texts))]
+        ready([whole, *self.sides], session)
+        self.cases = {case.id: case for case in session.job.cases if not case.skip}
+        self.errors: dict[str, None] = {}
+        self._session = session
+        self._inputs: dict[tuple[int | None, str], int] = {}
+
+    async def sample(self, rule: int | None, case: Case, draw: Draw) -> Sample:
+        """A sample without one rule, or of the whole prompt."""
+        target = (self.whole if rule is None else self.sides[rule]).target
+        assert target
+        sample = await take_sample(self._session, target, case, draw)
+        if sample.failure:
+            self.errors[sample.failure.message] = None
+        elif (calls := sample.trace.calls) and calls[0].reply.usage:
+            self._inputs[rule, case.id] = calls[0].reply.usage.input
+        return sample
+
+    async def take(self, rule: int, want: Want) -> Outcome | None:
+        case, draw = self.cases[want.subject.id], Draw(want.number, _PROOF if want.fresh else "")
+        return outcome(await self.sample(rule if want.side == "new" else None, case, draw))
+
+    def subjects(self, rule: int, cases: Sequence[str]) -> list[Subject]:
+        before, after = self.whole.fingerprints, self.sides[rule].fingerprints
+        return [Subject(c, twin=after[c], untouched=before[c] == after[c]) for c in cases]
+
+    def measured_tokens(self, rule: int) -> int:
+        """0 where the endpoint's reported usage does not show them."""
+        inputs = self._inputs
+        both = [case for case in self.cases if (None, case) in inputs and (rule, case) in inputs]
+        return max(0, median_low([inputs[None, case] - inputs[rule, case] for case in both] or [0]))
+
+
+class Rehearsed(Mutants):
+    """For a dry run: a made-up reply notices nothing, so the search goes on to every case."""
+
+    async def take(self, rule: int, want: Want) -> Outcome | None:
+        found = await super().take(rule, want)
+        return found if found and found.recorded else Outcome(frozenset(), 1.0)
+
+
+async def cover(session: Session, mutants: Mutants, minimum: float) -> Coverage:
+    job, cases = session.job, list(mutants.cases.values())
+    taken = await session.each(lambda case: mutants.sample(None, case, Draw()), cases)
+    first = dict(zip(mutants.cases, taken, strict=True))
+    likelihood = Likelihood(cases, {case: sample.trace.output for case, sample in first.items()})
+
+    def likeliest(rule: str) -> list[str]:
+        scores = likelihood.scores(rule)
+        return sorted(first, key=lambda case: (first[case].status != "pass", -scores[case]))
+
+    searches = [
+        find_guards(mutants.subjects(number, likeliest(text)), job.policy)
+        for number, text in enumerate(mutants.rules.texts)
+    ]
+    found = await side_by_side(session, searches, mutants.take)
+    rules = [_rule(mutants, number, guarding) for number, guarding in enumerate(found)]
+    warnings = [*dict.fromkeys(session.warnings), *[MOCKED.text] * (job.mode == "mock")]
+    if failing := [case for case, sample in first.items() if sample.status == "fail"]:
+        warnings.append(
+            f"{counted(len(failing), 'case')} failed with the whole prompt, and a check that "
+            f"already fails guards nothing: {listed(failing)}."
+        )
+    warnings += [f"A sample failed: {message}" for message in sorted(mutants.errors)[:3]]
+    version, passages = mutants.whole.version, mutants.rules.passages()
+    return Coverage(
+        session.id, job.mode, version, session.calls, rules, passages, minimum, warnings
+    )
+
+
+def _rule(mutants: Mutants, number: int, guarding: Guarding) -> Rule:
+    text, measured = mutants.rules.texts[number], mutants.measured_tokens(number)
+    status: RuleStatus = "unguarded" if guarding.settled else "unresolved"
+    return Rule(
+        text,
+        mutants.rules.where(number),
+        "guarded" if guarding.guards else status,
+        guarding.guards,
+        # A token is about four letters, or one Chinese character.
+        measured or -(-sum(1 if letter.isascii() else 4 for letter in text) // 4),
+        estimated=not measured,
+    )

@@ -1,0 +1,74 @@
+"""promptward.report"""
+
+from os import PathLike, fspath
+from pathlib import Path
+
+from promptward.core.comparison import Result
+from promptward.core.errors import InputError
+from promptward.core.explanation import Explanation
+from promptward.core.history import Matrix, RunSummary
+from promptward.engine.options import File, open_suite
+from promptward.files.reference import look_up
+from promptward.files.text import locate
+from promptward.files.writing import write_whole
+from promptward.jobs.sources import protect_sources
+from promptward.jobs.stored import stored_result, versions_around
+from promptward.locale import Words, words_for
+from promptward.reports import EXPLANATION_REPORTS, REPORTS
+
+Reported = Result | Explanation | Matrix | list[RunSummary]
+
+
+def report(
+    result: Reported | File = "latest",
+    path: File | None = None,
+    *,
+    kind: str | None = None,
+    lang: str | None = None,
+    suite: File | None = None,
+) -> None:
+    """Print a job's result, or write it to `path` as the `kind` that its suffix implies.
+
+    `result` may name a stored run of `suite`. `lang` is "en" or "zh"; by default, the locale's.
+    """
+    words = words_for(lang)
+    if isinstance(result, str | PathLike):
+        result = stored_result(result, open_suite(suite).store)
+    if path is None:
+        _print(result, words)
+        return
+    reports = REPORTS if isinstance(result, Result) else EXPLANATION_REPORTS
+    if isinstance(result, Matrix | list):
+        reports = {"html": REPORTS["html"]}
+    file = locate(Path(), fspath(path))
+    cases = result.cases if isinstance(result, Result) else []
+    protect_sources(path, suite, {row.case.where.file for row in cases} - {""})
+    suffixes = {entry.suffix: name for name, entry in reports.items()}
+    if not (kind := kind or suffixes.get(file.suffix.lower())):
+        raise InputError(f"a report's name ends in one of {', '.join(suffixes)}.")
+    writers = {name: entry.writer for name, entry in reports.items()}
+    writer = look_up("kind of report", kind, writers, Path())
+    if kind == "html":
+        history = versions_around(result, suite) if isinstance(result, Result) else []
+        write_whole(file, writer(result, words, history))
+    elif kind == "markdown":
+        write_whole(file, writer(result, words))
+    else:
+        write_whole(file, writer(result))
+
+
+def _print(result: Reported, words: Words) -> None:
+    from promptward.reports.history import print_matrix, version_table
+    from promptward.reports.screen import Screen
+    from promptward.reports.terminal import print_result
+
+    if isinstance(result, Result):
+        print_result(result, words)
+    elif isinstance(result, Matrix):
+        print_matrix(result, words)
+    elif isinstance(result, list):
+        Screen(words).table(version_table(result), most=None)
+    else:
+        from promptward.reports.explanation.terminal import print_explanation
+
+        print_explanation(result, words)

@@ -1,0 +1,11 @@
+"""promptward.schema"""
+
+from typing import Any
+
+from promptward.engine.options import checked
+from promptward.suite.editor_schema import FileKind, editor_schema
+
+
+def schema(kind: FileKind = "suite") -> dict[str, Any]:
+    """The JSON Schema of the suite file, or of a case file."""
+    return editor_schema(checked(kind, FileKind, "kind of file"))

@@ -1,0 +1,83 @@
+"""promptward.stages"""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, Unpack, get_args
+
+from msgspec import Struct
+
+from promptward.core.call import Mode
+from promptward.core.comparison import Comparison, Result
+from promptward.core.errors import InputError, unknown
+from promptward.core.money import read_amount
+from promptward.engine.options import File, Options, open_suite
+from promptward.jobs.compare import compare
+from promptward.jobs.run import run
+
+DEFAULT_STAGES = ("mock", "replay", "live")
+
+
+class Stage(Struct, frozen=True):
+    """`open`: nothing failed, but some cases have no mock or recording for this stage."""
+
+    name: str
+    status: Literal["passed", "open", "failed"]
+    result: Result
+
+
+def stages(
+    names: str | Sequence[str] = DEFAULT_STAGES,
+    *,
+    old: File | None = None,
+    prompt: File | None = None,
+    after_each: Callable[[Stage], None] | None = None,
+    **options: Unpack[Options],
+) -> list[Stage]:
+    """Test in stages, each a mode or a group, and stop at the first that fails.
+
+    With `old`, each stage but a mocked one is a comparison with it; without, a run. What one stage
+    leaves open passes to the next, so the last stage's result is the answer.
+    """
+    groups = open_suite(options.get("suite")).settings.groups
+    if options.get("mode"):
+        raise InputError("each stage has its own mode, so --mode does not apply.")
+    names = [names] if isinstance(names, str) else names or DEFAULT_STAGES
+    known = [*get_args(Mode), *groups]
+    if wrong := [name for name in names if name not in known]:
+        raise InputError(unknown("stage", wrong[0], known))
+    done: list[Stage] = []
+    for name in names:
+        own = options | _caps_left(options, done)
+        own["group" if name in groups else "mode"] = name
+        if old is None or (groups[name].mode if name in groups else name) == "mock":
+            result: Result = run(prompt, **own)
+        else:
+            result = compare(old, prompt=prompt, **own)
+        done.append(stage := Stage(name, _status(result), result))
+        if after_each:
+            after_each(stage)
+        if stage.status == "failed":
+            break
+    return done
+
+
+def _caps_left(options: Options, done: list[Stage]) -> Options:
+    """A cap that the caller gives is for all the stages together."""
+    spent, left = [stage.result.calls for stage in done], Options()
+    if done and (calls := options.get("max_calls")) is not None:
+        left["max_calls"] = max(0, int(calls) - sum(each.live for each in spent))
+    if done and (budget := options.get("budget")) is not None:
+        amount = read_amount(str(budget))[0]
+        rest = amount - sum(amount if each.cost is None else each.cost for each in spent)
+        left["budget"] = f"{max(0, rest):.9f}{spent[-1].currency}"
+    return left
+
+
+def _status(result: Result) -> Literal["passed", "open", "failed"]:
+    if result.exit_code == 0:
+        return "passed"
+    runs = [result.old, result.new] if isinstance(result, Comparison) else [result]
+    kinds = {s.failure.kind for r in runs for case in r.cases for s in case.samples if s.failure}
+    if result.exit_code == 1 or kinds - {"no_mock", "replay_miss"}:
+        return "failed"
+    # With mocks, a check that needs a model is skipped.
+    return "open" if kinds or result.mode == "mock" else "failed"

@@ -1,0 +1,47 @@
+"""What a report reads from the store: an earlier result, and the versions around a run."""
+
+from os import fspath
+from pathlib import Path
+
+from promptward.core.comparison import Result
+from promptward.core.errors import InputError, nearest
+from promptward.core.history import RunSummary
+from promptward.engine.options import File, open_suite
+from promptward.files.text import locate, shown
+from promptward.store.comparisons import Comparisons
+from promptward.store.runs import Runs, read_run, run_named_in
+
+_MOST_RUNS = 20
+_MOST_CASES_READ = 40_000  # a summary needs its whole run read
+
+
+def stored_result(name: File, store: Path) -> Result:
+    """The run that has this id or file, or its comparison if it was the new side of one."""
+    path, runs = locate(Path(), fspath(name)), Runs(store)
+    file = run_named_in(path, runs) if path.is_file() else runs.find(fspath(name))
+    if not file:
+        if name == "latest":
+            raise InputError(f"no run is stored in {shown(store)} yet. Start with: promptward run")
+        match = nearest(fspath(name), (each.stem for each in runs.paths()))
+        hint = f'Did you mean "{match}"?' if match else "promptward history lists them."
+        raise InputError(f'"{name}" is not a stored run. {hint}')
+    if file.parent.name in ("runs", "comparisons"):  # it may be in another project's store
+        store = file.parent.parent
+        file = Runs(store).find(file.stem) or file
+    run = read_run(file)
+    return Comparisons(store).of(run) or run
+
+
+def versions_around(result: Result, suite: File | None) -> list[RunSummary]:
+    """The suite's latest runs, if `result` is among them. Mocks and real runs are kept apart."""
+    from promptward.history.versions import version_table
+
+    try:
+        store = open_suite(suite).store
+        ids = [path.stem for path in Runs(store).paths()]
+        last = min(_MOST_RUNS, max(2, _MOST_CASES_READ // (len(result.cases) or 1)))
+        runs = version_table(store, last) if result.id in ids[-last:] and len(ids) > 1 else []
+    except InputError:  # another run's damage must not cost this one its report
+        return []
+    alike = [run for run in runs if (run.mode == "mock") == (result.mode == "mock")]
+    return alike if len(alike) > 1 else []

@@ -1,0 +1,1 @@
+"""People's grades: what to grade, the spreadsheet, and the checks that reviewers add."""

@@ -1,0 +1,72 @@
+"""Edits to users' own checks. Code cannot be proven stricter, so the old check is run instead."""
+
+import asyncio
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal
+
+from promptward.checks.base import Context
+from promptward.core.call import Call, Draw, Request
+from promptward.core.case import Case, Expectation
+from promptward.core.comparison import CaseChange
+from promptward.core.errors import SampleError
+from promptward.core.model import Model
+from promptward.core.sample import Sample
+from promptward.core.verdict import Reason
+from promptward.engine.applying import apply
+from promptward.gate.weakening import changed_own_checks
+
+Evidence = Literal["looser", "unknown", "held"]
+
+_LOOSER = "Your own check now accepts answers that it used to reject, in {count} case{s}: {cases}."
+_UNKNOWN = (
+    "Your own check changed in {count} case{s}, "
+    "and its old version could not be run on the answers: {cases}."
+)
+_HELD = (
+    "Your own check changed in {count} case{s}. "
+    "Its old version also accepts every answer that passed here: {cases}."
+)
+
+
+def own_check_reasons(
+    old: list[Case], heirs: dict[str, Case], changes: list[CaseChange]
+) -> Iterator[Reason]:
+    """What running the old checks on this comparison's answers shows about the new ones."""
+    samples = {change.id: [*change.old.samples, *change.new.samples] for change in changes}
+    cases: dict[Evidence, dict[str, None]] = {"looser": {}, "unknown": {}, "held": {}}
+    with ThreadPoolExecutor(1) as thread:  # this thread's event loop is the job's
+        for case in old:
+            if case.skip or not (heir := heirs.get(case.id)):
+                continue
+            for check in changed_own_checks(case, heir):
+                trial = _try_old_check(check, heir, samples.get(heir.id, []))
+                cases[thread.submit(asyncio.run, trial).result()][heir.id] = None
+    if cases["looser"]:
+        yield Reason("weakened", "review", _LOOSER, cases=list(cases["looser"]))
+    if cases["unknown"]:
+        yield Reason("check_changed", "review", _UNKNOWN, cases=list(cases["unknown"]))
+    if held := [case for case in cases["held"] if case not in cases["looser"] | cases["unknown"]]:
+        yield Reason("check_changed", "pass", _HELD, cases=held)
+
+
+async def _try_old_check(check: Expectation, case: Case, samples: list[Sample]) -> Evidence:
+    answered = [sample for sample in samples if sample.answered]
+    for sample in answered:
+        if any(each.label == check.label and each.status == "fail" for each in sample.checks):
+            continue  # today's check rejects it
+        try:
+            finding = await apply(check, sample.trace, Context(case, _NoCalls(sample.draw), {}))
+        except SampleError:
+            return "unknown"
+        if finding.status != "pass":
+            return "looser" if finding.status == "fail" else "unknown"
+    return "held" if answered else "unknown"
+
+
+class _NoCalls:
+    def __init__(self, draw: Draw) -> None:
+        self.draw = draw
+
+    async def call(self, model: Model, request: Request, role: str = "model") -> Call:
+        raise SampleError("check", "an earlier check may not call a model")

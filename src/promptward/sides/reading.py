@@ -1,0 +1,31 @@
+"""Before any call: whether a side's prompt and the cases would be read as they were meant."""
+
+from promptward.core.errors import InputError
+from promptward.engine.job import Job
+from promptward.sides.side import Side
+from promptward.suite.case_files import Notice
+from promptward.suite.unread import mentioned_names, prompt_problems, unread_references, used_names
+
+
+def vet_reading(job: Job, new: Side, old: Side | None = None) -> None:
+    """Add to the job's warnings what would go unread. Call it before the session opens.
+
+    Raises InputError if `new` is empty or loses a variable. In `old` these are only warnings,
+    since the change under test may be their repair.
+    """
+    active = [case for case in job.cases if not case.skip]
+    mentioned = job.suite.mentioned | set(mentioned_names(job.suite.document))
+    notices = []
+    for side in [new, old] if old else [new]:
+        for name, prompt in side.prompts.items() or [("", side.prompt)]:
+            cases = [case for case in active if not name or case.prompt == name]
+            used = used_names(prompt, mentioned)
+            problems = list(prompt_problems(prompt, cases, used)) if prompt else []
+            if side is new:
+                problems += unread_references([case for case in cases if not case.attack], used)
+            for problem in problems:
+                if side is new and problem.level == "error" and not side.stored:
+                    raise InputError(problem.message, problem.where)
+                prefix = "" if side is new else "on the old side, "
+                notices.append(Notice(prefix + problem.message, problem.where))
+    job.suite.notices.extend(n for n in dict.fromkeys(notices) if n not in job.suite.notices)

@@ -1,0 +1,124 @@
+"""Taking the samples that the gate asks for."""
+
+from msgspec import structs
+
+from promptward.core.call import Draw
+from promptward.core.case import Case
+from promptward.core.digest import digest
+from promptward.core.sample import REVIEW, Sample, acceptance
+from promptward.engine.sampling import score, take_sample
+from promptward.engine.session import Session
+from promptward.gate.subject import WHOLE, Outcome, Steps, Subject, T, Want
+from promptward.sides.side import Side
+from promptward.store.recordings import request_key
+
+
+class Trial:
+    """Two sides that are `ready`, their cases as the gate's subjects, and the samples so far."""
+
+    def __init__(self, session: Session, old: Side, new: Side) -> None:
+        self._session = session
+        self._sides = {"old": old, "new": new}
+        self._cases = {case.id: case for case in session.job.cases if case.id in new.fingerprints}
+        self._stored = {"old": _answered(old), "new": _stored(new)}
+        self.samples: dict[str, dict[str, list[Sample]]] = {"old": {}, "new": {}}
+        self._reviewed = {review.case for review in session.reviews.values()}
+        self._lowered = {
+            r.case for r in session.reviews.values() if (r.grade or 0) < r.automatic.grade
+        }
+        self.subjects = [self._subject(case) for case in self._cases.values()]
+
+    def _subject(self, case: Case) -> Subject:
+        old, new = self._sides.values()
+        before, after = old.fingerprints.get(case.id), new.fingerprints[case.id]
+        return Subject(
+            case.id,
+            case.critical,
+            twin=digest(structs.replace(case, fault=None).stimulus()) if new.application else after,
+            untouched=bool(after) and before == after and not (old.stored or new.stored),
+            paired=before is not None,
+            stored_old=len(self._stored["old"].get(case.id, [])),
+            stored_new=len(self._stored["new"].get(case.id, [])),
+            old_drawable=old.target is not None,
+        )
+
+    async def carry_out(self, steps: Steps[T]) -> T:
+        try:
+            wants = next(steps)
+            while True:
+                taken = await self._session.each(self._take, wants)
+                for want, sample in zip(wants, taken, strict=True):
+                    self.samples[want.side].setdefault(want.subject.id, []).append(sample)
+                wants = steps.send(list(map(self._outcome, wants, taken)))
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+
+    def _outcome(self, want: Want, sample: Sample) -> Outcome | None:
+        subject, found = want.subject, outcome(sample, self._session.calls.currency)
+        if subject.id in self._reviewed:
+            subject.accepted = bool(acceptance(self.samples["new"].get(subject.id, [])))
+        if found and subject.id in self._lowered and sample.grade < 2:
+            # Whoever marked an answer down, a check or a person, it counts the same.
+            return structs.replace(found, failed=found.failed | {REVIEW})
+        return found
+
+    async def _take(self, want: Want) -> Sample:
+        side, case = self._sides[want.side], self._cases[want.subject.id]
+        held = self._stored[want.side].get(case.id, [])
+        if side.target and (want.fresh or want.number >= len(held)):
+            return await take_sample(self._session, side.target, case, self._draw(want))
+        sample = held[want.number]
+        if not sample.answered:
+            return sample
+        return await score(self._session, case, sample.draw, sample.trace)
+
+    def _draw(self, want: Want) -> Draw:
+        """The screen reuses any run's recordings. Old samples that prove belong to this pair."""
+        if want.fresh and all(side.application for side in self._sides.values()):
+            # One series for both, so that the calls which a change left alone are shared.
+            firsts = [taken[want.subject.id][0] for taken in self.samples.values()]
+            asked = {request_key("", c.request) for first in firsts for c in first.trace.calls}
+            return Draw(want.number, digest(sorted(asked))[:12])
+        old, new = (
+            side.fingerprints.get(want.subject.id) or side.label for side in self._sides.values()
+        )
+        if want.side == "new":
+            return Draw(want.number, digest(new)[:12] if want.fresh else "")
+        if want.fresh or self._sides["old"].stored:
+            return Draw(want.number, digest(old, new, want.fresh)[:12])
+        return Draw(want.number)
+
+
+def _stored(side: Side) -> dict[str, list[Sample]]:
+    return {result.id: result.samples for result in side.stored.cases} if side.stored else {}
+
+
+def _answered(side: Side) -> dict[str, list[Sample]]:
+    """Stored samples, less the failed calls of a side that can be asked again."""
+    return {
+        case: [sample for sample in samples if sample.answered or not side.target]
+        for case, samples in _stored(side).items()
+    }
+
+
+def outcome(sample: Sample, currency: str = "") -> Outcome | None:
+    """What the gate needs of a sample. None for one that was not carried out in full."""
+    if sample.failure:
+        return None
+    trace = sample.trace
+    # An incomplete reply is listed only where no check failed it, so it counts toward WHOLE alone.
+    failed = {check.label for check in sample.failed_checks} - {sample.incomplete or WHOLE}
+    if sample.status == "fail":
+        failed.add(WHOLE)
+    values: dict[str, float] = {"length": len(trace.output), "latency": trace.latency}
+    if trace.halt:  # giving an answer where there was none is not growth
+        values.clear()
+    values |= sample.rates
+    if trace.conduct and not trace.conduct.remote and not trace.halt:
+        values["calls"] = len(trace.calls)
+    if usage := trace.usage:
+        values |= {"output_tokens": usage.output, "input_tokens": usage.input}
+    if (cost := trace.cost) and cost.currency == currency:  # a stored run's may be another
+        values["cost"] = cost.amount
+    return Outcome(frozenset(failed), sample.grade / 2, values, trace.reply.recorded)

@@ -1,1 +1,0 @@
-"""Making perturbed and boundary cases out of standard ones."""

@@ -1,1 +1,0 @@
-"""Production traffic as cases."""

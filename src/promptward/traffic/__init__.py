@@ -1,0 +1,1 @@
+"""Real traffic: reading logs, choosing cases from them, and replaying them as a shadow run."""

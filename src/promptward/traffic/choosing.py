@@ -1,0 +1,134 @@
+"""The requests most worth a case, from one pass over traffic of any size."""
+
+import heapq
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import blake2b
+from random import Random
+from typing import NamedTuple
+
+from msgspec import structs
+
+from promptward.checks.refusal import refusal_in
+from promptward.core.case import Case
+from promptward.core.traffic import Exchange
+from promptward.traffic.likeness import Index, gist, print_of, symbols_of
+
+POOL = 2000  # distinct inputs that are weighed, of those that went well and of the others
+GAUGE = 2000  # requests that stand for all traffic
+
+_URGENCY = {"failure": 0, "fallback": 1, "": 2}
+# Telling a refusal is too slow for every line of a log.
+_MAY_REFUSE = re.compile(
+    "sorry|apolog|can['’]?t|cannot|unable|not able|don['’]t|do not|抱歉|对不起|無法|无法|不能|"
+    "不知道|不清楚|没有找到|未找到|没有相关"
+)
+
+
+@dataclass
+class Candidate:
+    exchange: Exchange
+    seen: int = 1  # requests that are it, or nearly
+    rank: int = 0  # seeded
+
+
+class Choice(NamedTuple):
+    candidates: list[Candidate]  # the best first
+    weighed: int  # requests
+    known: int  # of those, the ones that the suite has
+    uncovered: float  # the share of traffic that resembles no case
+    estimated: bool  # that share is a sample's
+
+
+class _Pool:
+    """The distinct inputs with the lowest hashes: a rare one has a frequent one's chance.
+
+    One that is held at the end was held from its first request, so its count is exact.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._ranks: list[int] = []  # a heap, negated
+        self.held: dict[int, Candidate] = {}
+
+    def offer(self, rank: int, exchange: Exchange) -> None:
+        if rank in self.held:
+            self.held[rank].seen += 1
+        elif len(self.held) < self._size or rank < -self._ranks[0]:
+            self.held[rank] = Candidate(exchange, rank=rank)
+            heapq.heappush(self._ranks, -rank)
+            if len(self.held) > self._size:
+                del self.held[-heapq.heappop(self._ranks)]
+
+
+def choose(traffic: Iterable[Exchange], cases: list[Case], wanted: int, seed: int) -> Choice:
+    """Failures come first, then fallbacks, each by frequency; then inputs by their rarity."""
+    pools = {trouble: _Pool(max(POOL, wanted)) for trouble in _URGENCY}
+    gauge: list[str] = []
+    random, salt, count = Random(seed), str(seed).encode(), 0
+    for count, exchange in enumerate(traffic, 1):
+        exchange = _with_trouble(exchange)
+        rank = blake2b(gist(exchange.input).encode(), digest_size=8, salt=salt).digest()
+        pools[exchange.trouble].offer(int.from_bytes(rank), exchange)
+        if count <= GAUGE:
+            gauge.append(exchange.input)
+        elif (place := int(random.random() * count)) < GAUGE:
+            gauge[place] = exchange.input
+    suite, usual = Index(), Index()
+    inputs = {text for case in cases for text in (*case.wordings, *(s.input for s in case.steps()))}
+    for text in sorted(inputs):
+        suite.add(print_of(text), symbols_of(text))
+    uncovered = 0
+    for found in map(print_of, gauge):
+        usual.add(found)
+        uncovered += not suite.resembling(found)
+    held = [candidate for pool in pools.values() for candidate in pool.held.values()]
+    weighed = sum(candidate.seen for candidate in held)
+    fresh = _distinct(held, suite, set(map(gist, inputs)))
+
+    def priority(candidate: Candidate) -> tuple[int, int, int]:
+        exchange = candidate.exchange
+        order = -candidate.seen if exchange.trouble else usual.resembling(print_of(exchange.input))
+        return _URGENCY[exchange.trouble], order or 1, candidate.rank
+
+    known = weighed - sum(candidate.seen for candidate in fresh)
+    return Choice(
+        sorted(fresh, key=priority), weighed, known, uncovered / len(gauge), count > GAUGE
+    )
+
+
+def _with_trouble(exchange: Exchange) -> Exchange:
+    """An empty answer is a failure and a refusal is a fallback, though no field says so."""
+    output = exchange.output
+    if exchange.trouble or output is None or (exchange.tools and not output):
+        return exchange
+    if not output.strip():
+        return structs.replace(exchange, trouble="failure")
+    if _MAY_REFUSE.search(output[:80].lower()) and _refuses(output):
+        return structs.replace(exchange, trouble="fallback")
+    return exchange
+
+
+@lru_cache(maxsize=1024)
+def _refuses(output: str) -> bool:
+    return refusal_in(output) is not None
+
+
+def _distinct(held: list[Candidate], suite: Index, gists: set[str]) -> list[Candidate]:
+    """One of each group of near duplicates: the one that went worst, then the most frequent."""
+    kept: list[Candidate] = []
+    index, numbers = Index(), dict[str, int]()
+    for candidate in sorted(held, key=lambda c: (_URGENCY[c.exchange.trouble], -c.seen, c.rank)):
+        found, key = print_of(candidate.exchange.input), gist(candidate.exchange.input)
+        symbols = symbols_of(candidate.exchange.input)
+        if key in gists or suite.duplicate(found, symbols) is not None:
+            continue
+        if (number := numbers.get(key, index.duplicate(found, symbols))) is None:
+            numbers[key] = len(kept)
+            index.add(found, symbols)
+            kept.append(candidate)
+        else:
+            kept[number].seen += candidate.seen
+    return kept

@@ -1,0 +1,153 @@
+"""Log files of any known format, as one stream of exchanges."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+
+from promptward.core.errors import InputError, Where, unknown
+from promptward.core.text import fold
+from promptward.core.traffic import Exchange
+from promptward.files.text import shown
+from promptward.traffic.logs import gateways, telemetry
+from promptward.traffic.logs.entry import Entry, Unusable, exchange_of
+from promptward.traffic.logs.fields import find, usual_names
+from promptward.traffic.logs.joining import joined, turns
+from promptward.traffic.logs.lines import read_lines
+from promptward.traffic.logs.messages import text_of
+from promptward.traffic.logs.omissions import Omissions
+from promptward.traffic.logs.plain import plain_entry
+from promptward.traffic.logs.records import (
+    Record,
+    Records,
+    compiled,
+    json_records,
+    pattern_records,
+    table_records,
+)
+
+# How to know a record of each format, and how to read it. Any other is a plain one.
+FORMATS: list[tuple[Callable[[Record], bool], Callable[[Record], Iterator[Entry]]]] = [
+    (telemetry.is_telemetry, telemetry.telemetry_entries),
+    (gateways.is_batch, gateways.batch_entries),
+    (gateways.is_litellm, gateways.litellm_entries),
+    (gateways.is_langfuse, gateways.langfuse_entries),
+]
+
+_NO_CONTENT = (
+    "Tracing must capture the messages: set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT, "
+    "or unset OPENINFERENCE_HIDE_*."
+)
+_TABLES = (".csv", ".tsv")
+_JSON = (".json", ".jsonl", ".ndjson")
+
+
+@dataclass
+class Log:
+    """Iterate it once. Its exchanges are not yet masked."""
+
+    paths: Sequence[Path]
+    mapping: Mapping[str, str] = field(default_factory=dict)  # role: where a record holds it
+    patterns: Sequence[str] = ()
+    only: Mapping[str, str] = field(default_factory=dict)
+    encoding: str | None = None
+    segment_by: str | None = None
+    omissions: Omissions = field(default_factory=Omissions)
+    requests: int = 0
+    _names: list[str] = field(default_factory=list)  # the first record's, for messages
+
+    def __iter__(self) -> Iterator[Exchange]:
+        answered = False
+        for exchange in turns(self._exchanges()):
+            self.requests += 1
+            answered = answered or exchange.output is not None
+            yield exchange
+        if not self.requests:
+            problem = ["no request was found.", *self.omissions.sentences()[:3], self._advice()]
+            raise InputError("\n".join(filter(None, problem)), Where(shown(self.paths[0])))
+        if not answered and "output" in self.mapping:
+            raise self.lacks(self.mapping["output"])
+
+    def _advice(self) -> str:
+        if self.patterns or self.only:
+            return ""
+        if ".json" in self.paths[0].suffixes and any(
+            o["damaged"] for o in self.omissions.listing()
+        ):
+            return "If a record spans lines, write each on one, as `jq -c` does."
+        if not self._names:
+            return "It should be JSON, CSV or TSV. A text log needs --pattern."
+        if any(name.startswith(("gen_ai.", "openinference.")) for name in self._names):
+            return _NO_CONTENT
+        names = ", ".join(self._names[:20])
+        return f"Name the user's message with --field input=NAME. The fields are: {names}."
+
+    def lacks(self, name: str) -> InputError:
+        return InputError(unknown("field", name, self._names), Where(shown(self.paths[0])))
+
+    def _exchanges(self) -> Iterator[Exchange]:
+        wanted = {path: fold(value) for path, value in self.only.items()}
+        for entry in joined(self._entries()):
+            try:
+                if wanted and any(fold(entry.fields.get(p, "")) != v for p, v in wanted.items()):
+                    raise Unusable("--only")
+                yield exchange_of(entry, entry.fields.get(self.segment_by or "", ""))
+            except Unusable as why:
+                self.omissions.add(entry.where, str(why))
+
+    def _entries(self) -> Iterator[Entry]:
+        """With no field but those asked for: logs also hold addresses, and names of keys."""
+        asked_for = [*self.only, *filter(None, [self.segment_by])]
+        variables = {r[5:]: path for r, path in self.mapping.items() if r.startswith("vars.")}
+        for where, record in chain.from_iterable(map(self._records, self.paths)):
+            try:
+                for entry in self._read(record):
+                    fields = entry.fields
+                    self._names = self._names or list(fields)
+                    entry.where, entry.fields = where, {}
+                    for path in asked_for:
+                        if value := text_of(find(fields, path)).strip():
+                            entry.fields[path] = value
+                    for name, path in variables.items():
+                        if (found := find(fields, path)) is not None:
+                            entry.vars[name] = found
+                    yield entry
+            except Unusable as why:
+                self.omissions.add(where, str(why))
+            except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
+                self.omissions.add(where, "not in its format's shape", damaged=True)
+
+    def _read(self, record: Record) -> Iterator[Entry]:
+        if not self.patterns and "input" not in self.mapping:
+            for is_of_format, read in FORMATS:
+                if is_of_format(record):
+                    yield from read(record)
+                    return
+        entry = plain_entry(record, self.mapping)
+        if self.patterns and not (entry.asked and entry.answered):
+            entry.key = f"text {record.get('id') or ''}"
+        yield entry
+
+    def _records(self, path: Path) -> Records:
+        file, suffixes = shown(path), [suffix.lower() for suffix in path.suffixes]
+        if suffixes[-1:] in ([".xlsx"], [".xls"]):
+            raise InputError("a log is read as a stream. Save this one as CSV.", Where(file))
+        lines = read_lines(path, self.encoding, self.omissions)
+        if self.patterns:
+            return pattern_records(lines, file, self.omissions, compiled(self.patterns))
+        head = list(islice(lines, 1))
+        lines = chain(head, lines)
+        is_table = any(suffix in _TABLES for suffix in suffixes)
+        if head and not is_table and not any(suffix in _JSON for suffix in suffixes):
+            is_table = not head[0][1].startswith(("{", "[")) and self._is_header(
+                head[0][1].replace("\t", ",").split(",")[:200]
+            )
+        if is_table:
+            return table_records(lines, file, self.omissions, self._is_header)
+        return json_records(lines, file, self.omissions)
+
+    def _is_header(self, cells: list[str]) -> bool:
+        if path := self.mapping.get("input"):
+            named = dict.fromkeys(cells, True)
+            return bool(find(named, path) or find(named, path.partition(".")[0]))
+        return "input" in usual_names(tuple(cells)) or telemetry.is_telemetry(dict.fromkeys(cells))

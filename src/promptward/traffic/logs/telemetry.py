@@ -1,0 +1,138 @@
+"""OpenTelemetry's GenAI spans and events, and OpenInference's spans."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from promptward.core.call import Message
+from promptward.traffic.logs.entry import Entry
+from promptward.traffic.logs.messages import answer_messages, parsed, request_messages
+from promptward.traffic.logs.records import Record
+
+_KIND = "openinference.span.kind"
+_CHATS = ("chat", "text_completion", "generate_content")
+_ENVELOPES = (("resourceSpans", "scopeSpans", "spans"), ("resourceLogs", "scopeLogs", "logRecords"))
+_SPEAKERS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
+
+
+def is_telemetry(record: Record) -> bool:
+    """OTLP, a span as the console exporter prints it, or a row of attributes."""
+    return (
+        "resourceSpans" in record
+        or "resourceLogs" in record
+        or _KIND in record
+        or f"attributes.{_KIND}" in record
+        or ("attributes" in record and "resource" in record and "context" in record)
+    )
+
+
+def telemetry_entries(record: Record) -> Iterator[Entry]:
+    """Spans and events of anything but a chat call are other work, and give nothing."""
+    for item, fields in _items(record):
+        entry = _openinference(fields) if _KIND in fields else _gen_ai(item, fields)
+        if entry:
+            status = item.get("status") or {}
+            code = status.get("code") or status.get("status_code") or item.get("status_code")
+            if code in (2, "STATUS_CODE_ERROR", "ERROR") or "error.type" in fields:
+                entry.trouble = "failure"
+            yield entry
+
+
+def _items(record: Record) -> Iterator[tuple[Record, Record]]:
+    """Each span or event, with its attributes over those of its resource."""
+    if "resourceSpans" not in record and "resourceLogs" not in record:
+        own = record.get("attributes") or record
+        yield record, {key.removeprefix("attributes."): value for key, value in own.items()}
+    for resources, scopes, items in _ENVELOPES:
+        for resource in record.get(resources) or []:
+            shared = _attributes((resource.get("resource") or {}).get("attributes"))
+            for scope in resource.get(scopes) or []:
+                for item in scope.get(items) or []:
+                    yield item, shared | _attributes(item.get("attributes"))
+
+
+def _attributes(pairs: list[Record] | None) -> Record:
+    return {pair["key"]: _value(pair.get("value")) for pair in pairs or []}
+
+
+def _value(typed: Record | None) -> Any:
+    if not typed:
+        return None
+    kind, value = next(iter(typed.items()))
+    if kind == "arrayValue":
+        return list(map(_value, value.get("values") or []))
+    if kind == "kvlistValue":
+        return _attributes(value.get("values"))
+    return int(value) if kind == "intValue" else value
+
+
+def _gen_ai(item: Record, fields: Record) -> Entry | None:
+    """A call's text may be on its span, or in events that name the span."""
+    span = str(item.get("spanId") or "").lower()
+    entry = Entry(fields, key=f"span {item.get('traceId', '').lower()} {span}", continues=True)
+    event = item.get("eventName") or fields.get("event.name")
+    if event in _SPEAKERS:
+        body = _value(item.get("body")) or {}
+        entry.asked = request_messages([{"role": _SPEAKERS[event], "content": None} | body])
+    elif event == "gen_ai.choice":
+        message = (_value(item.get("body")) or {}).get("message") or {}
+        entry.answered = answer_messages({"role": "assistant", "content": None} | message)
+    elif (fields.get("gen_ai.operation.name") or fields.get("llm.request.type")) in _CHATS:
+        system = parsed(fields.get("gen_ai.system_instructions"))
+        asked = fields.get("gen_ai.input.messages") or _listed(fields, "gen_ai.prompt")
+        answered = parsed(fields.get("gen_ai.output.messages"))
+        entry.asked = request_messages(asked)
+        entry.answered = answer_messages(
+            (answered or _listed(fields, "gen_ai.completion"))[:1] or None
+        )
+        if entry.asked and system:
+            entry.asked[:0] = request_messages([{"role": "system", "parts": system}])
+        entry.continues = False
+        entry.key = entry.key if span else None
+    else:
+        return None
+    return entry
+
+
+def _openinference(fields: Record) -> Entry | None:
+    if fields[_KIND] != "LLM":
+        return None
+    asked, answered = (
+        [_message(item["message"]) for item in _listed(fields, f"llm.{side}_messages")]
+        for side in ("input", "output")
+    )
+    variables = parsed(fields.get("llm.prompt_template.variables"))
+    return Entry(
+        fields,
+        request_messages(asked or fields.get("input.value")),
+        answer_messages(answered or fields.get("output.value") or None),
+        vars=variables if isinstance(variables, dict) else {},
+    )
+
+
+def _message(message: Record) -> Message:
+    parts = [part["message_content"] for part in message.get("contents", [])]
+    calls = [call["tool_call"] for call in message.get("tool_calls", [])]
+    content = message.get("content") or parts or None
+    return {"role": "assistant"} | message | {"content": content, "tool_calls": calls}
+
+
+def _listed(fields: Record, prefix: str) -> list[Any]:
+    """The list that was flattened into keys such as `prefix.0.role`."""
+    tree: Record = {}
+    start = prefix + "."
+    for key, value in fields.items():
+        if key.startswith(start) and key[len(start) : len(start) + 1].isdigit():
+            *path, last = key[len(start) :].split(".")
+            node = tree
+            for part in path:
+                node = node.setdefault(part, {})
+            node[last] = value
+    return list(_with_lists(tree))
+
+
+def _with_lists(node: Any) -> Any:
+    if not isinstance(node, dict):
+        return node
+    if all(map(str.isdigit, node)):
+        return [_with_lists(node[key]) for key in sorted(node, key=int)]
+    return {key: _with_lists(value) for key, value in node.items()}

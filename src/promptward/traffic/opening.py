@@ -1,0 +1,69 @@
+"""What the jobs that read production logs share."""
+
+from collections.abc import Mapping, Sequence
+from glob import glob
+from pathlib import Path
+from typing import Annotated, TypedDict
+
+import msgspec
+from msgspec import Meta
+
+from promptward.core.case import Case
+from promptward.core.errors import InputError
+from promptward.core.prompt import Prompt
+from promptward.engine.options import File, case_patterns, checked
+from promptward.files.text import locate
+from promptward.suite.loading import Suite
+from promptward.templates.request import Renderer
+from promptward.traffic.logs.fields import checked_mapping
+from promptward.traffic.logs.log import Log
+from promptward.traffic.logs.masking import Masker
+
+Seed = Annotated[int, Meta(ge=0, le=10**9)]
+
+
+class LogOptions(TypedDict, total=False):
+    """How to read a log. Each is the flag of the same name."""
+
+    field: Mapping[str, str] | None
+    pattern: str | Sequence[str] | None
+    only: Mapping[str, str] | None
+    encoding: str | None
+
+
+def open_log(
+    files: File | Sequence[File], options: LogOptions, suite: Suite, prompt: Prompt | None
+) -> Log:
+    """A variable of `prompt` that the suite does not set is looked for in each record."""
+    paths: list[Path] = []
+    for name in case_patterns(files):
+        path = locate(Path(), name)  # Windows shells leave wildcards alone
+        paths += [path] if path.exists() else sorted(map(Path, glob(str(path)))) or [path]  # noqa: PTH207
+    if not paths:
+        raise InputError("name a log file.")
+    mapping, only = (
+        checked(options.get(key) or {}, dict[str, str], key) for key in ("field", "only")
+    )
+    named = set(Renderer(prompt).variables if prompt else ()) - {"input", "context"}
+    variables = {f"vars.{name}": name for name in sorted(named - suite.defaults().vars.keys())}
+    pattern = options.get("pattern") or []
+    patterns = checked(
+        [pattern] if isinstance(pattern, str) else list(pattern), list[str], "pattern"
+    )
+    encoding = checked(options.get("encoding"), str, "encoding")
+    return Log(paths, variables | checked_mapping(mapping), patterns, only, encoding)
+
+
+def cases_if_any(suite: Suite, files: File | Sequence[File] | None) -> list[Case]:
+    """A log may be where a suite's first cases come from."""
+    patterns, settings = case_patterns(files), suite.settings
+    return suite.cases(patterns) if patterns or settings.cases or settings.prompts else []
+
+
+def masker_for(suite: Suite, prompt: Prompt | None) -> Masker:
+    """What the prompt and the suite's own checks say is public, so checks on it still hold."""
+    templates = [prompt.system, *prompt.includes.values()] if prompt else []
+    defaults = suite.defaults()
+    settings = [defaults.vars, [check.options for check in defaults.checks]]
+    said = msgspec.json.encode(settings, enc_hook=str).decode()
+    return Masker("\n".join([said, *(template.text for template in templates)]))
