@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Generator
 
 from promptward.core.policy import Policy
-from promptward.gate.culprits import Mixture, Search, Tally
+from promptward.gate.culprits import Mixture, Search, SideCounts
 from promptward.gate.decision import decide
 from promptward.gate.subject import WHOLE, Outcome, Subject, failures
 
@@ -37,7 +37,7 @@ def drive(steps: Generator, answer: Callable) -> tuple[object, int]:
         return stop.value, calls
 
 
-def regressed(good: float, bad: float, rng: random.Random) -> tuple[Tally, int]:
+def regressed(good: float, bad: float, rng: random.Random) -> tuple[SideCounts, int]:
     """Blame starts from a case that the gate has named."""
     while True:
         case = Subject("case")
@@ -47,7 +47,7 @@ def regressed(good: float, bad: float, rng: random.Random) -> tuple[Tally, int]:
         )
         if decision.rulings["case"].change == "regressed":
             old, new = failures(case.all_old, WHOLE), failures(case.all_new, WHOLE)
-            return Tally(len(case.all_old) - old, old, len(case.all_new) - new, new), calls
+            return SideCounts(len(case.all_old) - old, old, len(case.all_new) - new, new), calls
 
 
 def trial(edits: int, sizes: list[int], good: float, bad: float, seed: int) -> dict[str, float]:

@@ -7,7 +7,7 @@ import pytest
 from aiohttp import web
 
 import promptward
-from promptward.gate.culprits import Search, Tally
+from promptward.gate.culprits import Search, SideCounts
 
 BLAME = "blame --old old.md --new new.md --cases cases.json --json out.json"
 OLD = "你是客服。回答要简短。\n- Cite the policy.\n- Be kind.\n"
@@ -163,7 +163,7 @@ def test_the_patch_never_overwrites_a_prompt(cli, suite, model):
 
 
 def search(holds):
-    trials, held = Search(16, Tally(5, 0, 0, 6), 0.05).run(), None
+    trials, held = Search(16, SideCounts(5, 0, 0, 6), 0.05).run(), None
     try:
         while True:
             held = [holds(mixture) for mixture in trials.send(held)]

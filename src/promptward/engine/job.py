@@ -9,6 +9,7 @@ from promptward.core.case import Case
 from promptward.core.model import Model
 from promptward.core.money import Caps
 from promptward.core.policy import Policy
+from promptward.gate.standard import Standard
 from promptward.providers.prices import Prices
 from promptward.suite.faults import is_copy
 from promptward.suite.loading import Suite
@@ -38,6 +39,13 @@ class Job:
     def prices(self) -> Prices:
         settings = self.suite.settings
         return Prices(settings.prices, settings.yuan_per_dollar, self.caps.currency)
+
+    @property
+    def standard(self) -> Standard:
+        """What the new side is held to: every case of the suite, selected or not."""
+        cases = [*self.cases, *self.others]
+        grouped = frozenset(case.id for case in cases) - self.ungrouped
+        return Standard(cases, self.suite.settings.gate, grouped)
 
     def warnings(self) -> list[str]:
         found = [str(notice) for notice in self.suite.notices]

@@ -1,6 +1,7 @@
 """What one job's samples share: providers, call counts, a clock and a pool of workers."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
@@ -27,6 +28,8 @@ from promptward.transport.http import Http
 
 if TYPE_CHECKING:
     from promptward.engine.cluster.client import Cluster
+
+log = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -69,6 +72,7 @@ class Session(AsyncExitStack):
         call = await self._provider(ask).complete(ask)
         call = self.job.prices.priced(call, ask.model)
         self.calls.add(call)
+        log.debug("%s call to %s for %s: %s", ask.role, call.model, ask.case, call.origin)
         reraise(call)
         return call
 
@@ -97,6 +101,7 @@ class Session(AsyncExitStack):
         results: dict[int, Done] = {}
         waiting = enumerate(items)
         self._advance(0, len(items))
+        log.info("A round of %d, %d at a time", len(items), self.job.concurrency)
 
         async def worker() -> None:
             for number, item in waiting:

@@ -26,7 +26,7 @@ _FUTILE = 0.05
 _CHECK_ODDS, _CHECK_SAMPLES = 20, 24
 
 
-class Tally(NamedTuple):
+class SideCounts(NamedTuple):
     """How often the case held and failed on each side of the comparison."""
 
     old_held: int
@@ -35,7 +35,7 @@ class Tally(NamedTuple):
     new_failed: int
 
 
-class Finding(NamedTuple):
+class Tracing(NamedTuple):
     groups: list[Mixture]  # each is enough to break the case, and needs all its edits to do so
     complete: bool  # the case held again with all of them reverted
 
@@ -43,7 +43,7 @@ class Finding(NamedTuple):
 class Search:
     """The search for one regressed case. `groups` holds what is proven so far."""
 
-    def __init__(self, edits: int, tally: Tally, alpha: float) -> None:
+    def __init__(self, edits: int, tally: SideCounts, alpha: float) -> None:
         self.groups: list[Mixture] = []
         self._all = frozenset(range(edits))
         self._good = min(0.95, (tally.old_held + 0.5) / (tally.old_held + tally.old_failed + 1))
@@ -52,7 +52,7 @@ class Search:
         self._alpha = alpha
         self._proofs = 0
 
-    def run(self, hints: Sequence[Mixture] = ()) -> Trials[Finding]:
+    def run(self, hints: Sequence[Mixture] = ()) -> Trials[Tracing]:
         """`hints` broke other cases, so they are tried before any search."""
         left, misses, complete = self._all, 0, False
         for hint in hints:
@@ -76,7 +76,7 @@ class Search:
                 if len(self.groups) > 1 and (yield from self._holds(left | group)):
                     self.groups.remove(group)
                     left |= group
-        return Finding(self.groups, complete)
+        return Tracing(self.groups, complete)
 
     def _propose(self, edits: list[int]) -> Trials[Mixture]:
         """Find the edit that tips the case over, then any earlier ones that it needs."""

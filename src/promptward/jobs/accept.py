@@ -12,7 +12,7 @@ from promptward.core.run import Run
 from promptward.core.text import counted, listed
 from promptward.core.traffic import PRODUCTION
 from promptward.engine.options import File, open_suite
-from promptward.sides.side import stored_run
+from promptward.sides.names import stored_run
 from promptward.store.baselines import Baselines
 from promptward.store.comparisons import Comparisons
 from promptward.suite.prompt_sources import find_prompt

@@ -1,4 +1,4 @@
-"""promptward.compare"""
+"""Comparing two versions."""
 
 from dataclasses import replace
 from typing import Unpack
@@ -6,13 +6,23 @@ from typing import Unpack
 from msgspec import structs
 
 from promptward.core.comparison import Comparison
+from promptward.core.errors import StoreError
 from promptward.core.policy import Method
 from promptward.core.run import Run
+from promptward.engine.changed_checks import own_check_reasons
+from promptward.engine.drift import drift_reasons
+from promptward.engine.job import Job
 from promptward.engine.options import File, Options, checked
+from promptward.engine.rates import with_rate_gates
+from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
-from promptward.jobs.comparing import compare_sides
+from promptward.engine.trial import Contender, Trial
+from promptward.gate.conclusion import Evidence, conclude
+from promptward.gate.decision import decide
 from promptward.sides.opening import open_sides
-from promptward.sides.reading import vet_reading
+from promptward.sides.readying import ready
+from promptward.sides.side import Side
+from promptward.store.comparisons import Comparisons
 
 
 async def compare_async(
@@ -27,7 +37,6 @@ async def compare_async(
     with open_sides(old, new, prompt, options) as (job, old_side, new_side):
         if method := checked(gate, Method, "gate"):
             job = replace(job, policy=structs.replace(job.policy, method=method))
-        vet_reading(job, new_side, old_side)
         return await compare_sides(job, old_side, new_side)
 
 
@@ -46,3 +55,60 @@ def compare(
     Raises InputError, before any call, for bad input. A failed call is part of the result.
     """
     return wait_for(compare_async(old, new, prompt=prompt, gate=gate, **options))
+
+
+async def compare_sides(job: Job, old: Side, new: Side) -> Comparison:
+    """Compare two sides in a session of their own, and store the result."""
+    async with Session(job) as session:
+        comparison = await compare_in(session, *ready([old, new], session))
+    comparison.warnings.extend(store_comparison(job, comparison))
+    return comparison
+
+
+def store_comparison(job: Job, comparison: Comparison) -> list[str]:
+    """Keep it for `review` and `report`. Returns a warning if that failed."""
+    try:
+        Comparisons(job.suite.store).save(comparison)
+    except StoreError as error:
+        return [f"The comparison was not stored: {error}"]
+    return []
+
+
+async def compare_in(session: Session, old: Contender, new: Contender) -> Comparison:
+    """Take the samples that the gate asks for, and have it conclude."""
+    job, trial = session.job, Trial(session, old, new)
+    policy = with_rate_gates(job.policy, new.setup.application)
+    decision = await trial.carry_out(decide(trial.subjects, policy))
+    old_samples, new_samples, standard = trial.samples["old"], trial.samples["new"], job.standard
+    findings = await own_check_reasons(
+        old.setup.standard.cases, standard.cases, [old_samples, new_samples]
+    )
+    if old.stored:
+        findings += await drift_reasons(session, old.stored, new.target, new_samples)
+    conclusion = conclude(
+        Evidence(
+            job.cases,
+            standard,
+            job.group,
+            job.mode,
+            job.policy,
+            old.setup,
+            new.setup,
+            old_samples,
+            new_samples,
+            old.stored.cases if old.stored else [],
+            decision,
+            findings,
+        )
+    )
+    session.warnings += conclusion.warnings
+    changes = conclusion.changes
+    old_results = [c.old for c in changes if c.old.samples or c.change == "removed"]
+    new_results = [c.new for c in changes if c.change != "removed"]
+    return Comparison(
+        session.run_of(old.setup.version, old_results),
+        session.run_of(new.setup.version, new_results),
+        changes,
+        conclusion.reasons,
+        decision.growth,
+    )

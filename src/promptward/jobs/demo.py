@@ -1,4 +1,4 @@
-"""promptward.demo"""
+"""The demo: the bundled example, replayed from its recordings."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,9 +15,10 @@ from promptward.engine.job import Job
 from promptward.engine.options import plan
 from promptward.engine.sync import wait_for
 from promptward.jobs.blame.tracing import blame_sides
-from promptward.jobs.comparing import compare_sides
+from promptward.jobs.compare import compare_sides
 from promptward.jobs.init import init
-from promptward.sides.side import Side, find_side
+from promptward.sides.loading import side_to_run
+from promptward.sides.side import PromptSide, Side
 from promptward.store.recordings import Recordings
 
 
@@ -49,10 +50,9 @@ def _example() -> Iterator[Job]:
 def _side(version: str, job: Job) -> Side:
     """Named as from inside the example, whose folder is gone by the time anyone reads of it."""
     name = f"prompts/{version}.md"
-    prompt = find_side(job.suite.folder / name, job).prompt
-    assert prompt
+    prompt = side_to_run(job.suite.folder / name, job).prompts[""]
     system, user = (
         part and structs.replace(part, where=Where(name, part.where.line))
         for part in (prompt.system, prompt.user)
     )
-    return Side(name, structs.replace(prompt, system=system, user=user))
+    return PromptSide(name, {"": structs.replace(prompt, system=system, user=user)})

@@ -1,4 +1,4 @@
-"""promptward.estimate"""
+"""What a run or comparison would cost."""
 
 from dataclasses import replace
 from typing import Unpack
@@ -11,9 +11,8 @@ from promptward.core.run import Run
 from promptward.engine.options import File, Options, checked, plan
 from promptward.engine.sync import wait_for
 from promptward.jobs.rehearsal import rehearse_comparison, rehearse_runs
+from promptward.sides.loading import side_to_run
 from promptward.sides.opening import open_sides
-from promptward.sides.reading import vet_reading
-from promptward.sides.side import find_side
 
 
 def estimate(
@@ -30,11 +29,9 @@ def estimate(
     """
     if old is None:
         job = plan(options)
-        side = find_side(new, job)
-        vet_reading(job, side)
+        side = side_to_run(new, job)
         return wait_for(rehearse_runs(job, [side], int(options.get("repeat") or 1)))
     with open_sides(old, new, prompt, options) as (job, old_side, new_side):
         if method := checked(gate, Method, "gate"):
             job = replace(job, policy=structs.replace(job.policy, method=method))
-        vet_reading(job, new_side, old_side)
         return wait_for(rehearse_comparison(job, old_side, new_side))

@@ -1,4 +1,4 @@
-"""promptward.matrix"""
+"""Running several prompts on several models."""
 
 import re
 from collections.abc import Sequence
@@ -18,9 +18,10 @@ from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
 from promptward.history.versions import summarize
 from promptward.jobs.rehearsal import rehearse_runs
-from promptward.jobs.running import finished_run, keep, play_side
-from promptward.sides.reading import vet_reading
-from promptward.sides.side import Side, find_side, ready
+from promptward.jobs.run import finished_run, keep, play_side
+from promptward.sides.loading import side_to_run
+from promptward.sides.readying import ready
+from promptward.sides.side import ApplicationSide, FileSide
 
 
 def matrix(
@@ -49,20 +50,16 @@ def estimate_matrix(
 
 def _rows(
     job: Job, prompts: File | Sequence[File], models: str | Sequence[str]
-) -> list[list[Side]]:
+) -> list[list[FileSide]]:
     written = models if isinstance(models, str) else ",".join(models)
     names = dict.fromkeys(re.findall(r"[^,，\s][^,，]*", written))
     jobs = [replace(job, model=(m := _model(name, job)), model_flag=m) for name in names] or [job]
     files = dict.fromkeys(case_patterns(prompts))
-    rows = [[find_side(file, each) for each in jobs] for file in files or [None]]
-    for row in rows:
-        vet_reading(job, row[0])
-    if len(jobs) > 1 and any(row[0].application for row in rows):
+    rows = [[side_to_run(file, each) for each in jobs] for file in files or [None]]
+    if len(jobs) > 1 and any(isinstance(row[0], ApplicationSide) for row in rows):
         raise InputError(
             "an application chooses its own model. To try others, use `run --model` for each."
         )
-    if stored := next((row[0] for row in rows if row[0].stored), None):
-        raise InputError(f"{stored.label} is a stored run. To run a prompt, name its file.")
     return rows
 
 
@@ -73,11 +70,10 @@ def _model(name: str, job: Job) -> Model:
     return Model(name=name).over(job.model)
 
 
-async def _play(job: Job, rows: list[list[Side]], repeat: int) -> Matrix:
+async def _play(job: Job, rows: list[list[FileSide]], repeat: int) -> Matrix:
     sides, runs = [side for row in rows for side in row], []
     async with Session(job) as session:
-        ready(sides, session)
-        for number, side in enumerate(sides, 1):
+        for number, side in enumerate(ready(sides, session), 1):
             session.calls = CallCounts(currency=job.prices.currency)
             run = finished_run(session, side, await play_side(session, side, repeat))
             runs.append(keep(structs.replace(run, id=f"{run.id}-{number:02}"), job))

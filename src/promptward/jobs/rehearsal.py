@@ -1,20 +1,19 @@
 """A dry run: a job's first samples, with made-up replies in place of paid ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from promptward.core.call import Ask, Draw, Provider
-from promptward.core.errors import InputError
 from promptward.core.estimate import Estimate
 from promptward.core.text import counted
 from promptward.engine.job import Job
-from promptward.engine.sampling import take_sample
 from promptward.engine.session import Session
+from promptward.engine.trial import Contender, Trial
 from promptward.gate.decision import decide
 from promptward.gate.subject import Steps
 from promptward.providers.estimate import GUESSED_OUTPUT, Rehearsal
 from promptward.providers.replay import Replay
-from promptward.sides.side import Side, ready
-from promptward.sides.trial import Trial
+from promptward.sides.readying import ready
+from promptward.sides.side import ApplicationSide, Side
 from promptward.store.recordings import Source
 
 
@@ -31,20 +30,17 @@ class DrySession(Session):
         return Rehearsal(recorded if self.job.mode == "auto" else None)
 
 
-async def rehearse_runs(job: Job, sides: list[Side], repeat: int) -> Estimate:
+async def rehearse_runs(job: Job, sides: Sequence[Side], repeat: int) -> Estimate:
     async with DrySession(job) as session:
-        _ready(sides, session)
-        for side in sides:
+        for side in _ready(sides, session):
             await _rehearse_side(session, side, repeat)
     return Estimate(session.calls, list(estimate_notes(session, sides)))
 
 
-async def _rehearse_side(session: Session, side: Side, repeat: int) -> None:
-    if side.stored or not (target := side.target):
-        raise InputError(f"{side.label} is a stored run. To run a prompt, name its file.")
-    cases = [case for case in session.job.cases if not case.skip and not side.application]
+async def _rehearse_side(session: Session, side: Contender, repeat: int) -> None:
+    cases = [case for case in session.job.cases if not case.skip and not side.runs_application]
     wanted = [(case, Draw(index)) for case in cases for index in range(repeat)]
-    await session.each(lambda want: take_sample(session, target, *want), wanted)
+    await session.each(lambda want: side.sample(session, *want), wanted)
 
 
 async def rehearse_comparison(job: Job, old: Side, new: Side) -> Estimate:
@@ -52,11 +48,10 @@ async def rehearse_comparison(job: Job, old: Side, new: Side) -> Estimate:
 
     def screen(trial: Trial) -> Steps[None]:
         wants = next(decide(trial.subjects, job.policy), [])
-        yield [want for want in wants if not sides[want.side].application]
+        yield [want for want in wants if not isinstance(sides[want.side], ApplicationSide)]
 
     async with DrySession(job) as session:
-        _ready([old, new], session)
-        trial = Trial(session, old, new)
+        trial = Trial(session, *_ready([old, new], session))
         await trial.carry_out(screen(trial))
     notes = list(estimate_notes(session, [old, new]))
     if job.mode in ("auto", "live") and not job.policy.repeat and job.policy.method == "evidence":
@@ -67,15 +62,16 @@ async def rehearse_comparison(job: Job, old: Side, new: Side) -> Estimate:
     return Estimate(session.calls, notes)
 
 
-def _ready(sides: list[Side], session: Session) -> None:
-    ready(sides, session)
+def _ready(sides: Sequence[Side], session: Session) -> list[Contender]:
+    contenders = ready(sides, session)
     session.to_start.clear()  # an application may act, and spend, on its own
+    return contenders
 
 
-def estimate_notes(session: Session, sides: list[Side]) -> Iterator[str]:
+def estimate_notes(session: Session, sides: Sequence[Side]) -> Iterator[str]:
     calls, caps = session.calls, session.job.caps
     yield from dict.fromkeys(session.warnings)
-    for label in dict.fromkeys(side.label for side in sides if side.application):
+    for label in dict.fromkeys(side.label for side in sides if isinstance(side, ApplicationSide)):
         yield f"{label} is an application and was not started, so its calls are not counted."
     if calls.live:
         yield (

@@ -24,8 +24,7 @@ from promptward.files.nodes import is_null
 from promptward.files.text import locate, shown
 from promptward.gate.segments import ALL
 from promptward.locale import words_for
-from promptward.sides.reading import vet_reading
-from promptward.sides.side import find_side
+from promptward.sides.loading import side_to_run
 from promptward.store.comparisons import Comparisons
 from promptward.suite.loading import Suite
 from promptward.traffic.logs.log import Log
@@ -104,8 +103,7 @@ async def shadow_async(
     job = plan(
         cast(Options, own), _Replayed(suite.folder, suite.settings, suite.document, [], cases)
     )
-    side = find_side(path, job)
-    vet_reading(job, side)
+    side = side_to_run(path, job)
     async with Session(job) as session:
         session.warnings += [*source.omissions.sentences(), *_unchecked(suite, cases)]
         session.warnings += [] if tested or staging else [_OWN_ACTIONS]

@@ -11,19 +11,29 @@ from msgspec import structs
 
 from promptward.core.errors import InputError
 from promptward.core.model import Model
-from promptward.core.prompt import Prompt
 from promptward.core.run import Run
 from promptward.engine.job import Job
 from promptward.engine.options import File, Options, case_patterns, open_suite, plan
 from promptward.files.text import locate
+from promptward.gate.standard import Standard
 from promptward.providers.settings import is_own, resolve
+from promptward.sides.loading import load_side, prompt_side, suite_side
+from promptward.sides.names import (
+    AcceptedRun,
+    GitName,
+    OtherSuite,
+    OwnSuite,
+    PromptFile,
+    SideName,
+    SideOrigin,
+    identify,
+)
+from promptward.sides.reading import vet_reading
 from promptward.sides.revisions import Revision, open_revision
-from promptward.sides.side import Named, Side, find_side, prompt_side, stored_run, suite_side
-from promptward.sides.standard import Standard
+from promptward.sides.side import ApplicationSide, FileSide, Side
 from promptward.store.runs import Runs
 from promptward.suite.case_files import Notice
 from promptward.suite.loading import Suite
-from promptward.suite.prompt_sources import split_part
 from promptward.suite.selection import select
 from promptward.suite.suite_file import find_suite_file, suite_file_at
 from promptward.targets.revised import EarlierVariables
@@ -33,51 +43,59 @@ from promptward.user_code.provider_pins import with_pin
 
 @contextmanager
 def open_sides(
-    old: File | Run, new: Named, prompt: File | None, options: Options
+    old: SideName, new: SideName, prompt: File | None, options: Options
 ) -> Iterator[tuple[Job, Side, Side]]:
-    """`prompt` is the prompt file in a git revision or the working tree, if not the suite's."""
-    own_suite = options.get("suite") or find_suite_file(Path())
-    if not own_suite and isinstance(new, str | PathLike):
-        own_suite = suite_file_at(Path(new))
-    working, patterns = open_suite(own_suite), case_patterns(options.get("cases"))
+    """Give the job and its old and new side. Git revisions are checked out until the block ends.
+
+    `prompt` is the prompt file in a git revision or the working tree, if not the suite's.
+    """
+    suite_file = options.get("suite") or find_suite_file(Path())
+    if not suite_file and isinstance(new, str | PathLike):
+        suite_file = suite_file_at(Path(new))
+    working, patterns = open_suite(suite_file), case_patterns(options.get("cases"))
     path = None if prompt is None else locate(Path(), fspath(prompt))
-    with ExitStack() as stack:
-        before, after = (
-            stack.enter_context(open_revision(named, working.folder))
-            if isinstance(named, str) and _is_revision(named, working)
-            else None
-            for named in (old, new)
-        )
-        if path and new is not None and not (before or after):
+    with ExitStack() as checkouts:
+
+        def opened(name: SideName) -> SideOrigin | Revision:
+            origin = identify(name, working.store)
+            if isinstance(origin, GitName):
+                return checkouts.enter_context(open_revision(origin.name, working.folder))
+            return origin
+
+        old_origin, new_origin = opened(old), opened(new)
+        in_git = isinstance(old_origin, Revision) or isinstance(new_origin, Revision)
+        if path and isinstance(new_origin, OwnSuite):
+            new_origin = opened(path)
+        elif path and not in_git:
             raise InputError("--prompt has no effect here: --old and --new name both sides.")
-        if before and not (after or path or own_suite) and isinstance(new, str | PathLike):
-            path = _prompt_file(new, working)
-        if after:
-            job = _job_at(after, working, options | {"cases": after.patterns(patterns)})
-            new_side = _side_at(after, job.suite, path, job)
+        elif isinstance(new_origin, PromptFile) and not (path or suite_file):
+            path = new_origin.path  # with no suite, a revision's prompt is this file as it was
+
+        if isinstance(new_origin, Revision):
+            job = _job_at(new_origin, working, options | {"cases": new_origin.patterns(patterns)})
+            new_side: Side = _side_at(new_origin, job.suite, path, job)
         else:
             job = plan(options, working)
-            new_side = find_side(path if new is None else new, job)
-        if before:
-            old_side = _old_side_at(
-                before, before.suite(working).named(options.get("prompt_name")), path, patterns, job
-            )
+            new_side = load_side(new_origin, job)
+        if isinstance(old_origin, Revision):
+            suite = old_origin.suite(working).named(options.get("prompt_name"))
+            old_side: Side = _old_side_at(old_origin, suite, path, patterns, job)
+            old_folder = old_origin.at(working.folder)
         else:
-            old_side = find_side(old, job)
-        if old == "baseline" or (old_side.stored and job.mode == "replay"):
+            old_side, old_folder = load_side(old_origin, job), _folder_of(old_origin, job)
+
+        replayed_run = isinstance(old_origin, Run) and job.mode == "replay"
+        if isinstance(old_origin, AcceptedRun) or replayed_run:
             _reach_as_today(old_side, new_side)
         if job.mode != "mock":
-            old_folder = before.at(working.folder) if before else _suite_folder(old, job)
-            _pin_providers([(old_side, old_folder), (new_side, _suite_folder(new, job))], job)
+            _pin_providers([(old_side, old_folder), (new_side, _folder_of(new_origin, job))], job)
+        vet_reading(job, new_side, old_side)
         yield job, old_side, new_side
 
 
-def _suite_folder(named: Named, job: Job) -> Path:
+def _folder_of(origin: SideOrigin | Revision, job: Job) -> Path:
     """The folder of the suite that a side names, or else of the job's."""
-    file = (
-        suite_file_at(locate(Path(), fspath(named))) if isinstance(named, str | PathLike) else None
-    )
-    return file.parent if file else job.suite.folder
+    return origin.file.parent if isinstance(origin, OtherSuite) else job.suite.folder
 
 
 def _pin_providers(sides: list[tuple[Side, Path]], job: Job) -> None:
@@ -85,70 +103,49 @@ def _pin_providers(sides: list[tuple[Side, Path]], job: Job) -> None:
     pins: dict[tuple[str, Path], str] = {}
     where = job.suite.where("model")
     for side, folder in sides:
-        for prompt in filter(None, [side.prompt, *side.prompts.values()]):
+        for prompt in side.prompts.values():
             if is_own(prompt.model) and (provider := prompt.model.provider):
                 found = pin(provider, folder, where)
                 if found == INSTALLED:  # that side has no such module of its own
                     found = pin(provider, job.suite.folder, where)
                 pins[provider, folder] = found
-
-    def pinned(prompt: Prompt, folder: Path) -> Prompt:
-        provider = prompt.model.provider or ""
-        if (provider, folder) not in pins:
-            return prompt
-        versions = {version_of(each) for (name, _), each in pins.items() if name == provider}
-        model = with_pin(prompt.model, pins[provider, folder], rivalled=len(versions) > 1)
-        return structs.replace(prompt, model=model)
-
     for side, folder in sides:
-        side.prompt = side.prompt and pinned(side.prompt, folder)
-        side.prompts = {name: pinned(prompt, folder) for name, prompt in side.prompts.items()}
-
-
-def _prompt_file(name: File, suite: Suite) -> Path | None:
-    """With no suite, a revision's prompt can only be the earlier version of this one."""
-    path = locate(Path(), fspath(name))
-    is_prompt = split_part(path)[0].is_file() and not stored_run(fspath(name), suite.store)
-    return path if is_prompt else None
-
-
-def _is_revision(name: str, suite: Suite) -> bool:
-    path = locate(Path(), name)
-    if name in ("latest", "baseline") or (path.exists() and not path.is_dir()):
-        return False
-    if suite_file_at(path) or split_part(path)[1]:
-        return False
-    return not Runs(suite.store).find(name)
+        for name, prompt in side.prompts.items():
+            if (provider := prompt.model.provider) and (provider, folder) in pins:
+                versions = {version_of(each) for key, each in pins.items() if key[0] == provider}
+                model = with_pin(prompt.model, pins[provider, folder], rivalled=len(versions) > 1)
+                side.prompts[name] = structs.replace(prompt, model=model)
 
 
 def _job_at(revision: Revision, working: Suite, options: Options) -> Job:
+    """Plan the job with the cases and settings of a revision."""
     job = plan(options, revision.suite(working))
     notices = job.suite.notices
     notices[:] = [Notice(notice.message, revision.named_place(notice.where)) for notice in notices]
     return replace(job, cases=[revision.named_case(case) for case in job.cases])
 
 
-def _side_at(revision: Revision, suite: Suite, path: Path | None, job: Job) -> Side:
+def _side_at(revision: Revision, suite: Suite, path: Path | None, job: Job) -> FileSide:
+    """Load a side from a revision, with its files named as git names them."""
     if path and revision.at(path) == path:
         raise InputError(f"{path} is outside the repository, so {revision.name} does not hold it.")
     group = suite.settings.groups.get(job.group)
     if group is not None:  # a group's model settings are part of the revision too
         job = replace(job, model=job.model_flag.over(group.model or Model()))
     side = prompt_side(suite.prompt(revision.at(path)), job) if path else suite_side(suite, job)
-    label = revision.named(side.label)
-    return replace(
-        side,
-        label=f"{revision.name}:{label}" if side.prompts else label,
-        prompt=side.prompt and revision.named_prompt(side.prompt),
-        prompts={name: revision.named_prompt(prompt) for name, prompt in side.prompts.items()},
-        checkout=revision.runnable() if side.application else None,
-        commit=revision.commit,
-    )
+    side.label, side.commit = revision.named(side.label), revision.commit
+    side.prompts = {name: revision.named_prompt(prompt) for name, prompt in side.prompts.items()}
+    if isinstance(side, ApplicationSide):
+        side.checkout = revision.runnable()
+    elif "" not in side.prompts:
+        side.label = f"{revision.name}:{side.label}"
+    return side
 
 
 def _old_side_at(
     revision: Revision, suite: Suite, path: Path | None, patterns: list[str], job: Job
 ) -> Side:
+    """Load a revision's side with the cases, thresholds and variables that it had then."""
     side, gate = _side_at(revision, suite, path, job), suite.settings.gate
     try:
         cases, grouped = revision.cases(suite, patterns), []
@@ -168,15 +165,13 @@ def _variables(suite: Suite) -> dict[str, dict[str, Any]]:
     return {name: suite.named(name or None).defaults().vars for name in names}
 
 
-def _reach_as_today(baseline: Side, new: Side) -> None:
-    """A baseline travels between machines, which may reach its model by other addresses."""
-
-    def reached(old: Prompt, today: Prompt | None) -> Prompt:
-        if today is None or resolve(today.model).name != old.model.name:
-            return old
-        keys = ("provider", "base_url", "api_key_env", "headers")
-        model = structs.replace(old.model, **{key: getattr(today.model, key) for key in keys})
-        return structs.replace(old, model=model)
-
-    baseline.prompt = baseline.prompt and reached(baseline.prompt, new.prompt)
-    baseline.prompts = {k: reached(old, new.prompts.get(k)) for k, old in baseline.prompts.items()}
+def _reach_as_today(stored: Side, new: Side) -> None:
+    """Give stored prompts today's address and keys: another machine may have stored them."""
+    for name, prompt in stored.prompts.items():
+        today = new.prompts.get(name)
+        if today and resolve(today.model).name == prompt.model.name:
+            keys = ("provider", "base_url", "api_key_env", "headers")
+            model = structs.replace(
+                prompt.model, **{key: getattr(today.model, key) for key in keys}
+            )
+            stored.prompts[name] = structs.replace(prompt, model=model)

@@ -2,7 +2,7 @@
 
 from promptward.core.errors import InputError
 from promptward.engine.job import Job
-from promptward.sides.side import Side
+from promptward.sides.side import Side, StoredSide
 from promptward.suite.case_files import Notice
 from promptward.suite.unread import mentioned_names, prompt_problems, unread_references, used_names
 
@@ -17,14 +17,14 @@ def vet_reading(job: Job, new: Side, old: Side | None = None) -> None:
     mentioned = job.suite.mentioned | set(mentioned_names(job.suite.document))
     notices = []
     for side in [new, old] if old else [new]:
-        for name, prompt in side.prompts.items() or [("", side.prompt)]:
+        for name, prompt in side.prompts.items() or [("", None)]:
             cases = [case for case in active if not name or case.prompt == name]
             used = used_names(prompt, mentioned)
             problems = list(prompt_problems(prompt, cases, used)) if prompt else []
             if side is new:
                 problems += unread_references([case for case in cases if not case.attack], used)
             for problem in problems:
-                if side is new and problem.level == "error" and not side.stored:
+                if side is new and problem.level == "error" and not isinstance(side, StoredSide):
                     raise InputError(problem.message, problem.where)
                 prefix = "" if side is new else "on the old side, "
                 notices.append(Notice(prefix + problem.message, problem.where))

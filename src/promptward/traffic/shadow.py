@@ -14,16 +14,16 @@ from promptward.core.run import CaseResult, Version, by_majority
 from promptward.core.sample import REVIEW, Failure, Sample, Trace
 from promptward.core.text import listed
 from promptward.core.traffic import PRODUCTION
-from promptward.core.verdict import severity
 from promptward.engine.drift import closeness_of
 from promptward.engine.sampling import SampleCaller, score, take_sample
 from promptward.engine.session import Session
 from promptward.gate.caveats import caveats
+from promptward.gate.conclusion import gravest_first
 from promptward.gate.drift import Shift
-from promptward.gate.reach import reach_reasons
-from promptward.gate.reviews import with_reviews
+from promptward.gate.reach import SampledSide, reach_reasons
 from promptward.gate.segments import Judgement, Pair, judge
-from promptward.sides.side import Side, ready
+from promptward.sides.readying import ready
+from promptward.sides.side import Side
 from promptward.targets.base import Target
 from promptward.traffic.logged_tools import LoggedTools
 from promptward.traffic.replays import Replay
@@ -43,9 +43,12 @@ class _Outcome(NamedTuple):
 
 
 async def shadow_in(session: Session, side: Side, traffic: Traffic) -> Comparison:
-    ready([side], session)
-    assert side.target
-    target = LoggedTools(session, side.target) if side.application else side.target
+    """Answer every logged request anew, and judge each segment against what was served."""
+    [contender] = ready([side], session)
+    setup, target = contender.setup, contender.target
+    assert target
+    if setup.application:
+        target = LoggedTools(session, target)
     outcomes = await session.each(
         lambda replay: _replay(session, target, replay, traffic.mask), traffic.replays
     )
@@ -58,17 +61,17 @@ async def shadow_in(session: Session, side: Side, traffic: Traffic) -> Compariso
     if unseen:
         session.warnings.append(f"The log lacks what these checks need: {listed(sorted(unseen))}.")
     # An accepted regression is still counted here: one answer does not stand for a segment.
-    reasons = [*side.stand_in(), *judgement.reasons, *caveats(changes, session.job.mode)]
-    played = side.played([change.new for change in changes], session.job)
+    reasons = [*setup.stand_in(), *judgement.reasons, *caveats(changes, session.job.mode)]
+    played = SampledSide(setup, [change.new for change in changes])
     reasons += reach_reasons(session.job.mode, played)
     old, new = (
         structs.replace(session.run_of(version, results), group=PRODUCTION)
         for version, results in (
             (Version(traffic.label), [change.old for change in changes]),
-            (side.version, [change.new for change in changes]),
+            (setup.version, [change.new for change in changes]),
         )
     )
-    reasons = sorted(with_reviews(reasons, changes), key=lambda reason: -severity(reason.verdict))
+    reasons = gravest_first(reasons, changes)
     return Comparison(old, new, changes, reasons, [], segments=judgement.segments)
 
 

@@ -1,4 +1,4 @@
-"""promptward.blame"""
+"""Finding the edits that broke each case, and writing a patch that reverts them."""
 
 import re
 from os import fspath
@@ -16,7 +16,6 @@ from promptward.files.text import locate, shown
 from promptward.files.writing import write_whole
 from promptward.jobs.blame.tracing import blame_sides
 from promptward.sides.opening import open_sides
-from promptward.sides.reading import vet_reading
 from promptward.suite.prompt_patch import Unpatchable, make_patch
 
 
@@ -34,12 +33,11 @@ async def blame_async(
         if path.is_file() and path.suffix.lower() not in (".patch", ".diff"):
             problem = "the patch would overwrite this file. Name another."
             raise InputError(problem, Where(shown(path)))
-        vet_reading(job, side, old_side)
         found = await blame_sides(job, old_side, side)
-    if not (found.repair and side.prompt):
+    if not found.repair:
         return found
     try:
-        diff, folder = make_patch(side.prompt, found.repair.prompt)
+        diff, folder = make_patch(side.prompts[""], found.repair.prompt)
         write_whole(path, diff)
     except (Unpatchable, StoreError, InputError) as error:
         found.warnings.append(f"No patch was written: {str(error).rstrip('.')}.")

@@ -17,9 +17,11 @@ from promptward.engine.job import Job
 from promptward.engine.rounds import side_by_side
 from promptward.engine.sampling import take_sample
 from promptward.engine.session import Session
-from promptward.gate.culprits import Finding, Mixture, Search, Tally
-from promptward.jobs.comparing import compare_in, store
-from promptward.sides.side import Side, ready
+from promptward.engine.trial import Contender
+from promptward.gate.culprits import Mixture, Search, SideCounts, Tracing
+from promptward.jobs.compare import compare_in, store_comparison
+from promptward.sides.readying import ready
+from promptward.sides.side import PromptSide, Side
 from promptward.targets.base import Target
 from promptward.templates.edits import Edits
 from promptward.transport.http import public_url
@@ -31,22 +33,24 @@ _PARTLY = "it still fails with the culprits reverted, and no further edit could 
 # The first cases are searched alone, so that the others can try their culprits first.
 _WAVES = (slice(0, 1), slice(1, 4), slice(4, None))
 
-Traced = tuple[Finding, str]  # with the error that cut the search short, if any
+Traced = tuple[Tracing, str]  # with the error that cut the search short, if any
 
 
 async def blame_sides(job: Job, old: Side, new: Side) -> Blame:
     Edits(_prompt_of(old), _prompt_of(new))  # what cannot be split is refused before any call
     async with Session(job) as session:
         warnings = list(session.warnings)
-        comparison = await compare_in(session, old, new)
-        edits = _edits(_prompt_of(old), _prompt_of(new))
-        traced = await _Tracer(session, edits, old, new).trace(comparison.regressions)
+        before, after = ready([old, new], session)
+        new.prompts = after.prompts  # the repair is made from these, so its patch must be too
+        comparison = await compare_in(session, before, after)
+        edits = _edits(before.prompts[""], after.prompts[""])
+        traced = await _Tracer(session, edits, before, after).trace(comparison.regressions)
         culprits = _culprits(edits, traced)
-        repair = await _repair(session, old, edits, culprits, comparison) if culprits else None
+        repair = await _repair(session, before, edits, culprits, comparison) if culprits else None
     # Telling several changes apart is this job's purpose, so it is no cause for a warning.
     warnings += [w for w in session.warnings if not w.startswith("More than one thing changed")]
     warnings += [MOCKED.text] * (job.mode == "mock")
-    warnings += store(job, comparison)
+    warnings += store_comparison(job, comparison)
     unexplained = {
         case: error or (_PARTLY if finding.groups else _UNTOLD if edits.found else _NO_EDIT)
         for case, (finding, error) in traced.items()
@@ -57,11 +61,11 @@ async def blame_sides(job: Job, old: Side, new: Side) -> Blame:
 
 
 def _prompt_of(side: Side) -> Prompt:
-    if side.prompts:
-        raise InputError("the suite has several prompts. Choose one with --prompt-name.")
-    if side.prompt is None:
+    if not side.prompts:
         raise InputError(f"{side.label} has no prompt that could be split into edits.")
-    return side.prompt
+    if "" not in side.prompts:
+        raise InputError("the suite has several prompts. Choose one with --prompt-name.")
+    return side.prompts[""]
 
 
 def _edits(old: Prompt, new: Prompt) -> Edits:
@@ -72,7 +76,7 @@ def _edits(old: Prompt, new: Prompt) -> Edits:
 
 
 class _Tracer:
-    def __init__(self, session: Session, edits: Edits, old: Side, new: Side) -> None:
+    def __init__(self, session: Session, edits: Edits, old: Contender, new: Contender) -> None:
         self._session = session
         self._edits = edits
         self._sides = old, new
@@ -105,7 +109,7 @@ class _Tracer:
             while True:
                 results = yield [(mixture, next(numbers)) for mixture in mixtures]
                 if errors := [result for result in results if isinstance(result, str)]:
-                    return Finding(search.groups, False), errors[0]
+                    return Tracing(search.groups, False), errors[0]
                 mixtures = trials.send([bool(result) for result in results])
         except StopIteration as stop:
             return stop.value, ""
@@ -123,19 +127,19 @@ class _Tracer:
 
     def _target(self, mixture: Mixture) -> Target:
         if mixture not in self._mixtures:
-            side = Side("a mixture", self._edits.mixture(mixture))
-            ready([side], self._session, prepare=False)
-            assert side.target
-            self._mixtures[mixture] = side.target
+            side = PromptSide("a mixture", {"": self._edits.mixture(mixture)})
+            [contender] = ready([side], self._session, prepare=False)
+            assert contender.target
+            self._mixtures[mixture] = contender.target
         return self._mixtures[mixture]
 
 
-def _tally(change: CaseChange) -> Tally:
+def _tally(change: CaseChange) -> SideCounts:
     old, new = (
         [change.holds(sample) for sample in side.samples if not sample.failure]
         for side in (change.old, change.new)
     )
-    return Tally(old.count(True), old.count(False), new.count(True), new.count(False))
+    return SideCounts(old.count(True), old.count(False), new.count(True), new.count(False))
 
 
 def _culprits(edits: Edits, traced: dict[str, Traced]) -> list[Culprit]:
@@ -157,11 +161,12 @@ def _culprits(edits: Edits, traced: dict[str, Traced]) -> list[Culprit]:
 
 
 async def _repair(
-    session: Session, old: Side, edits: Edits, culprits: list[Culprit], first: Comparison
+    session: Session, old: Contender, edits: Edits, culprits: list[Culprit], first: Comparison
 ) -> Repair | None:
     try:
         prompt = edits.mixture(set(range(len(edits.found))) - {c.number for c in culprits})
-        second = await compare_in(session, old, Side("the repaired prompt", prompt))
+        [repaired] = ready([PromptSide("the repaired prompt", {"": prompt})], session)
+        second = await compare_in(session, old, repaired)
     except InputError as error:
         session.warnings.append(f"Reverting the culprits gives no valid prompt: {error.message}")
         return None

@@ -1,4 +1,4 @@
-"""promptward.mutate"""
+"""Finding the rules of a prompt that no case protects."""
 
 from os import fspath
 from pathlib import Path
@@ -16,8 +16,8 @@ from promptward.files.text import locate, shown
 from promptward.jobs.mutate.drafts import draft as draft_cases
 from promptward.jobs.mutate.mutants import Mutants, Rehearsed, cover
 from promptward.jobs.rehearsal import DrySession, estimate_notes
-from promptward.sides.reading import vet_reading
-from promptward.sides.side import Side, find_side
+from promptward.sides.loading import side_to_run
+from promptward.sides.side import Side
 
 
 async def mutate_async(
@@ -32,8 +32,7 @@ async def mutate_async(
     path = None if draft is None else locate(Path(), fspath(draft))
     if path and (path.exists() or path.suffix.lower() not in (".yaml", ".yml")):
         raise InputError("drafts go to a new file ending in .yaml.", Where(shown(path)))
-    side = find_side(prompt, job)
-    vet_reading(job, side)
+    side = side_to_run(prompt, job)
     async with Session(job) as session:
         mutants = Mutants(session, side)
         coverage = await cover(session, mutants, minimum)
@@ -58,8 +57,7 @@ def mutate(
 def estimate_mutate(prompt: File | None = None, **options: Unpack[Options]) -> Estimate:
     """The calls, tokens and cost of `mutate`. Makes no call and writes no file."""
     job = plan(options)
-    side = find_side(prompt, job)
-    vet_reading(job, side)
+    side = side_to_run(prompt, job)
     return wait_for(_rehearse(job, side))
 
 

@@ -78,8 +78,7 @@ async def draft(session: Session, mutants: Mutants, coverage: Coverage, path: Pa
 
 
 async def _ask(session: Session, mutants: Mutants, coverage: Coverage, number: int) -> str:
-    assert mutants.whole.prompt
-    prompt, rule = mutants.whole.prompt, mutants.rules.texts[number]
+    prompt, rule = mutants.whole.prompts[""], mutants.rules.texts[number]
     example = next(iter(mutants.cases.values()))
     texts = [prompt.system.text, *(template.text for template in prompt.includes.values())]
     facts = {"prompt": "\n".join(texts), "rule": rule, "example input": example.input}
@@ -121,8 +120,7 @@ def _usable(session: Session, mutants: Mutants, number: int, reply: str, path: P
             document = parse_json(json.dumps(row), Where(shown(path)))
             case = build_case(document, defaults, defaults.setup)
             for side in (mutants.whole, mutants.sides[number]):
-                assert side.target
-                side.fingerprints[case.id] = side.target.prepare(case)
+                side.prepare(case)
         except InputError:
             continue
         mutants.cases[case.id] = case

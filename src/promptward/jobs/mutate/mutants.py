@@ -12,12 +12,12 @@ from promptward.core.sample import Sample
 from promptward.core.text import counted, listed
 from promptward.core.verdict import MOCKED
 from promptward.engine.rounds import side_by_side
-from promptward.engine.sampling import take_sample
 from promptward.engine.session import Session
+from promptward.engine.trial import outcome
 from promptward.gate.guards import Guarding, find_guards
 from promptward.gate.subject import Outcome, Subject, Want
-from promptward.sides.side import Side, ready
-from promptward.sides.trial import outcome
+from promptward.sides.readying import ready
+from promptward.sides.side import PromptSide, Side
 from promptward.templates.rules import Likelihood, Rules
 
 _PROOF = digest("mutate")[:12]  # one series, so that all rules share the whole prompt's samples
@@ -27,16 +27,16 @@ class Mutants:
     """A prompt, and the same without each of its rules."""
 
     def __init__(self, session: Session, whole: Side) -> None:
-        if whole.prompts:
-            raise InputError("the suite has several prompts. Choose one with --prompt-name.")
-        if whole.prompt is None or whole.stored:
+        if not whole.prompts:
             raise InputError(f"{whole.label} is not a prompt file. Name one with --prompt.")
-        self.rules = Rules(whole.prompt)
+        if not (prompt := whole.prompts.get("")):
+            raise InputError("the suite has several prompts. Choose one with --prompt-name.")
+        self.rules = Rules(prompt)
         if not self.rules.texts:
-            raise InputError("the prompt has no rule to remove.", whole.prompt.system.where)
-        self.whole = whole
-        self.sides = [Side("", self.rules.without(n)) for n in range(len(self.rules.texts))]
-        ready([whole, *self.sides], session)
+            raise InputError("the prompt has no rule to remove.", prompt.system.where)
+        numbers = range(len(self.rules.texts))
+        mutants = [PromptSide("", {"": self.rules.without(number)}) for number in numbers]
+        self.whole, *self.sides = ready([whole, *mutants], session)
         self.cases = {case.id: case for case in session.job.cases if not case.skip}
         self.errors: dict[str, None] = {}
         self._session = session
@@ -44,9 +44,8 @@ class Mutants:
 
     async def sample(self, rule: int | None, case: Case, draw: Draw) -> Sample:
         """A sample without one rule, or of the whole prompt."""
-        target = (self.whole if rule is None else self.sides[rule]).target
-        assert target
-        sample = await take_sample(self._session, target, case, draw)
+        side = self.whole if rule is None else self.sides[rule]
+        sample = await side.sample(self._session, case, draw)
         if sample.failure:
             self.errors[sample.failure.message] = None
         elif (calls := sample.trace.calls) and calls[0].reply.usage:
@@ -99,7 +98,7 @@ async def cover(session: Session, mutants: Mutants, minimum: float) -> Coverage:
             f"already fails guards nothing: {listed(failing)}."
         )
     warnings += [f"A sample failed: {message}" for message in sorted(mutants.errors)[:3]]
-    version, passages = mutants.whole.version, mutants.rules.passages()
+    version, passages = mutants.whole.setup.version, mutants.rules.passages()
     return Coverage(
         session.id, job.mode, version, session.calls, rules, passages, minimum, warnings
     )

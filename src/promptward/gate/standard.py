@@ -6,11 +6,8 @@ from dataclasses import dataclass, field
 from promptward.core.case import Case
 from promptward.core.comparison import CaseChange
 from promptward.core.policy import Policy
-from promptward.core.run import Run
 from promptward.core.verdict import Reason
-from promptward.engine.job import Job
 from promptward.gate.weakening import loosened_gate, successors, weakened_cases
-from promptward.sides.changed_checks import own_check_reasons
 
 _UNREAD = (
     "The old side's cases could not be read, so removed or weakened ones would go unseen: {why}"
@@ -23,34 +20,35 @@ _LEFT_GROUP = '{count} case{s} left the group "{group}": {cases}.'
 
 @dataclass(frozen=True)
 class Standard:
+    """What a side is held to: the suite's cases and the gate's thresholds."""
+
     cases: list[Case] = field(default_factory=list)
     gate: Policy | None = None
     grouped: frozenset[str] = frozenset()  # ids that the job's group had then
     problem: str = ""  # why the cases are not known
 
 
-def standard_of(run: Run, job: Job) -> Standard:
-    cases = [result.case for result in run.cases if result.samples]
-    grouped = [case.id for case in cases] if job.group and run.group == job.group else []
-    return Standard(cases, run.gate, frozenset(grouped))
-
-
-def removed_cases(old: Standard, job: Job) -> list[Case]:
-    heirs = successors(old.cases, [*job.cases, *job.others])
+def removed_cases(old: Standard, new: Standard) -> list[Case]:
+    """The old cases that have no successor."""
+    heirs = successors(old.cases, new.cases)
     return [case for case in old.cases if case.id not in heirs and not case.skip]
 
 
-def lowered(old: Standard, job: Job, changes: list[CaseChange]) -> Iterator[Reason]:
-    """Over the whole suite, whichever of its cases this job plays."""
+def lowered(
+    old: Standard, new: Standard, group: str, changes: list[CaseChange]
+) -> Iterator[Reason]:
+    """Reasons to review what the new suite asks less of, whichever of its cases were sampled."""
     if old.problem:
         yield Reason("old_cases_unread", "review", _UNREAD, {"why": old.problem})
-    heirs = successors(old.cases, [*job.cases, *job.others])
-    yield from (weakened := list(weakened_cases(old.cases, heirs)))
-    yield from own_check_reasons(old.cases, heirs, changes)
+    heirs = successors(old.cases, new.cases)
+    weakened = list(weakened_cases(old.cases, heirs))
+    yield from weakened
     unsaid = {heir.id for heir in heirs.values()}.difference(*(r.cases for r in weakened))
     if unpaired := [c.id for c in changes if c.change == "added" and c.id in unsaid]:
         yield Reason("unpaired", "review", _UNPAIRED, cases=unpaired)
-    if left := [h.id for case, h in heirs.items() if case in old.grouped and h.id in job.ungrouped]:
-        yield Reason("left_group", "review", _LEFT_GROUP, {"group": job.group}, left)
-    if old.gate:
-        yield from loosened_gate(old.gate, job.suite.settings.gate)
+    if left := [
+        h.id for case, h in heirs.items() if case in old.grouped and h.id not in new.grouped
+    ]:
+        yield Reason("left_group", "review", _LEFT_GROUP, {"group": group}, left)
+    if old.gate and new.gate:
+        yield from loosened_gate(old.gate, new.gate)

@@ -1,22 +1,50 @@
 """Taking the samples that the gate asks for."""
 
+from dataclasses import dataclass, field
+
 from msgspec import structs
 
 from promptward.core.call import Draw
 from promptward.core.case import Case
 from promptward.core.digest import digest
+from promptward.core.prompt import Prompt
+from promptward.core.run import Run
 from promptward.core.sample import REVIEW, Sample, acceptance
 from promptward.engine.sampling import score, take_sample
 from promptward.engine.session import Session
+from promptward.gate.reach import SideSetup
 from promptward.gate.subject import WHOLE, Outcome, Steps, Subject, T, Want
-from promptward.sides.side import Side
 from promptward.store.recordings import request_key
+from promptward.targets.base import Target
+
+
+@dataclass
+class Contender:
+    """A side that is ready to be sampled."""
+
+    setup: SideSetup
+    target: Target | None  # None for a stored run of an application
+    prompts: dict[str, Prompt] = field(default_factory=dict)  # with their endpoints settled
+    stored: Run | None = None
+    fingerprints: dict[str, str] = field(default_factory=dict)  # of the cases that it answers
+
+    @property
+    def runs_application(self) -> bool:
+        return self.setup.application and not self.stored
+
+    def prepare(self, case: Case) -> None:
+        """Add a case to those that it answers. Raises InputError if it cannot."""
+        self.fingerprints[case.id] = self.target.prepare(case) if self.target else ""
+
+    async def sample(self, session: Session, case: Case, draw: Draw) -> Sample:
+        assert self.target
+        return await take_sample(session, self.target, case, draw)
 
 
 class Trial:
-    """Two sides that are `ready`, their cases as the gate's subjects, and the samples so far."""
+    """Two contenders, their cases as the gate's subjects, and the samples so far."""
 
-    def __init__(self, session: Session, old: Side, new: Side) -> None:
+    def __init__(self, session: Session, old: Contender, new: Contender) -> None:
         self._session = session
         self._sides = {"old": old, "new": new}
         self._cases = {case.id: case for case in session.job.cases if case.id in new.fingerprints}
@@ -34,7 +62,9 @@ class Trial:
         return Subject(
             case.id,
             case.critical,
-            twin=digest(structs.replace(case, fault=None).stimulus()) if new.application else after,
+            twin=digest(structs.replace(case, fault=None).stimulus())
+            if new.runs_application
+            else after,
             untouched=bool(after) and before == after and not (old.stored or new.stored),
             paired=before is not None,
             stored_old=len(self._stored["old"].get(case.id, [])),
@@ -67,7 +97,7 @@ class Trial:
         side, case = self._sides[want.side], self._cases[want.subject.id]
         held = self._stored[want.side].get(case.id, [])
         if side.target and (want.fresh or want.number >= len(held)):
-            return await take_sample(self._session, side.target, case, self._draw(want))
+            return await side.sample(self._session, case, self._draw(want))
         sample = held[want.number]
         if not sample.answered:
             return sample
@@ -75,13 +105,14 @@ class Trial:
 
     def _draw(self, want: Want) -> Draw:
         """The screen reuses any run's recordings. Old samples that prove belong to this pair."""
-        if want.fresh and all(side.application for side in self._sides.values()):
+        if want.fresh and all(side.runs_application for side in self._sides.values()):
             # One series for both, so that the calls which a change left alone are shared.
             firsts = [taken[want.subject.id][0] for taken in self.samples.values()]
             asked = {request_key("", c.request) for first in firsts for c in first.trace.calls}
             return Draw(want.number, digest(sorted(asked))[:12])
         old, new = (
-            side.fingerprints.get(want.subject.id) or side.label for side in self._sides.values()
+            side.fingerprints.get(want.subject.id) or side.setup.version.label
+            for side in self._sides.values()
         )
         if want.side == "new":
             return Draw(want.number, digest(new)[:12] if want.fresh else "")
@@ -90,11 +121,11 @@ class Trial:
         return Draw(want.number)
 
 
-def _stored(side: Side) -> dict[str, list[Sample]]:
+def _stored(side: Contender) -> dict[str, list[Sample]]:
     return {result.id: result.samples for result in side.stored.cases} if side.stored else {}
 
 
-def _answered(side: Side) -> dict[str, list[Sample]]:
+def _answered(side: Contender) -> dict[str, list[Sample]]:
     """Stored samples, less the failed calls of a side that can be asked again."""
     return {
         case: [sample for sample in samples if sample.answered or not side.target]

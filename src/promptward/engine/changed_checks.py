@@ -1,22 +1,18 @@
 """Edits to users' own checks. Code cannot be proven stricter, so the old check is run instead."""
 
-import asyncio
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 from promptward.checks.base import Context
 from promptward.core.call import Call, Draw, Request
 from promptward.core.case import Case, Expectation
-from promptward.core.comparison import CaseChange
 from promptward.core.errors import SampleError
 from promptward.core.model import Model
 from promptward.core.sample import Sample
 from promptward.core.verdict import Reason
 from promptward.engine.applying import apply
-from promptward.gate.weakening import changed_own_checks
+from promptward.gate.weakening import changed_own_checks, successors
 
-Evidence = Literal["looser", "unknown", "held"]
+_Result = Literal["looser", "unknown", "held"]
 
 _LOOSER = "Your own check now accepts answers that it used to reject, in {count} case{s}: {cases}."
 _UNKNOWN = (
@@ -29,28 +25,28 @@ _HELD = (
 )
 
 
-def own_check_reasons(
-    old: list[Case], heirs: dict[str, Case], changes: list[CaseChange]
-) -> Iterator[Reason]:
-    """What running the old checks on this comparison's answers shows about the new ones."""
-    samples = {change.id: [*change.old.samples, *change.new.samples] for change in changes}
-    cases: dict[Evidence, dict[str, None]] = {"looser": {}, "unknown": {}, "held": {}}
-    with ThreadPoolExecutor(1) as thread:  # this thread's event loop is the job's
-        for case in old:
-            if case.skip or not (heir := heirs.get(case.id)):
-                continue
-            for check in changed_own_checks(case, heir):
-                trial = _try_old_check(check, heir, samples.get(heir.id, []))
-                cases[thread.submit(asyncio.run, trial).result()][heir.id] = None
-    if cases["looser"]:
-        yield Reason("weakened", "review", _LOOSER, cases=list(cases["looser"]))
-    if cases["unknown"]:
-        yield Reason("check_changed", "review", _UNKNOWN, cases=list(cases["unknown"]))
-    if held := [case for case in cases["held"] if case not in cases["looser"] | cases["unknown"]]:
-        yield Reason("check_changed", "pass", _HELD, cases=held)
+async def own_check_reasons(
+    old: list[Case], new: list[Case], sides: list[dict[str, list[Sample]]]
+) -> list[Reason]:
+    """What running the old checks on both sides' samples shows about the new checks."""
+    heirs = successors(old, new)
+    cases: dict[_Result, dict[str, None]] = {"looser": {}, "unknown": {}, "held": {}}
+    for case in old:
+        if case.skip or not (heir := heirs.get(case.id)):
+            continue
+        samples = [sample for side in sides for sample in side.get(heir.id, [])]
+        for check in changed_own_checks(case, heir):
+            cases[await _try_old_check(check, heir, samples)][heir.id] = None
+    held = [case for case in cases["held"] if case not in cases["looser"] | cases["unknown"]]
+    reasons = [
+        Reason("weakened", "review", _LOOSER, cases=list(cases["looser"])),
+        Reason("check_changed", "review", _UNKNOWN, cases=list(cases["unknown"])),
+        Reason("check_changed", "pass", _HELD, cases=held),
+    ]
+    return [reason for reason in reasons if reason.cases]
 
 
-async def _try_old_check(check: Expectation, case: Case, samples: list[Sample]) -> Evidence:
+async def _try_old_check(check: Expectation, case: Case, samples: list[Sample]) -> _Result:
     answered = [sample for sample in samples if sample.answered]
     for sample in answered:
         if any(each.label == check.label and each.status == "fail" for each in sample.checks):
