@@ -1,7 +1,9 @@
-"""Adding to a YAML, JSON or JSON Lines file as a person would: all else stays as it was typed."""
+"""Changing a YAML, JSON or JSON Lines file as a person would: all else stays as it was typed."""
 
 import json
 import re
+from collections.abc import Iterator
+from math import inf
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -18,6 +20,7 @@ EDITABLE = (".yaml", ".yml", ".json", *LINES)
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|//[^\r\n]*|\t')
+_Replacement = tuple[int, int, str]  # start, end and new text
 
 
 class NoPlace(Exception):
@@ -32,7 +35,7 @@ class Draft:
         data = read_bytes(path) if path.exists() else b""
         self._encoding = encoding or ("utf-8" if data.isascii() else encoding_of(data))
         text = data.decode(self._encoding)
-        self._mark = "\ufeff" * text.startswith("\ufeff")
+        self._mark = "\ufeff" if text.startswith("\ufeff") else ""
         self._text = text.removeprefix("\ufeff")
         self._newline = "\r\n" if "\r\n" in text else "\n"
         self.is_yaml = path.suffix.lower() in (".yaml", ".yml")
@@ -103,11 +106,7 @@ class Draft:
         return int(node.start_mark.index) - self._shift
 
     def _end(self, node: Node) -> int:
-        """Of its last value: a block's own end lies past the comments that follow it."""
-        if isinstance(node, SequenceNode | MappingNode) and not node.flow_style:
-            last = node.value[-1]
-            return max(map(self._end, last if isinstance(last, tuple) else [last]))
-        return int(node.end_mark.index) - self._shift
+        return _last_index(node) - self._shift
 
     def _before(self, node: Node) -> str:
         return self._text[self._text.rfind("\n", 0, self._start(node)) + 1 : self._start(node)]
@@ -143,3 +142,63 @@ def _blanked(match: re.Match[str]) -> str:
     if not match[0].startswith('"'):
         return " " * len(match[0])
     return re.sub(r"[^ -~]|\\.", lambda found: "_" * len(found[0]), match[0])
+
+
+def revised(text: str, wanted: object) -> str:
+    """`text` with `wanted` as its first document. Raises NoPlace if that takes a new layout."""
+    try:
+        node, written = next(yaml.compose_all(text)), next(yaml.safe_load_all(text))
+        for start, end, new in sorted(_changes(text, node, written, wanted), reverse=True):
+            text = text[:start] + new + text[end:]
+        if next(yaml.safe_load_all(text)) == wanted:
+            return text
+    except (yaml.YAMLError, StopIteration, KeyError):
+        pass
+    raise NoPlace
+
+
+def _changes(text: str, node: Node, was: Any, now: Any) -> Iterator[_Replacement]:
+    if was == now:
+        return
+    in_block = not (isinstance(node, ScalarNode) or getattr(node, "flow_style", False))
+    same_keys = isinstance(was, dict) and isinstance(now, dict) and was.keys() == now.keys()
+    if isinstance(node, MappingNode) and isinstance(now, dict) and (in_block or same_keys):
+        for key, value in node.value:
+            if key.value in now:
+                yield from _changes(text, value, was[key.value], now[key.value])
+            else:
+                yield key.start_mark.index - key.start_mark.column, _line_end(text, value), ""
+        if added := {key: value for key, value in now.items() if key not in was}:
+            lines = _dumped(added)
+            end = _line_end(text, node)
+            yield end, end, indent(lines, " " * node.value[0][0].start_mark.column)
+    elif isinstance(node, SequenceNode) and isinstance(now, list) and len(was) == len(now):
+        for item, before, after in zip(node.value, was, now, strict=True):
+            yield from _changes(text, item, before, after)
+    elif in_block:
+        raise NoPlace
+    else:
+        start, end = node.start_mark.index, node.end_mark.index
+        yield start, start + len(text[start:end].rstrip()), _in_line(now)
+
+
+def _in_line(value: object) -> str:
+    """Written as a list's item, it is quoted as either a block or brackets would need."""
+    style = '"' if isinstance(value, str) and "\n" in value else None
+    return _dumped([value], default_flow_style=True, default_style=style).strip()[1:-1]
+
+
+def _dumped(value: object, **style: Any) -> str:
+    return str(yaml.safe_dump(value, allow_unicode=True, sort_keys=False, width=inf, **style))
+
+
+def _last_index(node: Node) -> int:
+    """Where a node's last value ends. A block's own end lies past the comments that follow it."""
+    if isinstance(node, SequenceNode | MappingNode) and not node.flow_style:
+        last = node.value[-1]
+        return max(map(_last_index, last if isinstance(last, tuple) else [last]))
+    return int(node.end_mark.index)
+
+
+def _line_end(text: str, node: Node) -> int:
+    return text.find("\n", _last_index(node) - 1) + 1 or len(text)

@@ -37,6 +37,14 @@ class Map(dict[str, Any]):
         self.where = where
         self.lines: dict[str, int] = {}
 
+    @classmethod
+    def of(cls, fields: dict[str, Any], where: Where) -> "Map":
+        """A mapping whose keys all stand at `where`, such as a table's row."""
+        mapping = cls(where)
+        mapping.update(fields)
+        mapping.lines = dict.fromkeys(fields, where.line)
+        return mapping
+
     def put(self, key: str, value: Any, line: int) -> None:
         if key in self:
             problem = f'"{key}" is given twice; the first is on line {self.lines[key]}.'

@@ -1,19 +1,36 @@
-"""Case files as rows: one mapping for each case, not yet interpreted."""
+"""Finding case files and reading them as rows: one mapping a case, in promptward's keys."""
 
 import glob
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptward.core.errors import InputError, Where
 from promptward.core.text import quote
 from promptward.files.document import read_document
+from promptward.files.json_document import parse_json, parse_json_lines
 from promptward.files.nodes import Map, is_null
-from promptward.files.reference import look_up
+from promptward.files.reference import load_reference, look_up
 from promptward.files.text import locate, read_text, shown
 
-# Each takes a path and an encoding, and gives Maps and Notices.
+
+class CaseShape(NamedTuple):
+    """Another tool's way of writing a case, in a file of any type."""
+
+    marks: tuple[str, ...]  # the keys or headings that tell it, in lower case; `*` is a wildcard
+    translator: str  # "module:function", from one record to the same case in promptward's keys
+
+    def translate(self, record: Map) -> Map:
+        row: Map = load_reference(self.translator)(record)
+        return row
+
+
+# A record or table has the first shape whose marks it all has; with none, it is in our own keys.
+SHAPES: list[CaseShape] = []
+
+# The reader of each file type. It takes a path and an encoding, and yields Maps and Notices.
 READERS = {
     ".yaml": "promptward.suite.case_files:yaml_rows",
     ".yml": "promptward.suite.case_files:yaml_rows",
@@ -46,7 +63,7 @@ class Notice(NamedTuple):
 
 
 def find_case_files(patterns: Iterable[str], folder: Path, named_at: Where) -> list[Path]:
-    """Wildcards are expanded here, since Windows shells leave them alone."""
+    """The files that names, folders and wildcards match (Windows shells expand no wildcards)."""
     found: dict[Path, Path] = {}
     for pattern in patterns:
         paths = [locate(folder, pattern)]
@@ -65,7 +82,20 @@ def find_case_files(patterns: Iterable[str], folder: Path, named_at: Where) -> l
     return list(found.values())
 
 
+def shape_of(keys: Collection[str]) -> CaseShape | None:
+    """The shape of a record with these keys, or of a table with these headings, if it has one."""
+    for shape in SHAPES:
+        if all(_has_mark(keys, mark) for mark in shape.marks):
+            return shape
+    return None
+
+
+def _has_mark(keys: Collection[str], mark: str) -> bool:
+    return any(fnmatchcase(key.lower(), mark) for key in keys)
+
+
 def read_rows(path: Path, encoding: str | None) -> Iterable[Map | Notice]:
+    """A row for each case in a file of any known type, and notices on how it was read."""
     reader = look_up("kind of case file", path.suffix.lower(), READERS, where=Where(shown(path)))
     rows: Iterable[Map | Notice] = reader(path, encoding)
     return rows
@@ -89,8 +119,6 @@ def json_rows(path: Path, encoding: str | None) -> Iterator[Map]:
 
 
 def line_rows(path: Path, encoding: str | None) -> Iterator[Map]:
-    from promptward.files.json_document import parse_json, parse_json_lines
-
     text = read_text(path, encoding)
     if re.match(r"\s*\[\s*(?:\n|\{[^\n]*,[ \t]*\n)", text):  # one JSON list, despite its name
         yield from _rows(parse_json(text, start := Where(shown(path), 1)), start)
@@ -100,13 +128,15 @@ def line_rows(path: Path, encoding: str | None) -> Iterator[Map]:
 
 
 def _rows(document: Any, where: Where) -> Iterator[Map]:
+    """The cases in a parsed document: one case, a list of them, or a list under a wrapper key."""
     if isinstance(document, Map):
         keys = [key for key in document if key not in FILE_KEYS]
         if len(keys) == 1 and keys[0] in WRAPPERS:
             document = document[keys[0]]
     for item in document if isinstance(document, list) else [document]:
         if isinstance(item, Map):
-            yield item
+            shape = shape_of(item)
+            yield shape.translate(item) if shape else item
             where = item.where
         elif not is_null(item):
             found = "a list" if isinstance(item, list) else quote(str(item))

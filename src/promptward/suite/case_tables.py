@@ -12,7 +12,7 @@ from promptward.files.nodes import Map
 from promptward.files.sheets import Row, Table, read_tables
 from promptward.files.text import shown
 from promptward.suite import cells
-from promptward.suite.case_files import Notice
+from promptward.suite.case_files import Notice, shape_of
 from promptward.suite.columns import (
     KEY_HEADINGS,
     ROW_NUMBERS,
@@ -36,25 +36,34 @@ _ROUNDED = re.compile(r"\d(\.\d+)?E\+(1[1-9]|[2-9]\d)")
 
 
 def table_rows(path: Path, encoding: str | None) -> Iterator[Map | Notice]:
-    tables = read_tables(path, likeness, encoding)
+    tables = read_tables(path, _header_likeness, encoding)
     wanted = [table for table in tables if _holds_cases(table)]
     if tables and not wanted:
         raise _no_input(next((table for table in tables if not table.hidden), tables[0]))
     if not tables:
         yield Notice("the file is empty.", Where(shown(path)))
     for table in tables:
-        if table in wanted:
+        if table in wanted and (shape := shape_of(table.header)):
+            for row in table.rows:
+                record = dict(zip(table.header, row.cells, strict=True))
+                yield shape.translate(Map.of(record, row.where))
+        elif table in wanted:
             yield from _rows(table, several=len(wanted) > 1)
-        elif not table.hidden or likeness(table.header):
+        elif not table.hidden or _header_likeness(table.header):
             why = "it is hidden" if table.hidden else 'it has no "input" or "问题" column'
             yield Notice(f"this sheet was not read: {why}.", Where(table.where.file))
+
+
+def _header_likeness(headings: list[str]) -> int:
+    """How much a row looks like a header, of another tool's shape or of our own columns."""
+    return len(headings) + 1 if shape_of(headings) else likeness(headings)
 
 
 def _holds_cases(table: Table) -> bool:
     """A sheet that explains the columns lists their names downwards, "问题" among them."""
     names = sum(len(row.cells[0]) < 20 and bool(meaning(row.cells[0])) for row in table.rows)
     explains = table.sheet and names > 1 and 2 * names >= len(table.rows)
-    return bool(likeness(table.header)) and not (table.hidden or explains)
+    return bool(_header_likeness(table.header)) and not (table.hidden or explains)
 
 
 def _no_input(table: Table) -> InputError:
@@ -199,10 +208,7 @@ def _case(row: Row, columns: list[Column]) -> Map:
             values[name] = cells.structured(cell, name, row.where)
     for level, found in checks.items():
         values[level] = in_order(found) + values.get(level, [])
-    case = Map(row.where)
-    for key, value in (values | ({"vars": variables} if variables else {})).items():
-        case.put(key, value, row.where.line)
-    return case
+    return Map.of(values | ({"vars": variables} if variables else {}), row.where)
 
 
 def _check(heading: str, cell: str, where: Where) -> Map | None:
@@ -210,6 +216,4 @@ def _check(heading: str, cell: str, where: Where) -> Map | None:
     options = cells.options(name, cell, where)
     if heading in CHECK_FIELDS and not asks_for_check(heading, options, where):
         return None
-    check = Map(where)
-    check.put(name, options, where.line)
-    return check if options != [] else None
+    return Map.of({name: options}, where) if options != [] else None

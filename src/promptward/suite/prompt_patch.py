@@ -13,9 +13,8 @@ import yaml
 
 from promptward.core.model import Model
 from promptward.core.prompt import Prompt
-from promptward.files.editing import NoPlace
+from promptward.files.editing import NoPlace, revised
 from promptward.files.text import encoding_of, locate, read_bytes, read_text
-from promptward.files.yaml_revising import revised
 from promptward.suite.prompt_sources import split_part
 
 
