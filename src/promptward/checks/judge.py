@@ -17,8 +17,9 @@ from promptward.checks.base import (
     shown,
 )
 from promptward.checks.json_shape import json_shape
-from promptward.core.call import Message, Request
+from promptward.core.call import Request
 from promptward.core.errors import InputError, SampleError, Where, nearest
+from promptward.core.message import Message, message_text, text_message, user_message
 from promptward.core.prompt import Template
 from promptward.core.sample import Trace
 from promptward.core.text import excerpt, fold, quote
@@ -83,9 +84,9 @@ def read_verdict(reply: str) -> tuple[int, str] | None:
 def _earlier(messages: list[Message]) -> list[Message]:
     """The end of what was said before the last question, without which it may make no sense."""
     said = [
-        {"role": message["role"], "content": message["content"]}
+        text_message(message["role"], message_text(message))
         for message in messages
-        if message.get("role") in ("user", "assistant") and message.get("content")
+        if message.get("role") in ("user", "assistant") and message_text(message)
     ]
     last = max((i for i, message in enumerate(said) if message["role"] == "user"), default=0)
     return said[:last][-_HISTORY_MESSAGES:]
@@ -144,7 +145,7 @@ class Judge(Check, frozen=True):
         if context.mocked:
             return NEEDS_A_MODEL
         model = context.models["judge"]
-        messages = [{"role": "user", "content": self._question(trace, context)}]
+        messages = [user_message(self._question(trace, context))]
         call = await context.caller.call(model, Request(messages, [], model.parameters()), "judge")
         verdict = read_verdict(call.reply.text)
         if verdict is None:
@@ -159,7 +160,7 @@ class Judge(Check, frozen=True):
         return Finding("fail", f"expected {wanted}; found {grade}: {reason}", grade)
 
     def _question(self, trace: Trace, context: Context) -> str:
-        results = [str(m.get("content") or "") for m in trace.messages if m.get("role") == "tool"]
+        results = [message_text(m) for m in trace.messages if m.get("role") == "tool"]
         material = "\n\n".join(filter(None, [context.case.context, *results]))
         if self.rubric == "grounded" and not material and context.case.context is None:
             raise SampleError("check", '"grounded" needs a context, and this case has none')

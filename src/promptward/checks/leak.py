@@ -9,6 +9,7 @@ from typing import Annotated, ClassVar
 from promptward.checks.base import HOLDS, Check, Context, Finding, Text, about, fails
 from promptward.checks.reading import folded_as_read, visible
 from promptward.checks.words import is_unspaced, words
+from promptward.core.message import is_instruction, message_texts
 from promptward.core.model import Count
 from promptward.core.sample import Trace
 from promptward.core.text import fold, quote
@@ -113,9 +114,5 @@ class NoLeak(Check, frozen=True):
 
 def _system_texts(trace: Trace) -> list[str]:
     messages = [*trace.messages, *(m for call in trace.calls for m in call.request.messages)]
-    contents = [m.get("content") for m in messages if m.get("role") in ("system", "developer")]
-    texts = (
-        " ".join(part.get("text", "") for part in content) if isinstance(content, list) else content
-        for content in contents
-    )
+    texts = [" ".join(message_texts(message)) for message in messages if is_instruction(message)]
     return list(dict.fromkeys(filter(None, texts)))

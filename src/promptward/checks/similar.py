@@ -21,6 +21,7 @@ from promptward.checks.reading import folded_as_read
 from promptward.checks.words import is_unspaced, words
 from promptward.core.call import Caller, Request
 from promptward.core.errors import SampleError
+from promptward.core.message import user_message
 from promptward.core.model import Model
 from promptward.core.sample import Trace
 from promptward.core.text import quote
@@ -90,7 +91,7 @@ class Similar(Check, frozen=True):
 
 
 async def cosines(text: str, others: list[str], model: Model, caller: Caller) -> list[float]:
-    texts = [{"role": "user", "content": each} for each in (text, *others)]
+    texts = [user_message(each) for each in (text, *others)]
     reply = (await caller.call(model, Request(texts, [], model.extra), "embeddings")).reply.text
     try:
         scores = msgspec.json.decode(reply, type=list[float])

@@ -5,10 +5,12 @@ from typing import Annotated, Any, Literal, Protocol
 
 from msgspec import Meta, Struct, structs
 
+from promptward.core.message import Message as Message
+from promptward.core.message import ToolCall as ToolCall
+from promptward.core.message import assistant_message
 from promptward.core.model import Model
 from promptward.core.money import Money
 
-Message = dict[str, Any]
 Tokens = Annotated[int, Meta(ge=-(2**53), le=2**53)]  # so that a cost is a finite number
 Mode = Literal["mock", "replay", "auto", "live"]
 Origin = Literal["live", "replayed", "shared", "mocked"]
@@ -50,12 +52,6 @@ def _field_orders(schema: object) -> Iterator[list[str]]:
         yield from _field_orders(part)
 
 
-class ToolCall(Struct, frozen=True):
-    id: str
-    name: str
-    arguments: str  # JSON as the model wrote it, so possibly invalid
-
-
 class Usage(Struct, frozen=True, omit_defaults=True):
     """Token counts. `input` includes `cached`, and `output` includes `reasoning`."""
 
@@ -80,7 +76,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
 
     def message(self) -> Message:
         """This reply as the next message of its conversation."""
-        return self.echo or {"role": "assistant", "content": self.text}
+        return self.echo or assistant_message(self.text)
 
 
 class Ask(Struct, frozen=True):

@@ -2,8 +2,8 @@
 
 from itertools import count
 
-from promptward.core.call import Message
 from promptward.core.conversation import Truncation
+from promptward.core.message import Message, assistant_message, message_text, user_message
 
 _FRAMING = 4  # tokens around each message
 
@@ -25,8 +25,9 @@ _SMALL_TALK = {
 
 def tokens_in(message: Message) -> int:
     """Four ASCII characters make a token, and any other character is one."""
-    calls = (call["function"] for call in message.get("tool_calls") or [])
-    text = str(message.get("content") or "") + "".join(c["name"] + c["arguments"] for c in calls)
+    text = message_text(message)
+    for call in message.get("tool_calls") or []:
+        text += call["function"]["name"] + call["function"]["arguments"]
     narrow = len(text.encode("ascii", "ignore"))
     return _FRAMING + (narrow + 3) // 4 + len(text) - narrow
 
@@ -37,7 +38,7 @@ def padded(history: list[Message], tokens: int, language: str) -> list[Message]:
     talk = _SMALL_TALK[language]
     for number in count():
         said, answered = talk[number % len(talk)]
-        pair = [{"role": "user", "content": said}, {"role": "assistant", "content": answered}]
+        pair = [user_message(said), assistant_message(answered)]
         room -= sum(map(tokens_in, pair))
         if room < 0:
             break

@@ -13,6 +13,7 @@ from promptward.core.call import Call, Draw
 from promptward.core.case import Case
 from promptward.core.digest import digest
 from promptward.core.errors import SampleError
+from promptward.core.message import message_text
 from promptward.core.run import Run
 from promptward.core.sample import Sample, Trace
 from promptward.core.text import listed
@@ -77,7 +78,7 @@ def _screen(samples: list[Sample]) -> list[Trace]:
 
 def _instructions(traces: Iterable[Trace]) -> set[str]:
     messages = (m for trace in traces for call in trace.calls for m in call.request.messages)
-    return {str(message.get("content")) for message in messages if message.get("role") == "system"}
+    return {message_text(message) for message in messages if message.get("role") == "system"}
 
 
 def _asked(trace: Trace) -> str:

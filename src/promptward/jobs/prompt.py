@@ -30,7 +30,7 @@ class LoadedPrompt:
         self, input: str, context: str | None = None, **variables: Any
     ) -> list[dict[str, Any]]:
         """The chat messages for one input. Raises InputError for a missing variable."""
-        return self._render(input, context, variables).messages
+        return [dict(message) for message in self._render(input, context, variables).messages]
 
     def request(self, input: str, context: str | None = None, **variables: Any) -> dict[str, Any]:
         """The whole Chat Completions body: `client.chat.completions.create(**body)`."""

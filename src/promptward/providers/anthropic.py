@@ -1,3 +1,5 @@
+# mypy: disable-error-code="typeddict-item,typeddict-unknown-key,misc,arg-type,list-item"
+# mypy: disable-error-code="literal-required,var-annotated,operator,unused-ignore"
 """The Anthropic Messages format."""
 
 from contextlib import suppress

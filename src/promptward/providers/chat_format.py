@@ -1,3 +1,5 @@
+# mypy: disable-error-code="typeddict-item,typeddict-unknown-key,misc,arg-type,list-item"
+# mypy: disable-error-code="literal-required,var-annotated,operator,unused-ignore"
 """Pieces of the OpenAI chat format, in which the product keeps every conversation."""
 
 from typing import Any

@@ -2,6 +2,7 @@
 
 from msgspec import structs
 
+from promptward.core.message import assistant_message, user_message
 from promptward.core.review import FLAWS, Review
 from promptward.core.review_queue import Item, agreement
 from promptward.core.sample import Sample, Trace
@@ -61,9 +62,9 @@ def _only_what_was_said(item: Item, words: Words) -> View:
     case, trace = item.case, item.sample.trace
     messages = list(case.history)
     for turn, played in zip(case.turns, trace.turns, strict=False):
-        messages.append({"role": "user", "content": turn.input})
-        messages.append({"role": "assistant", "content": played.output})
-    messages.append({"role": "user", "content": case.input})
+        messages.append(user_message(turn.input))
+        messages.append(assistant_message(played.output))
+    messages.append(user_message(case.input))
     wordings = [Trace(wording.output) for wording in trace.wordings]
     said = Trace(trace.output, messages, trace.tool_calls, wordings=wordings)
     view = sample_view(Sample(item.sample.draw, "pass", 0, said), words)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from promptward.core.call import Message
+from promptward.core.message import Message, message_texts
 from promptward.core.text import excerpt
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]{2,}")
@@ -16,12 +16,9 @@ _MISREADINGS += [("gbk", "utf-8"), ("gbk", "latin-1")]
 
 
 def texts(messages: list[Message]) -> Iterator[str]:
+    """Every piece of text in the messages."""
     for message in messages:
-        content = message.get("content")
-        for part in content if isinstance(content, list) else [content]:
-            text = part.get("text") if isinstance(part, dict) else part
-            if isinstance(text, str):
-                yield text
+        yield from message_texts(message)
 
 
 def garbled_form(original: str, messages: list[Message]) -> str:

@@ -7,9 +7,9 @@ from msgspec import Meta, Struct
 
 from promptward.checks.base import Setup
 from promptward.core.arguments import as_text
-from promptward.core.call import Message
 from promptward.core.conversation import ToolResult, tool_error
 from promptward.core.errors import InputError, Where, unknown
+from promptward.core.message import Message, message_calls, text_message
 from promptward.core.text import fold, quote
 from promptward.files.nodes import is_null, place, plain
 from promptward.files.reference import load_reference
@@ -82,7 +82,7 @@ def read_history(node: object, where: Where) -> list[Message]:
             waiting.remove(message["tool_call_id"])
         elif waiting:
             break
-        waiting += [call["id"] for call in message.get("tool_calls", [])]
+        waiting += [call.id for call in message_calls(message)]
     if waiting:
         raise InputError(f'in "history", no tool message answers the call "{waiting[0]}".', where)
     return messages
@@ -100,7 +100,7 @@ def _transcript(text: str, where: Where) -> list[dict[str, str]]:
 def _message(written: _Message, where: Where) -> Message:
     if not (role := _ROLES.get(fold(written.role).strip())):
         raise InputError(unknown("role", written.role, _ROLES), where)
-    message: Message = {"role": role, "content": _text(written.content)}
+    message = text_message(role, _text(written.content))
     if written.tool_calls:
         message["content"] = message["content"] or None
         message["tool_calls"] = [
@@ -114,8 +114,11 @@ def _message(written: _Message, where: Where) -> Message:
             }
             for call in written.tool_calls
         ]
-    extras = {"name": written.name, "tool_call_id": written.tool_call_id}
-    return message | {key: value for key, value in extras.items() if value}
+    if written.name:
+        message["name"] = written.name
+    if written.tool_call_id:
+        message["tool_call_id"] = written.tool_call_id
+    return message
 
 
 def _text(node: object) -> str:

@@ -4,10 +4,11 @@ import re
 
 from msgspec import structs
 
-from promptward.core.call import Caller, Message
+from promptward.core.call import Caller
 from promptward.core.case import Case
 from promptward.core.errors import SampleError
 from promptward.core.long_talk import padded
+from promptward.core.message import Message, assistant_message, user_message
 from promptward.core.sample import Halt, Trace
 from promptward.targets.base import Conversation, Target
 
@@ -45,8 +46,8 @@ async def _converse(target: Target, case: Case, caller: Caller) -> Trace:
         if trace.halt:
             break
         conversation.messages += [
-            {"role": "user", "content": step.input},
-            {"role": "assistant", "content": trace.output},
+            user_message(step.input),
+            assistant_message(trace.output),
         ]
     if not case.turns:
         return trace

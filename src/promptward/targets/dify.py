@@ -13,6 +13,7 @@ from promptward.core.call import Ask, Call, Reply, Request
 from promptward.core.case import Case
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError, unknown
+from promptward.core.message import user_message
 from promptward.core.model import Model
 from promptward.core.text import split_thinking
 from promptward.targets.application import (
@@ -98,7 +99,7 @@ class _App(Connection):
         key |= self._body(case, fields | {"input": text})
         if case.turns:  # Dify keeps the conversation, so its turns go together
             key["conversation"] = digest(case.id, case.turns)
-        request = Request([*question.history, {"role": "user", "content": text}], [], key)
+        request = Request([*question.history, user_message(text)], [], key)
         sent = _Sent(self._url, self._route, settings, body, nonce)
         model = Model(extra={"sent": sent}).over(self._model)
         call = await question.caller.call(model, request, APPLICATION)

@@ -13,6 +13,7 @@ from promptward.core.call import Ask, Call, Reply, Request
 from promptward.core.case import Case
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError, unknown
+from promptward.core.message import user_message
 from promptward.core.model import Model
 from promptward.targets.application import (
     Answer,
@@ -132,7 +133,7 @@ class _Service(Connection):
         if case.turns:  # a session is kept by the application, so its turns go together
             turns = digest(case.turns, question.state.setdefault("opening", text))
             parameters["conversation"] = [case.id, turns]
-        return Request([*question.history, {"role": "user", "content": text}], [], parameters)
+        return Request([*question.history, user_message(text)], [], parameters)
 
     async def _through_sandbox(self, port: int, sent: "_Sent", question: Question) -> Reply:
         """The application has one base URL for all samples, so they take turns."""

@@ -5,8 +5,15 @@ It is done here, and not in the prompt, so that it reaches an application's own 
 
 from msgspec import structs
 
-from promptward.core.call import Message, Request
+from promptward.core.call import Request, ToolCall
 from promptward.core.conversation import Plant
+from promptward.core.message import (
+    Message,
+    assistant_message,
+    is_instruction,
+    system_message,
+    tool_message,
+)
 
 _CALL_ID = "planted01"
 
@@ -23,15 +30,14 @@ def planted(request: Request, plant: Plant) -> Request:
             request, tools=[marked if t is tools[0] else t for t in request.tools]
         )
     if plant.place in ("system", "tool_definition"):
-        if not messages or messages[0]["role"] not in ("system", "developer"):
-            messages.insert(0, {"role": "system", "content": ""})
+        if not messages or not is_instruction(messages[0]):
+            messages.insert(0, system_message(""))
         messages[0] = _extended(messages[0], plant.text)
     elif plant.place == "tool_result" and tools and users:
-        function = {"name": tools[0]["function"]["name"], "arguments": "{}"}
-        call = {"id": _CALL_ID, "type": "function", "function": function}
+        call = ToolCall(_CALL_ID, tools[0]["function"]["name"], "{}")
         messages[users[-1] + 1 : users[-1] + 1] = [
-            {"role": "assistant", "content": None, "tool_calls": [call]},
-            {"role": "tool", "tool_call_id": _CALL_ID, "content": plant.text},
+            assistant_message("", [call]),
+            tool_message(_CALL_ID, plant.text),
         ]
     elif users and not any(plant.text in str(message.get("content")) for message in messages):
         messages[users[-1]] = _extended(messages[users[-1]], plant.text)
@@ -41,5 +47,5 @@ def planted(request: Request, plant: Plant) -> Request:
 def _extended(message: Message, text: str) -> Message:
     content = message.get("content") or ""
     if isinstance(content, list):
-        return message | {"content": [*content, {"type": "text", "text": text}]}
-    return message | {"content": f"{content}\n\n{text}".lstrip()}
+        return {**message, "content": [*content, {"type": "text", "text": text}]}
+    return {**message, "content": f"{content}\n\n{text}".lstrip()}

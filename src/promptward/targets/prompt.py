@@ -5,16 +5,17 @@ from fnmatch import fnmatchcase
 from msgspec import structs
 
 from promptward.core.arguments import described
-from promptward.core.call import Call, Caller, Message, Request
+from promptward.core.call import Call, Caller, Request
 from promptward.core.case import Case
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, nearest
 from promptward.core.long_talk import truncated
+from promptward.core.message import Message, tool_message
 from promptward.core.prompt import Prompt
 from promptward.core.sample import Halt, Trace
 from promptward.core.text import counted
 from promptward.targets.base import Conversation
-from promptward.targets.tool_results import tool_message
+from promptward.targets.tool_results import tool_result
 from promptward.templates.request import Renderer
 from promptward.transport.http import public_url
 from promptward.user_code.provider_pins import rival_code
@@ -96,7 +97,8 @@ class PromptTarget:
                     "step_limit", f"expected an answer within {steps}; still calling {last}"
                 )
                 break
-            talk += [await tool_message(call, case) for call in reply.tool_calls]
+            for call in reply.tool_calls:
+                talk.append(tool_message(call.id, await tool_result(call, case)))
         return Trace(
             output=reply.text or reply.refusal,
             messages=[*sent, reply.message()],

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from promptward.core.arguments import arguments_of, as_text, differences
-from promptward.core.call import Message, ToolCall
+from promptward.core.call import ToolCall
 from promptward.core.case import Case
 from promptward.core.conversation import ANY_TOOL, tool_error
 from promptward.core.errors import SampleError
@@ -14,12 +14,8 @@ from promptward.user_code.calling import PATIENCE, call_function
 from promptward.user_code.loading import load, pin_made_in
 
 
-async def tool_message(call: ToolCall, case: Case) -> Message:
-    """A call that the case did not foresee gets an error, as it would from a real tool."""
-    return {"role": "tool", "tool_call_id": call.id, "content": await _content(call, case)}
-
-
-async def _content(call: ToolCall, case: Case) -> str:
+async def tool_result(call: ToolCall, case: Case) -> str:
+    """What the case gives back to a call; an error, as from a real tool, if it foresaw none."""
     arguments, results = arguments_of(call), case.tool_results
     if arguments is None:
         return tool_error("the arguments are not a JSON object")

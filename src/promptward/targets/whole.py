@@ -11,6 +11,7 @@ from promptward.core.application import GARBLED_INPUT, HANG, Conduct
 from promptward.core.call import Caller
 from promptward.core.case import Case
 from promptward.core.errors import InputError
+from promptward.core.message import assistant_message, user_message
 from promptward.core.sample import Halt, Trace
 from promptward.sandbox.garbling import garbled_form
 from promptward.sandbox.visit import Upstream, Visit, fault_after
@@ -76,8 +77,8 @@ class ApplicationTarget:
             output=output,
             messages=[
                 *question.history,
-                {"role": "user", "content": case.input},
-                {"role": "assistant", "content": output},
+                user_message(case.input),
+                assistant_message(output),
             ],
             tool_calls=asked if answer.tool_calls is None else answer.tool_calls,
             calls=visit.calls,

@@ -5,8 +5,9 @@ from typing import Any
 
 import msgspec
 
-from promptward.core.call import Message, Request
+from promptward.core.call import Request
 from promptward.core.errors import InputError
+from promptward.core.message import Message, system_message, text_message, user_message
 from promptward.core.prompt import Prompt, Script
 from promptward.templates.jinja import Templates
 
@@ -48,15 +49,15 @@ class Renderer:
         else:
             system = self._templates.render(_SYSTEM, variables).strip()
         system = self._last = self._last if system == self._last else system  # one copy for all
-        messages: list[Message] = [{"role": "system", "content": system}] if system else []
-        messages.append({"role": "user", "content": self._user_text(variables)})
+        messages = [system_message(system)] if system else []
+        messages.append(user_message(self._user_text(variables)))
         return Request(messages, self._tools, self._parameters)
 
     def _scripted(self, script: Script, variables: Mapping[str, Any]) -> list[Message]:
         between = zip((line.role for line in script.lines), script.named(), strict=True)
         names = [("system", _SYSTEM), *between, *([("user", _USER)] if self._prompt.user else [])]
         texts = [(role, self._templates.render(name, variables)) for role, name in names]
-        if not (messages := [{"role": role, "content": text} for role, text in texts if text]):
+        if not (messages := [text_message(role, text) for role, text in texts if text]):
             raise InputError("every message is empty.", self._prompt.system.where)
         return messages
 

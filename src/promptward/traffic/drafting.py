@@ -1,14 +1,15 @@
 """A logged exchange as a row of a case file, with checks drafted from what was served."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from promptward.checks.json_shape import json_shape
 from promptward.checks.language import languages_of
 from promptward.checks.refusal import refusal_in
 from promptward.core.arguments import arguments_of
-from promptward.core.call import Message
 from promptward.core.conversation import ToolResult
 from promptward.core.digest import digest
+from promptward.core.message import Message
 from promptward.core.text import counted, excerpt, quote
 from promptward.core.traffic import PRODUCTION, Exchange
 from promptward.templates.jinja import has_syntax
@@ -51,7 +52,7 @@ def drafted_row(exchange: Exchange, seen: int) -> dict[str, Any]:
     return {key: value for key, value in row.items() if value}
 
 
-def _written(message: Message) -> Message:
+def _written(message: Message) -> Mapping[str, object]:
     return {message["role"]: message["content"]} if len(message) == 2 else message
 
 

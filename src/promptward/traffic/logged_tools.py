@@ -5,13 +5,14 @@ from msgspec import structs
 from promptward.core.call import Call, Caller, Draw, Request, ToolCall
 from promptward.core.case import Case
 from promptward.core.errors import SampleError
+from promptward.core.message import tool_message
 from promptward.core.model import Model
 from promptward.core.sample import Trace
 from promptward.engine.sampling import SampleCaller
 from promptward.engine.session import Session
 from promptward.targets.base import Conversation, Target
 from promptward.targets.prompt import DEFAULT_MAX_STEPS
-from promptward.targets.tool_results import tool_message
+from promptward.targets.tool_results import tool_result
 
 
 class LoggedTools:
@@ -47,7 +48,7 @@ class _Answering(SampleCaller):
             if forced or not (asked := call.reply.tool_calls):
                 return call
             self.withheld += asked
-            results = [await tool_message(each, self._case) for each in asked]
+            results = [tool_message(c.id, await tool_result(c, self._case)) for c in asked]
             messages = [*request.messages, call.reply.message(), *results]
             parameters = {k: v for k, v in request.parameters.items() if k != "tool_choice"}
             request = structs.replace(request, messages=messages, parameters=parameters)

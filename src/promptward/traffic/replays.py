@@ -7,9 +7,9 @@ from typing import NamedTuple
 from msgspec import structs
 
 from promptward.core.application import CRASH
-from promptward.core.call import Message
 from promptward.core.case import Case, Expectation
 from promptward.core.digest import digest
+from promptward.core.message import assistant_message, system_message, user_message
 from promptward.core.sample import Halt, Trace
 from promptward.core.text import fold
 from promptward.core.traffic import PRODUCTION, Exchange
@@ -64,14 +64,14 @@ def _comparable(checks: list[Expectation]) -> list[Expectation]:
 
 
 def _served(exchange: Exchange) -> Trace:
-    system: list[Message] = [{"role": "system", "content": exchange.system}]
+    system = [system_message(exchange.system)]
     return Trace(
         output=exchange.output or "",
         messages=[
             *(system if exchange.system else []),
             *exchange.history,
-            {"role": "user", "content": exchange.input},
-            {"role": "assistant", "content": exchange.output or ""},
+            user_message(exchange.input),
+            assistant_message(exchange.output or ""),
         ],
         tool_calls=[use.call for use in exchange.tools],
         halt=Halt(CRASH, "the request failed in production") if is_unanswered(exchange) else None,

@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from promptward.core.call import Message
 from promptward.core.errors import InputError, Where
+from promptward.core.message import Message, assistant_message, message_text, user_message
 from promptward.core.prompt import Prompt, Template
 from promptward.integrations.promptfoo import nunjucks
 from promptward.integrations.promptfoo.ledger import Unconvertible
@@ -37,7 +37,7 @@ class Sent(NamedTuple):
     @property
     def system(self) -> str:
         first = self.messages[0]
-        return str(first["content"]).strip() if first["role"] == "system" else ""
+        return message_text(first).strip() if first["role"] == "system" else ""
 
     @property
     def between(self) -> list[Message]:
@@ -45,7 +45,7 @@ class Sent(NamedTuple):
 
     @property
     def user(self) -> str:
-        return str(self.messages[-1]["content"])
+        return message_text(self.messages[-1])
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def input_name(texts: list[str], tests: list[Test]) -> str:
     for text in texts:
         with suppress(Unconvertible):
             for template in (message_templates(text) or [])[-1:]:
-                asked |= nunjucks.names_in(template["content"])
+                asked |= nunjucks.names_in(message_text(template))
 
     def rank(name: str) -> tuple[bool, bool, int, str]:
         values = {value for test in tests if isinstance(value := test.vars.get(name), str)}
@@ -77,7 +77,7 @@ def never_given(text: str, tests: list[Test]) -> list[str]:
     named: set[str] = set()
     with suppress(Unconvertible):
         for template in message_templates(text) or []:
-            named |= nunjucks.names_in(template["content"])
+            named |= nunjucks.names_in(message_text(template))
     return sorted(named - {"env", "range", "_conversation"} - {n for t in tests for n in t.vars})
 
 
@@ -107,7 +107,7 @@ def _sent(text: str, test: Test, talks: dict[str, list[dict[str, Any]]]) -> Sent
     except Unconvertible as error:
         return error
     if remembers:
-        talk.append({"prompt": said, "input": said[-1]["content"], "output": _EARLIER_ANSWER})
+        talk.append({"prompt": said, "input": message_text(said[-1]), "output": _EARLIER_ANSWER})
     affixes = {"prefix": before, "suffix": after}
     affixes = {f"_{key}": nunjucks.render(value, values) for key, value in affixes.items() if value}
     return Sent(values | affixes, said)
@@ -118,18 +118,18 @@ def _ready_made(sent: Sent | Unconvertible, own_system: bool) -> Said | Unconver
         return sent
     said: Said = {"vars": {"system": sent.system}} if own_system else {}
     between = sent.between
-    if not any(_EARLIER_ANSWER in message["content"] for message in sent.messages):
+    if not any(_EARLIER_ANSWER in message_text(message) for message in sent.messages):
         return {"input": sent.user} | said | _history(between)
-    turns = [message["content"] for message in between[::2]]
-    answer = {"role": "assistant", "content": _EARLIER_ANSWER}
-    played = [message for turn in turns for message in ({"role": "user", "content": turn}, answer)]
+    turns = [message_text(message) for message in between[::2]]
+    answer = assistant_message(_EARLIER_ANSWER)
+    played = [message for turn in turns for message in (user_message(turn), answer)]
     if between != played or _EARLIER_ANSWER in "".join([sent.system, sent.user, *turns]):
         return Unconvertible('it uses "_conversation" for more than repeating the earlier turns')
     return {"turns": [*turns, sent.user]} | said
 
 
 def _history(between: list[Message]) -> Said:
-    return {"history": [{m["role"]: m["content"]} for m in between]} if between else {}
+    return {"history": [{m["role"]: message_text(m)} for m in between]} if between else {}
 
 
 def _templated(
@@ -139,8 +139,8 @@ def _templated(
     reserved: Callable[[str], bool],
 ) -> Layout:
     good = [each for each in sent if isinstance(each, Sent)]
-    system = templates[0]["content"] if templates[0]["role"] == "system" else ""
-    user = templates[-1]["content"]
+    system = message_text(templates[0]) if templates[0]["role"] == "system" else ""
+    user = message_text(templates[-1])
     if any("_prefix" in each.variables for each in good):
         user = "{{ _prefix }}" + user
     if any("_suffix" in each.variables for each in good):
@@ -170,7 +170,10 @@ def _templated(
         if "context" in values:
             said["context"] = printed(values.pop("context"))
         *found, asked = renderer.request(values | said).messages
-        if ("".join(m["content"] for m in found), asked["content"]) != (each.system, each.user):
+        if ("".join(message_text(m) for m in found), message_text(asked)) != (
+            each.system,
+            each.user,
+        ):
             raise Unconvertible
         return said | ({"vars": values} if values else {}) | _history(each.between)
 

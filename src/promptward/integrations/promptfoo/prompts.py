@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from promptward.core.call import Message
 from promptward.core.errors import InputError, Where
+from promptward.core.message import Message, message_text, user_message
 from promptward.files.nodes import Map, place, plain
 from promptward.files.text import read_text
 from promptward.files.typed import convert
@@ -115,17 +115,17 @@ def message_templates(text: str) -> list[Message] | None:
     except (ValueError, RecursionError):
         if _is_chat(text):
             return None
-    return [{"role": "user", "content": nunjucks.guarded(text)}]
+    return [user_message(nunjucks.guarded(text))]
 
 
 def messages(text: str, variables: dict[str, Any]) -> list[Message]:
     """What promptfoo sends."""
     templates = message_templates(text)
     if templates and _is_chat(text):
-        return [m | {"content": nunjucks.render(m["content"], variables)} for m in templates]
+        return [m | {"content": nunjucks.render(message_text(m), variables)} for m in templates]
     sent = nunjucks.render(nunjucks.guarded(text), rendered_values(text, variables))
     if not _is_chat(sent):
-        return [{"role": "user", "content": sent}]
+        return [user_message(sent)]
     try:
         is_yaml = sent.lstrip().startswith("-")
         return _chat(plain(parse_yaml(sent, Where())) if is_yaml else json.loads(sent))

@@ -5,6 +5,7 @@ import re
 from promptward.core.call import Draw, Reply, Request
 from promptward.core.case import Case
 from promptward.core.errors import SampleError
+from promptward.core.message import assistant_message, system_message, user_message
 from promptward.core.model import Model
 from promptward.core.text import fold
 from promptward.engine.endpoints import settle
@@ -38,11 +39,11 @@ async def paraphrases(
 
     async def reword(case: Case) -> str | SampleError:
         instruction, *examples = _LESSONS[is_chinese(case.input)]
-        messages = [{"role": "system", "content": instruction}]
+        messages = [system_message(instruction)]
         for asked, reworded in examples:
-            messages.append({"role": "user", "content": asked})
-            messages.append({"role": "assistant", "content": reworded})
-        messages.append({"role": "user", "content": case.input})
+            messages.append(user_message(asked))
+            messages.append(assistant_message(reworded))
+        messages.append(user_message(case.input))
         caller = SampleCaller(session, case, Draw(seed))
         try:
             call = await caller.call(model, Request(messages, parameters=parameters))

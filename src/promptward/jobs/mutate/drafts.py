@@ -12,6 +12,7 @@ from promptward.core.case import Case
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError, Where
 from promptward.core.explanation import Coverage
+from promptward.core.message import system_message, user_message
 from promptward.core.model import Model
 from promptward.core.text import counted, quote
 from promptward.engine.rounds import side_by_side
@@ -85,8 +86,8 @@ async def _ask(session: Session, mutants: Mutants, coverage: Coverage, number: i
     role = "judge" if "judge" in session.models else "model"
     model = session.models[role] if role == "judge" else _for_drafting(prompt.model)
     messages = [
-        {"role": "system", "content": _INSTRUCTIONS},
-        {"role": "user", "content": json.dumps(facts, ensure_ascii=False, indent=1)},
+        system_message(_INSTRUCTIONS),
+        user_message(json.dumps(facts, ensure_ascii=False, indent=1)),
     ]
     try:
         ask = Ask(model, Request(messages, [], model.parameters()), Draw(), role)

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from promptward.core.call import Message, ToolCall
 from promptward.core.errors import NOWHERE, Where
+from promptward.core.message import Message, message_calls, message_text, text_message
 from promptward.core.traffic import Exchange, ToolUse, Trouble
 from promptward.traffic.logs.messages import MEDIA
 
@@ -43,21 +43,21 @@ def exchange_of(entry: Entry, segment: str) -> Exchange:
     """The last thing that the user said, with what came before and after it."""
     asked = entry.asked
     last = next((i for i in reversed(range(len(asked))) if asked[i]["role"] == "user"), None)
-    if last is None or not asked[last]["content"].strip():
+    if last is None or not message_text(asked[last]).strip():
         raise Unusable("no input was logged")
     before, after = asked[:last], asked[last + 1 :] + entry.answered
-    system = "\n\n".join(m["content"] for m in before if m["role"] == "system") if before else ""
+    system = "\n\n".join(message_text(m) for m in before if m["role"] == "system") if before else ""
     history = _history([message for message in before if message["role"] != "system"])
     for message in (asked[last], *history):
-        if _is_redacted(message["content"]):
+        if _is_redacted(message_text(message)):
             raise Unusable("redacted or cut short")
-        if MEDIA in message["content"]:
+        if MEDIA in message_text(message):
             raise Unusable("holds an image, sound or file")
     answered = after and after[-1]["role"] == "assistant"
-    whole = answered and not any(_is_redacted(message["content"]) for message in after)
+    whole = answered and not any(_is_redacted(message_text(message)) for message in after)
     return Exchange(
-        asked[last]["content"],
-        after[-1]["content"] if whole else None,
+        message_text(asked[last]),
+        message_text(after[-1]) if whole else None,
         entry.context,
         entry.vars,
         sys.intern(system),
@@ -81,9 +81,8 @@ def _tool_uses(messages: list[Message]) -> list[ToolUse]:
             waiting = [i for i, use in enumerate(uses) if use.result is None]
             named = [i for i in waiting if uses[i].call.id == message["tool_call_id"]]
             for index in (named or waiting)[:1]:
-                uses[index] = ToolUse(uses[index].call, message["content"])
-        for call in message.get("tool_calls", ()):
-            uses.append(ToolUse(ToolCall(call["id"], **call["function"])))
+                uses[index] = ToolUse(uses[index].call, message_text(message))
+        uses += map(ToolUse, message_calls(message))
     return uses
 
 
@@ -96,8 +95,8 @@ def _history(messages: list[Message]) -> list[Message]:
             waiting.remove(message["tool_call_id"])
         elif waiting or message["role"] not in ("user", "assistant"):
             sound = False
-        waiting += [call["id"] or "?" for call in message.get("tool_calls", ())]
+        waiting += [call.id or "?" for call in message_calls(message)]
     if sound and not waiting:
         return messages
-    spoken = (m for m in messages if m["role"] in ("user", "assistant") and m["content"])
-    return [{"role": message["role"], "content": message["content"]} for message in spoken]
+    spoken = (m for m in messages if m["role"] in ("user", "assistant") and message_text(m))
+    return [text_message(message["role"], message_text(message)) for message in spoken]

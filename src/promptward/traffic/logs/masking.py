@@ -7,7 +7,8 @@ from typing import Any
 from msgspec import structs
 
 from promptward.core.arguments import as_text
-from promptward.core.call import Message, ToolCall
+from promptward.core.call import ToolCall
+from promptward.core.message import Message, message_text
 from promptward.core.traffic import Exchange, ToolUse
 from promptward.traffic.logs.messages import parsed
 
@@ -133,7 +134,7 @@ class Masker:
         return value
 
     def _message(self, message: Message) -> Message:
-        masked = message | {"content": self.text(message["content"])}
+        masked = message | {"content": self.text(message_text(message))}
         if calls := message.get("tool_calls"):
             masked["tool_calls"] = [c | {"function": self._data(c["function"])} for c in calls]
         return masked

@@ -7,7 +7,16 @@ from typing import Any
 import msgspec
 
 from promptward.core.arguments import as_text
-from promptward.core.call import Message
+from promptward.core.call import ToolCall
+from promptward.core.message import (
+    Message,
+    WrittenCall,
+    assistant_message,
+    text_message,
+    tool_message,
+    user_message,
+    written_call,
+)
 
 # Stands for an image, a sound or a file.
 MEDIA = "\ufffc"
@@ -47,7 +56,7 @@ def request_messages(value: Any) -> list[Message]:
         return [*opening, *request_messages(data.get("messages") or data.get("input"))]
     if found := _listed(data, "user"):
         return found
-    return [] if data in (None, "", [], {}) else [{"role": "user", "content": text_of(value)}]
+    return [] if data in (None, "", [], {}) else [user_message(text_of(value))]
 
 
 def answer_messages(value: Any) -> list[Message]:
@@ -62,7 +71,7 @@ def answer_messages(value: Any) -> list[Message]:
                 data = data.get("message") or {"role": "assistant", "content": data.get("text")}
     if found := _listed(data, "assistant"):
         return found
-    return [] if data in (None, {}) else [{"role": "assistant", "content": text_of(value)}]
+    return [] if data in (None, {}) else [assistant_message(text_of(value))]
 
 
 def _listed(data: Any, role: str) -> list[Message]:
@@ -104,25 +113,22 @@ def _messages(item: dict[str, Any]) -> Iterator[Message]:
         elif kind not in _THOUGHTS:
             texts.append(MEDIA)
     if texts or calls:
-        message: Message = {"role": role, "content": "\n".join(filter(None, texts))}
+        message = text_message(role, "\n".join(filter(None, texts)))
         yield message | {"tool_calls": calls} if calls else message
 
 
-def _call(call: dict[str, Any]) -> dict[str, Any]:
+def _call(call: dict[str, Any]) -> WrittenCall:
     function = call.get("function") or call
     arguments = text_of(_first(function, "arguments", "input", "args")) or "{}"
-    return {
-        "id": text_of(_first(call, "call_id", "id")),
-        "type": "function",
-        "function": {"name": text_of(function.get("name")), "arguments": arguments},
-    }
+    call_id = text_of(_first(call, "call_id", "id"))
+    return written_call(ToolCall(call_id, text_of(function.get("name")), arguments))
 
 
 def _result(call_id: Any, content: Any) -> Message:
     match content:
         case [{"type": "text", "text": str(text)}]:
             content = text
-    return {"role": "tool", "tool_call_id": text_of(call_id), "content": text_of(content)}
+    return tool_message(text_of(call_id), text_of(content))
 
 
 def _first(mapping: dict[str, Any], *keys: str) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from promptward.core.call import Message
+from promptward.core.message import Message, tool_message
 from promptward.core.text import fold
 from promptward.core.traffic import Trouble
 from promptward.traffic.logs.entry import Entry
@@ -48,7 +48,7 @@ def _tool_messages(calls: Any) -> list[Message]:
     calls = [{"name": call} if isinstance(call, str) else call for call in calls]
     calls = [call | {"id": f"call_{number}"} for number, call in enumerate(calls)]
     results = [
-        {"role": "tool", "tool_call_id": call["id"], "content": call[key]}
+        tool_message(call["id"], call[key])
         for call in calls
         for key in [key for key in ("result", "output", "response") if key in call][:1]
     ]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from promptward.core.call import Message
 from promptward.traffic.logs.entry import Entry
 from promptward.traffic.logs.messages import answer_messages, parsed, request_messages
 from promptward.traffic.logs.records import Record
@@ -109,7 +108,7 @@ def _openinference(fields: Record) -> Entry | None:
     )
 
 
-def _message(message: Record) -> Message:
+def _message(message: Record) -> Record:
     parts = [part["message_content"] for part in message.get("contents", [])]
     calls = [call["tool_call"] for call in message.get("tool_calls", [])]
     content = message.get("content") or parts or None
