@@ -9,7 +9,7 @@ import promptward
 from promptward.integrations.promptfoo.conditions import checks
 from promptward.integrations.promptfoo.javascript import asserted
 from promptward.integrations.promptfoo.ledger import Unconvertible
-from promptward.integrations.promptfoo.subjects import Subject
+from promptward.integrations.promptfoo.subjects import Operand
 
 RECORDED = json.loads(forms.VERDICTS.read_text(encoding="utf-8"))
 
@@ -119,6 +119,6 @@ PIECES = "output JSON.parse(output) .length .a [0] .trim() .includes('a') === < 
 def test_any_javascript_converts_or_is_refused(programs):
     for pieces in programs:
         try:
-            assert checks(asserted(" ".join(pieces), Subject(), {}, None).true)
+            assert checks(asserted(" ".join(pieces), Operand(), {}, None).true)
         except Unconvertible as error:
             assert str(error)

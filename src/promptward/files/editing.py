@@ -49,6 +49,7 @@ class Draft:
             raise InputError(problem, Where(shown(self.path))) from None
 
     def documents(self) -> list[Node]:
+        """The top node of each document, or of each line in JSON Lines."""
         text = self._text if self.is_yaml else _STRING_OR_COMMENT.sub(_blanked, self._text)
         try:
             if self._shift:  # lines are read as one list, whose "[" shifts every place
@@ -124,7 +125,7 @@ def value_of(node: Node | None, key: str) -> Node | None:
 
 
 def as_json(value: object) -> str:
-    """Which is YAML too, once what cannot be seen is escaped."""
+    """`value` as JSON that is valid YAML too: invisible characters are escaped."""
     text = json.dumps(value, ensure_ascii=False)
     return re.sub(
         "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda c: f"\\u{ord(c[0]):04x}", text
@@ -158,6 +159,7 @@ def revised(text: str, wanted: object) -> str:
 
 
 def _changes(text: str, node: Node, was: Any, now: Any) -> Iterator[_Replacement]:
+    """The replacements that turn `node`, whose value is `was`, into `now`."""
     if was == now:
         return
     in_block = not (isinstance(node, ScalarNode) or getattr(node, "flow_style", False))
@@ -183,7 +185,7 @@ def _changes(text: str, node: Node, was: Any, now: Any) -> Iterator[_Replacement
 
 
 def _in_line(value: object) -> str:
-    """Written as a list's item, it is quoted as either a block or brackets would need."""
+    """`value` as one line of YAML, quoted so that it fits in a block or in brackets."""
     style = '"' if isinstance(value, str) and "\n" in value else None
     return _dumped([value], default_flow_style=True, default_style=style).strip()[1:-1]
 

@@ -19,6 +19,7 @@ class Bare(str):
     __slots__ = ()
 
     def value(self) -> Any:
+        """The number, boolean or null that it spells, or else its text."""
         if self.lower() in _WORDS:
             return _WORDS[self.lower()]
         if _INT.fullmatch(self):

@@ -28,9 +28,9 @@ HINTS = {
 
 def hint(language: str, text: str, line: int) -> str:
     """A sentence on what is odd in `line` (from 0) or the one before, after a space; or ""."""
-    near = "\n".join(
-        part[:2000] for part in text.split("\n", line + 1)[max(line - 1, 0) : line + 1]
-    )
-    near = _OUTSIDE_QUOTES.sub('""', near)
-    found = (say for slip, say in HINTS[language].items() if re.search(slip, near, re.MULTILINE))
-    return f" {say}" if (say := next(found, "")) else ""
+    lines = text.split("\n", line + 1)[max(line - 1, 0) : line + 1]
+    near = _OUTSIDE_QUOTES.sub('""', "\n".join(part[:2000] for part in lines))
+    for slip, advice in HINTS[language].items():
+        if re.search(slip, near, re.MULTILINE):
+            return f" {advice}"
+    return ""

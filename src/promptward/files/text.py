@@ -1,6 +1,7 @@
 """Users' files as text."""
 
 import errno
+import logging
 import os
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import chardet
 
 from promptward.core.errors import NOWHERE, InputError, Where
 from promptward.core.text import quote
+
+log = logging.getLogger(__name__)
 
 MAX_FILE_BYTES = 128 * 2**20
 
@@ -33,9 +36,8 @@ def locate(folder: Path, name: str) -> Path:
 def read_bytes(path: Path | str, named_at: Where = NOWHERE) -> bytes:
     try:
         with open(path, "rb") as file:  # noqa: PTH123
-            data = file.read(
-                min(os.fstat(file.fileno()).st_size or MAX_FILE_BYTES, MAX_FILE_BYTES) + 1
-            )
+            size = os.fstat(file.fileno()).st_size or MAX_FILE_BYTES  # a pipe has none
+            data = file.read(min(size, MAX_FILE_BYTES) + 1)
     except OSError as error:
         raise InputError(f"cannot read {shown(path)}: {error.strerror}.", named_at) from None
     if len(data) > MAX_FILE_BYTES:
@@ -48,6 +50,7 @@ def read_text(path: Path, encoding: str | None = None, named_at: Where = NOWHERE
     """The file's text with LF line ends, in whichever encoding it was saved."""
     data = read_bytes(path, named_at)
     encoding = encoding or encoding_of(data)
+    log.debug("reading %s as %s", path, encoding)
     try:
         text = data.decode(encoding)
     except LookupError:
@@ -59,6 +62,7 @@ def read_text(path: Path, encoding: str | None = None, named_at: Where = NOWHERE
 
 
 def encoding_of(data: bytes) -> str:
+    """The name of the encoding that `data` is most likely in."""
     # The 7-bit escape encodings would claim plain ASCII that holds "~{" or "+A".
     found = chardet.detect(
         data,

@@ -115,7 +115,7 @@ def _mapping(node: Any, name: str, where: Where) -> dict[str, Any]:
 
 @cache
 def _fields(struct: Any) -> tuple[dict[str, types.Field], list[types.Field]]:
-    """By key, and the required ones."""
+    """A Struct's fields by key, and its required fields."""
     fields = cast("types.StructType", _describe(struct)).fields
     return {field.encode_name: field for field in fields}, [f for f in fields if f.required]
 
@@ -147,6 +147,7 @@ def _struct(node: Any, kind: types.StructType, name: str, where: Where) -> Any:
 
 
 def _union(node: Any, kind: types.UnionType, name: str, where: Where) -> Any:
+    """`node` as the first member of the union that has its shape and accepts it."""
     if is_null(node) and kind.includes_none:
         return None
     if type(node) is str and node and type(kind.types[0]) is types.StrType:

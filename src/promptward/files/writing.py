@@ -10,7 +10,7 @@ from promptward.files.text import shown
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes], durable: bool = False) -> None:
-    """A `durable` file outlasts a power cut too."""
+    """Replace a file in one step. With `durable`, it outlasts a power cut too."""
     chunks = [content] if isinstance(content, bytes) else content
     draft = path.parent / f".{os.urandom(8).hex()}.tmp"
     try:

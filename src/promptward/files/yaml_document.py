@@ -27,7 +27,7 @@ def parse_yaml_stream(text: str, start: Where) -> list[Any]:
     """Every document in `text`."""
     first_line = start.line or 1
     try:
-        return _Builder(yaml.parse(text, _LOADER), start.file, first_line).documents()
+        return _NodeBuilder(yaml.parse(text, _LOADER), start.file, first_line).documents()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         where = Where(start.file, first_line + (mark.line if mark else 0))
@@ -39,7 +39,9 @@ def parse_yaml_stream(text: str, start: Where) -> list[Any]:
         raise InputError(f"invalid YAML: {error.reason}.", Where(start.file, line)) from None
 
 
-class _Builder:
+class _NodeBuilder:
+    """Builds Maps, lists and scalars from the parser's events."""
+
     def __init__(self, events: Iterator[Any], file: str, first_line: int) -> None:
         self._events = events
         self._file = file

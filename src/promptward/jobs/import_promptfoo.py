@@ -16,7 +16,7 @@ from promptward.files.json_document import parse_json
 from promptward.files.text import locate, shown
 from promptward.files.writing import write_whole
 from promptward.integrations.promptfoo.ledger import Written
-from promptward.integrations.promptfoo.suite import Conversion, Rules
+from promptward.integrations.promptfoo.suite import CaseRules, Conversion
 from promptward.jobs.init import require_free
 from promptward.suite.cases import read_vars
 from promptward.suite.expectations import expectations, written
@@ -32,7 +32,7 @@ def import_promptfoo(config: File | Sequence[File], out: File | None = None) -> 
     if len(paths) != 1:
         raise InputError("import one promptfoo config at a time.")
     folder, vet = locate(Path(), fspath(out or ".")), cache(_problem)
-    rules = Rules(lambda check: vet(msgspec.json.encode(check)), cache(_is_reserved))
+    rules = CaseRules(lambda check: vet(msgspec.json.encode(check)), cache(_is_reserved))
     conversion = Conversion(locate(Path(), paths[0]), rules)
     files = {folder / name: text for name, text in conversion.files.items()}
     require_free(folder, files)

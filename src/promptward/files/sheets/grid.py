@@ -16,29 +16,33 @@ _INVISIBLE = "\u200b\u2060\ufeff"
 
 
 class Unreadable(str):
-    """Why a cell has no value. An error only if the cell turns out to lie in a table."""
+    """Stands for a cell without a value, and says why. It is an error only inside a table."""
 
     __slots__ = ()
 
 
-class Line(NamedTuple):
+class GridRow(NamedTuple):
+    """A row of a sheet, and its number there."""
+
     number: int
     cells: dict[int, str]  # by column from 0, without the empty ones
 
 
 class Grid(NamedTuple):
+    """One sheet's rows."""
+
     name: str
     where: Where
-    lines: list[Line]  # without the empty ones
+    lines: list[GridRow]  # without the empty ones
     hidden: bool = False
 
 
 def trimmed(cell: str) -> str:
-    """Without what a spreadsheet does not show at either end."""
+    """`cell` without the space and invisible characters at its ends."""
     return cell.strip().strip(_INVISIBLE).strip()
 
 
-def find_header(lines: Iterable[Line], likeness: Likeness) -> tuple[int, int]:
+def find_header(lines: Iterable[GridRow], likeness: Likeness) -> tuple[int, int]:
     """The likeness and position of the best header in the first lines; the earliest of equals."""
     scores = [likeness(list(line.cells.values())) for line in islice(lines, HEADER_ROWS)]
     return (max(scores), scores.index(max(scores))) if scores else (0, 0)

@@ -24,6 +24,7 @@ _EXCEL_DIGITS = 15
 
 
 def displayed(stored: str, code: str, from_1904: bool) -> str:
+    """The text that Excel shows for the number `stored` under the format `code`."""
     number = float(stored)
     sections = _sections(code[:255])
     own_sign = number < 0 and len(sections) > 1
@@ -37,9 +38,8 @@ def displayed(stored: str, code: str, from_1904: bool) -> str:
             return ("-" if number < 0 and not own_sign else "") + _digits(abs(number), tokens)
         if "general" in lowered:
             general = _general(stored.lstrip("-") if own_sign else stored)
-            return "".join(
-                general if t.lower() == "general" else _literal(t) for t in tokens
-            ).strip()
+            parts = [general if t.lower() == "general" else _literal(t) for t in tokens]
+            return "".join(parts).strip()
     return _general(stored)
 
 
@@ -69,6 +69,7 @@ def _literal(token: str) -> str:
 
 
 def _digits(number: float, tokens: list[str]) -> str:
+    """`number` in a format of digits, such as `#,##0.00`."""
     point = tokens.index(".") if "." in tokens else len(tokens)
     before, after = tokens[:point], tokens[point + 1 :]
     places = after.count("0") + after.count("#")
@@ -87,6 +88,7 @@ def _digits(number: float, tokens: list[str]) -> str:
 
 
 def _date(days: float, tokens: list[str], from_1904: bool) -> str:
+    """A count of days in a format of dates and times, such as `yyyy-mm-dd h:mm`."""
     start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
     moment = start + timedelta(seconds=round(days * 86400))
     lowered = [token.lower() for token in tokens]

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
 
-from promptward.files.sheets.csv_file import NEEDS_GUARD
+from promptward.files.sheets.reading import NEEDS_GUARD
 
 Cell = str | int | float | None
 Rows = Iterable[Sequence[Cell]]  # the header first
@@ -14,7 +14,7 @@ _CUT = "… [cut]"
 
 
 def write_csv(rows: Rows) -> bytes:
-    """UTF-8 with a byte-order mark, without which Excel assumes the system's code page."""
+    """The rows as CSV, in UTF-8 with the byte-order mark that Excel needs."""
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_guarded, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")
@@ -65,6 +65,7 @@ def _guarded(cell: Cell) -> Cell:
 
 
 def _fitted(text: str) -> str:
+    """`text`, cut to what a cell can hold."""
     units = text.encode("utf-16-le")
     if len(units) <= 2 * MAX_CELL_CHARACTERS:
         return text

@@ -15,7 +15,7 @@ from xml.etree.ElementTree import Element, ParseError, iterparse, parse
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from promptward.core.errors import InputError, Where
-from promptward.files.sheets.grid import MAX_CELLS, Grid, Line, Unreadable, trimmed
+from promptward.files.sheets.grid import MAX_CELLS, Grid, GridRow, Unreadable, trimmed
 from promptward.files.sheets.number_format import BUILT_IN, displayed
 from promptward.files.text import MAX_FILE_BYTES
 
@@ -36,6 +36,8 @@ def read_xlsx(data: bytes, file: str) -> list[Grid]:
 
 
 class _Workbook:
+    """Reads the parts of an XLSX archive, within the limits on size."""
+
     def __init__(self, archive: ZipFile, where: Where) -> None:
         self._archive, self._where = archive, where
         self._parts = {info.filename.replace("\\", "/").lower(): info for info in archive.filelist}
@@ -62,8 +64,8 @@ class _Workbook:
                 hidden = sheet.get("state", "visible") != "visible"
                 yield Grid(name, where, self._lines(self._sheets[key]), hidden)
 
-    def _lines(self, part: str) -> list[Line]:
-        lines: list[Line] = []
+    def _lines(self, part: str) -> list[GridRow]:
+        lines: list[GridRow] = []
         number = 0
         for element in self._each(part, "row", "mergeCell"):
             if merged := element.get("ref"):
@@ -71,11 +73,12 @@ class _Workbook:
                 continue
             number, column, cells = int(element.get("r", number + 1)), -1, {}
             for cell in element:
-                column = _position(address)[0] if (address := cell.get("r")) else column + 1
+                address = cell.get("r")
+                column = _position(address)[0] if address else column + 1
                 if len(cell) and (value := self._value(cell)):
                     cells[column] = self._counted(value)
             if cells:
-                lines.append(Line(number, cells))
+                lines.append(GridRow(number, cells))
         return lines
 
     def _value(self, cell: Element) -> str:
@@ -101,8 +104,8 @@ class _Workbook:
                 return text.removesuffix("T00:00:00")
         return _unescaped(text)
 
-    def _fill_down(self, lines: list[Line], merged: str) -> None:
-        """Only the first cell of a merged range holds its value, which stands for every row."""
+    def _fill_down(self, lines: list[GridRow], merged: str) -> None:
+        """Copy the first cell of a merged range into each of its rows."""
         corners = merged.split(":")
         (column, top), (_, bottom) = _position(corners[0]), _position(corners[-1])
         first, end = (bisect_right(lines, n, key=lambda line: line.number) for n in (top, bottom))

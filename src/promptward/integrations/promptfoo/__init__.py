@@ -1,1 +1,6 @@
-"""A promptfoo config as a suite with the same meaning. Its code is read, never run."""
+"""A promptfoo config as the promptward suite that sends the same and passes the same."""
+
+import tomllib
+from pathlib import Path
+
+VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))

@@ -1,4 +1,4 @@
-"""One assertion as the checks that pass and fail with it."""
+"""Converting one assertion into the checks that pass and fail the same answers."""
 
 import re
 from dataclasses import dataclass
@@ -8,39 +8,26 @@ from typing import Any
 from promptward.core.errors import InputError, Where
 from promptward.files.nodes import plain
 from promptward.files.yaml_document import parse_yaml
-from promptward.integrations.promptfoo import nunjucks
+from promptward.integrations.promptfoo import VOCABULARY, nunjucks
 from promptward.integrations.promptfoo.conditions import Condition, checks, json_at, matches
 from promptward.integrations.promptfoo.javascript import asserted, transformed
 from promptward.integrations.promptfoo.ledger import Unconvertible, Written
 from promptward.integrations.promptfoo.references import References, is_file
-from promptward.integrations.promptfoo.subjects import Subject
+from promptward.integrations.promptfoo.subjects import Operand
 from promptward.integrations.promptfoo.values import printed
 
 _FACTUAL = (
     "The answer does not contradict the reference on any fact. It may say less or more than the "
     "reference, or say it differently.\nReference: "
 )
-_RUBRICS = {
-    "llm-rubric": "",
-    "model-graded-closedqa": "",
-    "g-eval": "",
-    "factuality": _FACTUAL,
-    "model-graded-factuality": _FACTUAL,
-}
-_ADVICE = {
-    "python": 'code is never run on import. Move it into a "python" check',
-    "is-refusal": 'its list of phrases is promptfoo\'s own. Try "refuses"',
-    "answer-relevance": 'its score is promptfoo\'s own. Try "judge: answers_question"',
-    "context-faithfulness": 'its score is promptfoo\'s own. Try "judge: grounded"',
-    "select-best": 'it ranks prompts against each other. Try "promptward compare"',
-    "contains-json": 'it accepts broken JSON amid prose. Try "json" with "allow_fence"',
-}
+_FACT_CHECKS = ("factuality", "model-graded-factuality")
+_RUBRICS = ("llm-rubric", "model-graded-closedqa", "g-eval", *_FACT_CHECKS)
 _CONTAINS = re.compile(r"(i?)contains(-all|-any)?")
 _FIELD = re.compile(r'[\s,]*(?:"((?:\\["\\]|""|[^"])*)"\s*(?=,|\Z)|([^,"\s][^,]*))')
 
 
 @dataclass(frozen=True)
-class Setting:
+class Scope:
     """What a case's assertions are read against."""
 
     variables: dict[str, Any]
@@ -50,7 +37,8 @@ class Setting:
     references: References
 
 
-def convert_assertion(assertion: dict[str, Any], setting: Setting, where: Where) -> list[Written]:
+def convert_assertion(assertion: dict[str, Any], scope: Scope, where: Where) -> list[Written]:
+    """The checks that mean what an assertion does. Raises Unconvertible if there are none."""
     kind = str(assertion["type"]).removeprefix("not-")
     inverse, threshold = kind != assertion["type"], assertion.get("threshold")
     if threshold is not None and type(threshold) not in (int, float):
@@ -60,17 +48,16 @@ def convert_assertion(assertion: dict[str, Any], setting: Setting, where: Where)
             raise Unconvertible("only an upper limit is converted")
         amount = f"${threshold:.12f}".rstrip("0").rstrip(".")
         return [{"max_cost": amount} if kind == "cost" else {"max_latency": threshold / 1000}]
-    if kind in _ADVICE:
-        raise Unconvertible(_ADVICE[kind])
-    if setting.has_tools:
+    if kind in VOCABULARY["advice"]:
+        raise Unconvertible(VOCABULARY["advice"][kind])
+    if scope.has_tools:
         raise Unconvertible('promptfoo reads tool calls as the answer. Write a "tools" check')
     if assertion.get("normalizeUnicode"):
         raise Unconvertible('"normalizeUnicode" has no equivalent')
-    subject = Subject(() if setting.parsed else None)
-    transforms = list(filter(None, [*setting.transforms, assertion.get("transform")]))
-    for code in transforms:
-        subject = transformed(str(code), subject, setting.variables)
-    value = _filled(assertion.get("value"), setting, where)
+    subject = Operand(() if scope.parsed else None)
+    for code in filter(None, [*scope.transforms, assertion.get("transform")]):
+        subject = transformed(str(code), subject, scope.variables)
+    value = _filled(assertion.get("value"), scope, where)
     if kind in _RUBRICS or kind in ("similar", "similar:cosine"):
         if inverse or subject.path or subject.lowered:
             raise Unconvertible("a model's grade is converted only as it is, for the whole answer")
@@ -78,7 +65,7 @@ def convert_assertion(assertion: dict[str, Any], setting: Setting, where: Where)
     if kind == "is-json":
         return _is_json(subject, value, inverse, where)
     if kind == "javascript":
-        condition = asserted(_text(value), subject, setting.variables, threshold)
+        condition = asserted(_text(value), subject, scope.variables, threshold)
     elif kind == "equals" and isinstance(value, dict | list):
         if inverse:
             raise Unconvertible("it passes what is no JSON too, which no schema can")
@@ -88,12 +75,13 @@ def convert_assertion(assertion: dict[str, Any], setting: Setting, where: Where)
     return checks(condition.false if inverse else condition.true)
 
 
-def _filled(value: Any, setting: Setting, where: Where) -> Any:
+def _filled(value: Any, scope: Scope, where: Where) -> Any:
+    """An assertion's value, with its files read in and its templates rendered."""
     if isinstance(value, list):
-        return [_filled(item, setting, where) if isinstance(item, str) else item for item in value]
+        return [_filled(item, scope, where) if isinstance(item, str) else item for item in value]
     if is_file(value) or (isinstance(value, str) and value.startswith("package:")):
-        return setting.references.content(value, where)
-    return nunjucks.render(value, setting.variables) if isinstance(value, str) else value
+        return scope.references.content(value, where)
+    return nunjucks.render(value, scope.variables) if isinstance(value, str) else value
 
 
 def _text(value: Any) -> str:
@@ -102,14 +90,15 @@ def _text(value: Any) -> str:
     return printed(value)
 
 
-def _condition(kind: str, value: Any, subject: Subject) -> Condition:
+def _condition(kind: str, value: Any, subject: Operand) -> Condition:
+    """The condition that an assertion on text, such as `contains` or `regex`, stands for."""
     if found := _CONTAINS.fullmatch(kind):
         values = _fields(value) if found[2] else [_text(value)]
         parts = [subject.mentions(text, any_case=bool(found[1])) for text in values]
         joined = reduce(Condition.or_ if found[2] == "-any" else Condition.and_, parts)
-        return (
-            joined.given(json_at((), {"not": {"type": "null"}})) if subject.path == () else joined
-        )
+        if subject.path == ():
+            return joined.given(json_at((), {"not": {"type": "null"}}))
+        return joined
     if kind == "equals":
         return subject.reads(value if value == "" else _text(value))
     if kind in ("starts-with", "regex", "word-count") and subject.path == ():
@@ -145,11 +134,11 @@ def _word_count(value: Any) -> Condition:
     return matches(rf"\A\s*+(?:\S++\s*+){{{span}}}\Z")
 
 
-def _as_json(subject: Subject) -> tuple[str | int, ...]:
+def _as_json(subject: Operand) -> tuple[str | int, ...]:
     return (subject.parsed() if subject.path is None else subject).json_path()
 
 
-def _is_json(subject: Subject, schema: Any, inverse: bool, where: Where) -> list[Written]:
+def _is_json(subject: Operand, schema: Any, inverse: bool, where: Where) -> list[Written]:
     if _as_json(subject):
         raise Unconvertible("it is converted only for the whole answer")
     if inverse and (schema or subject.path is not None):
@@ -165,11 +154,12 @@ def _is_json(subject: Subject, schema: Any, inverse: bool, where: Where) -> list
 
 
 def _graded(kind: str, value: Any, threshold: float | None) -> Written:
+    """The `judge` or `similar` check for an assertion that a model grades."""
     texts = [_text(item) for item in (value if isinstance(value, list) else [value])]
     if kind not in _RUBRICS:
         return {"similar": {"to": texts, "threshold": 0.75 if threshold is None else threshold}}
     if threshold is not None:
         raise Unconvertible('a judge gives 0, 1 or 2, not a score. Use "judge" with "min_grade"')
-    rubric = _RUBRICS[kind] + "\n".join(texts)
+    rubric = (_FACTUAL if kind in _FACT_CHECKS else "") + "\n".join(texts)
     # A single word might be taken for the name of a ready rubric.
     return {"judge": f"The answer is: {rubric}" if re.fullmatch(r"[A-Za-z_]+", rubric) else rubric}

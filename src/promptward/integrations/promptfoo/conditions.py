@@ -16,17 +16,23 @@ _EXACT = {"case_sensitive": True, "width_sensitive": True}
 
 @dataclass(frozen=True)
 class OnText:
+    """A rule on the answer's text."""
+
     check: Written
     test: str | None  # the same as a regex that consumes nothing, from the start of the answer
 
 
 @dataclass(frozen=True)
 class OnJson:
+    """A rule on the answer's JSON."""
+
     schema: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Joined:
+    """Rules of which all, or any, must hold."""
+
     every: bool  # else any
     parts: "list[Rule]"
     size: int
@@ -36,7 +42,7 @@ Rule = OnText | OnJson | Joined
 
 
 class Condition(NamedTuple):
-    """When it is true, and when it is false. Where JavaScript would throw, it is neither."""
+    """The rules for being true and for being false. Where JavaScript throws, neither holds."""
 
     true: Rule
     false: Rule
@@ -51,7 +57,7 @@ class Condition(NamedTuple):
         return Condition(true, false, self.may_throw or other.may_throw)
 
     def given(self, guard: "Condition") -> "Condition":
-        """Neither true nor false unless `guard` holds."""
+        """This condition where `guard` holds, and neither true nor false elsewhere."""
         true, false = (_join(True, guard.true, rule) for rule in (self.true, self.false))
         return Condition(true, false, may_throw=True)
 
@@ -69,12 +75,14 @@ def _join(every: bool, *rules: Rule) -> Joined:
     return Joined(every, parts, size)
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, any_case: bool = False) -> str:
     """`text` as a pattern, in a spelling that Python and JSON Schema share."""
-    return re.sub(r"[\\^$.*+?()\[\]{}|]", r"\\\g<0>", text)
+    pattern = re.sub(r"[\\^$.*+?()\[\]{}|]", r"\\\g<0>", text)
+    return f"(?i:{pattern})" if any_case else pattern
 
 
 def matches(pattern: str, true: Written | None = None, false: Written | None = None) -> Condition:
+    """The condition that `pattern` is found; `true` and `false` are plainer checks for it."""
     # Group numbers and names would clash with those of the patterns that it is joined to.
     found = None if re.search(r"\\[1-9]|\(\?P=", pattern) else rf"[\s\S]*?(?:{pattern})"
     exact = {"pattern": pattern, "exact": True}  # promptfoo does not see through Markdown
@@ -85,7 +93,7 @@ def matches(pattern: str, true: Written | None = None, false: Written | None = N
 
 
 def contains(text: str, any_case: bool = False) -> Condition:
-    pattern = f"(?i:{quoted(text)})" if any_case else quoted(text)
+    pattern = quoted(text, any_case)
     if not text or (any_case and text.lower() != text.casefold()):  # "ß" is not "ss" here
         return matches(pattern or "(?:)")
     options = {"text": [text]} | ({"width_sensitive": True} if any_case else _EXACT)
@@ -93,14 +101,14 @@ def contains(text: str, any_case: bool = False) -> Condition:
 
 
 def equals(text: str, any_case: bool = False, trimmed: bool = False) -> Condition:
-    body, space = f"(?i:{quoted(text)})" if any_case else quoted(text), r"\s*" * trimmed
+    body, space = quoted(text, any_case), r"\s*" if trimmed else ""
     options = {"text": text} | ({"width_sensitive": True} if any_case else _EXACT)
     check = {"equals": options if trimmed else options | {"trim": False}}
     return matches(rf"\A{space}{body}{space}\Z", check)
 
 
 def at_most(limit: int, trimmed: bool) -> Condition:
-    """On the length of the answer, as JavaScript counts it."""
+    """The condition that the answer's length, as JavaScript counts it, is within `limit`."""
     if limit <= 0:
         return equals("", trimmed=trimmed) if limit == 0 else matches("(?!)")
     counting = {"utf16": True} if trimmed else {"trim": False, "utf16": True}
@@ -130,6 +138,7 @@ def json_at(
 
 
 def _nested(path: tuple[str | int, ...], schema: dict[str, Any], optional: bool) -> dict[str, Any]:
+    """The schema of a document whose value at `path` fits `schema`."""
     for step in reversed(path):
         if isinstance(step, int):
             items = {"type": "array", "prefixItems": [*[{}] * step, schema]}
@@ -150,9 +159,8 @@ def checks(rule: Rule) -> list[Written]:
         return [{"schema": {"schema": rule.schema}} if rule.schema else {"json": True}]
     if rule.every:
         found = [check for part in rule.parts for check in checks(part)]
-        return _merged(found, "not_contains", "not_contains") or (
-            _merged(found, "contains", "contains") or found
-        )
+        banned = _merged(found, "not_contains", "not_contains")
+        return banned or _merged(found, "contains", "contains") or found
     own = [part.check if isinstance(part, OnText) else {} for part in rule.parts]
     if merged := _merged(own, "contains", "contains_any"):
         return merged

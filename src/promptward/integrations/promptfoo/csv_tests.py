@@ -1,4 +1,4 @@
-"""A table's rows as the tests that they abbreviate."""
+"""Reading promptfoo's tests from a CSV, TSV or XLSX table."""
 
 import csv
 import io
@@ -11,20 +11,11 @@ from promptward.core.errors import InputError, Where
 from promptward.files.nodes import Bare, Map
 from promptward.files.sheets import read_tables
 from promptward.files.text import MAX_FILE_BYTES, read_text, shown
+from promptward.integrations.promptfoo import VOCABULARY
 
-# A cell that opens with none of these is compared with the whole answer.
-_TYPES = (
-    "i?contains(?:-all|-any)?|(?:is|contains)-(?:html|json|sql|xml)|equals|regex|starts-with|"
-    "word-count|levenshtein|cost|latency|finish-reason|javascript|python|ruby|webhook|is-refusal|"
-    "similar(?::cosine|:dot|:euclidean)?|(?:llm|agent|search)-rubric|g-eval|factuality|pi|"
-    "model-graded-(?:closedqa|factuality)|(?:answer|conversation)-relevance|"
-    "context-(?:faithfulness|recall|relevance)|[bg]leu|meteor|rouge-[lns]|perplexity(?:-score)?|"
-    "classifier|guardrails|moderation|is-valid-(?:openai-)?function-call|tool-call-f1|skill-used|"
-    "is-valid-openai-tools-call|trajectory:[a-z-]+|trace-(?:error-spans|span-count|span-duration)"
-)
+_CSV = VOCABULARY["csv"]
+_TYPES = "|".join(_CSV["types"])
 _CELL = re.compile(rf"((?:not-)?(?:{_TYPES}))(?:\((\d+(?:\.\d+)?)\))?(?::(.*))?", re.DOTALL)
-_ALIASES = {"fn": "javascript", "eval": "javascript", "grade": "llm-rubric"}
-_THRESHOLDS = {"similar": "0.8", "cost": "0.75", "latency": "0.75"}
 _THRESHOLD_COLUMN = re.compile(r"__config:__expected([1-9]\d{0,3})?:threshold")
 
 _Row = tuple[Where, dict[str, str]]
@@ -36,7 +27,7 @@ def read_table_tests(path: Path, named_at: Where) -> Iterator[Map]:
 
 
 def _likeness(cells: list[str]) -> int:
-    return 1 + any(cell.strip().startswith("__") for cell in cells)
+    return 2 if any(cell.strip().startswith("__") for cell in cells) else 1
 
 
 def _sheet_rows(path: Path) -> Iterator[_Row]:
@@ -46,7 +37,7 @@ def _sheet_rows(path: Path) -> Iterator[_Row]:
 
 
 def _csv_rows(path: Path, named_at: Where) -> Iterator[_Row]:
-    """Unlike a table of cases, cells keep the space around them: it is part of the prompt."""
+    """Each row by heading. Cells keep the space around them, which is part of the prompt."""
     text, file = read_text(path, named_at=named_at), shown(path)
     head = [line for line in text.split("\n", 50)[:50] if line.strip(" ,;\t")]
     if not head:
@@ -74,6 +65,7 @@ def _csv_rows(path: Path, named_at: Where) -> Iterator[_Row]:
 
 
 def _test(cells: dict[str, str], where: Where) -> Map:
+    """The test in one row: its variables, and what its `__` columns say."""
     variables, options, metadata, asserts = {}, {}, {}, []
     test: dict[str, Any] = {}
     for name, cell in cells.items():
@@ -100,26 +92,17 @@ def _test(cells: dict[str, str], where: Where) -> Map:
         if found and cell.strip() and (index := int(found[1] or 1) - 1) < len(asserts):
             asserts[index]["threshold"] = Bare(cell.strip())
     test |= {"vars": variables, "options": options, "metadata": metadata}
-    return _placed(test | {"assert": [_placed(each, where) for each in asserts]}, where)
+    return Map.of(test | {"assert": [Map.of(each, where) for each in asserts]}, where)
 
 
 def _assertion(cell: str) -> dict[str, Any]:
+    """The assertion in an `__expected` cell, such as `similar(0.9): hello`."""
     alias, colon, rest = cell.partition(":")
-    if colon and alias in _ALIASES:
-        return {"type": _ALIASES[alias], "value": rest.strip()}
+    if colon and alias in _CSV["aliases"]:
+        return {"type": _CSV["aliases"][alias], "value": rest.strip()}
     if not (found := _CELL.fullmatch(cell)):
         return {"type": "equals", "value": cell}
     kind, threshold, value = found.groups()
-    threshold = threshold or _THRESHOLDS.get(kind.removeprefix("not-"))
-    return {
-        "type": kind,
-        "value": value and value.strip(),
-        "threshold": threshold and Bare(threshold),
-    }
-
-
-def _placed(fields: dict[str, Any], where: Where) -> Map:
-    placed = Map(where)
-    for key, value in fields.items():
-        placed.put(key, value, where.line)
-    return placed
+    threshold = threshold or _CSV["thresholds"].get(kind.removeprefix("not-"))
+    value, threshold = value and value.strip(), threshold and Bare(threshold)
+    return {"type": kind, "value": value, "threshold": threshold}

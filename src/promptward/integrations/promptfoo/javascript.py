@@ -1,4 +1,4 @@
-"""What the common forms of JavaScript assertion ask of an answer. They are read, never run."""
+"""Reading the common forms of JavaScript assertion as conditions. Nothing is run."""
 
 import ast
 import math
@@ -17,7 +17,7 @@ from promptward.integrations.promptfoo.conditions import (
 )
 from promptward.integrations.promptfoo.js_syntax import UNKNOWN_FORM, parse
 from promptward.integrations.promptfoo.ledger import Unconvertible
-from promptward.integrations.promptfoo.subjects import Subject
+from promptward.integrations.promptfoo.subjects import Operand
 
 _UNDEFINED = object()
 _MIRRORED = {"Lt": "Gt", "Gt": "Lt", "LtE": "GtE", "GtE": "LtE"}
@@ -39,7 +39,7 @@ class _Of:
     """A subject's `length` or `typeof`, which waits to be compared."""
 
     what: str
-    subject: Subject
+    subject: Operand
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class _Position:
 class _Pieces:
     """What `split` gives, or with `counted` its `length`."""
 
-    subject: Subject
+    subject: Operand
     separator: str
     counted: bool = False
 
@@ -66,8 +66,8 @@ class _Truthy:
     else_null: bool = False
 
 
-def asserted(code: str, output: Subject, variables: dict[str, Any], threshold: Any) -> Condition:
-    """When an assertion passes, and when its `not-` form does."""
+def asserted(code: str, output: Operand, variables: dict[str, Any], threshold: Any) -> Condition:
+    """The condition under which a JavaScript assertion passes."""
     reader = _Reader(output, variables)
     value, scored = reader.program(code)
     if scored and threshold is not None and not 0 < threshold <= 1:
@@ -77,21 +77,21 @@ def asserted(code: str, output: Subject, variables: dict[str, Any], threshold: A
     return reader.guarded(_truth(value))
 
 
-def transformed(code: str, output: Subject, variables: dict[str, Any]) -> Subject:
+def transformed(code: str, output: Operand, variables: dict[str, Any]) -> Operand:
     """What a transform hands on to the assertions."""
     try:
         value, scored = _Reader(output, variables).program(code)
     except Unconvertible:
         value, scored = None, False
-    if scored or not isinstance(value, Subject):
+    if scored or not isinstance(value, Operand):
         raise Unconvertible("its transform does more than parse, pick, trim or change case")
     return value
 
 
 class _Reader:
-    """Gives each expression a meaning: a known value, a Subject, or a Condition."""
+    """Gives each expression a meaning: a known value, a Operand, or a Condition."""
 
-    def __init__(self, output: Subject, variables: dict[str, Any]) -> None:
+    def __init__(self, output: Operand, variables: dict[str, Any]) -> None:
         self._names = {"output_": output, "context_": {"vars": variables}, "undefined_": _UNDEFINED}
         self._guards: list[Condition] = []
         self._steps = 0
@@ -107,7 +107,7 @@ class _Reader:
             raise Unconvertible(UNKNOWN_FORM) from None
 
     def _guard(self, value: Any) -> None:
-        """A declaration throws even if the result never comes to read it."""
+        """Remember when a declaration throws, which it does even if nothing reads it."""
         value = value.condition if isinstance(value, _Truthy) else value
         value = value.found if isinstance(value, _Position) else value
         if isinstance(value, Condition) and value.may_throw:
@@ -116,7 +116,7 @@ class _Reader:
             raise Unconvertible(UNKNOWN_FORM)
         elif isinstance(value, _Of):
             self._guard(value.subject)
-        elif isinstance(value, Subject) and value.path is not None:
+        elif isinstance(value, Operand) and value.path is not None:
             self._guards.append(json_at(value.path, {}, if_missing=True))
 
     def guarded(self, condition: Condition) -> Condition:
@@ -138,7 +138,7 @@ class _Reader:
             case ast.UnaryOp(ast.Invert(), operand):
                 return _truth(self._meaning(operand)).negated()
             case ast.UnaryOp(ast.UAdd(), operand):
-                if isinstance(subject := self._meaning(operand), Subject):
+                if isinstance(subject := self._meaning(operand), Operand):
                     return _Of("typeof", subject)
             case ast.BoolOp(operator, operands):
                 parts = [self._meaning(operand) for operand in operands]
@@ -146,9 +146,8 @@ class _Reader:
                 joined = reduce(join, map(_truth, parts))
                 # `a && b` gives one of its operands, which promptfoo rejects unless it is boolean.
                 deciding = parts[-1:] if isinstance(operator, ast.And) else parts
-                return (
-                    joined if all(isinstance(p, Condition) for p in deciding) else _Truthy(joined)
-                )
+                is_boolean = all(isinstance(part, Condition) for part in deciding)
+                return joined if is_boolean else _Truthy(joined)
             case ast.Compare(left, [comparison], [right]):
                 sign = type(comparison).__name__
                 return _compared(self._meaning(left), sign, self._meaning(right))
@@ -182,7 +181,7 @@ def _function(name: str, arguments: list[Any]) -> Any:
             return _Regex(source, "")
         case "RegExp" | "RegExp_", [str(source), str(flags)]:
             return _Regex(source, flags)
-        case "String_", [Subject(None) as subject]:
+        case "String_", [Operand(None) as subject]:
             return subject
     raise Unconvertible(UNKNOWN_FORM)
 
@@ -191,52 +190,53 @@ def _member(owner: Any, key: Any) -> Any:
     match owner, key:
         case _Pieces(counted=False), "length":
             return replace(owner, counted=True)
-        case Subject(), "length":
+        case Operand(), "length":
             return _Of("length", owner)
-        case Subject(), str() | int() if isinstance(key, str) or 0 <= key < 100:
-            return Subject((*owner.json_path(), key))
+        case Operand(), str() | int() if isinstance(key, str) or 0 <= key < 100:
+            return Operand((*owner.json_path(), key))
         case dict(), str() if key in owner:
             return owner[key]
     raise Unconvertible(UNKNOWN_FORM)
 
 
 def _method(owner: Any, method: str, arguments: list[Any], static: bool = False) -> Any:
+    """The meaning of `owner.method(arguments)`."""
     match owner, method, arguments:
-        case "JSON_", "parse", [Subject() as subject] if static:
+        case "JSON_", "parse", [Operand() as subject] if static:
             return subject.parsed()
-        case "Array_", "isArray", [Subject() as subject] if static:
+        case "Array_", "isArray", [Operand() as subject] if static:
             return json_at(subject.json_path(), {"type": "array"}, if_missing=False)
         case str(), "toLowerCase", []:
             return owner.lower()
-        case Subject(), "toLowerCase", []:
+        case Operand(), "toLowerCase", []:
             return replace(owner, lowered=True, raised=False)
-        case Subject(), "toUpperCase", []:
+        case Operand(), "toUpperCase", []:
             return replace(owner, lowered=True, raised=True)
-        case Subject(None), "toString", []:
+        case Operand(None), "toString", []:
             return owner
-        case Subject(), "split", [str(text)] if text:
+        case Operand(), "split", [str(text)] if text:
             return _Pieces(owner, quoted(text))
-        case Subject(), "split", [_Regex(source, "" | "g")] if _SEPARATOR.fullmatch(source):
+        case Operand(), "split", [_Regex(source, "" | "g")] if _SEPARATOR.fullmatch(source):
             return _Pieces(owner, source)
-        case Subject(), "trim", []:
+        case Operand(), "trim", []:
             return replace(owner, trimmed=True)
-        case Subject(), "includes", [str(text)]:
+        case Operand(), "includes", [str(text)]:
             return owner.includes(text)
-        case Subject(), "indexOf", [str(text)]:
+        case Operand(), "indexOf", [str(text)]:
             return _Position(owner.includes(text))
-        case Subject(), "search", [_Regex(source, flags)]:
+        case Operand(), "search", [_Regex(source, flags)]:
             return _Position(owner.matches(source, flags))
-        case Subject(), "startsWith", [str(text)]:
+        case Operand(), "startsWith", [str(text)]:
             return owner.starts_with(text)
-        case Subject(), "endsWith", [str(text)]:
+        case Operand(), "endsWith", [str(text)]:
             return owner.ends_with(text)
-        case Subject(), "match", [_Regex(source, flags)]:
+        case Operand(), "match", [_Regex(source, flags)]:
             return _Truthy(owner.matches(source, flags), else_null=True)
-        case Subject(), "hasOwnProperty", [str(key)]:
+        case Operand(), "hasOwnProperty", [str(key)]:
             return _compared(_member(owner, key), "NotEq", _UNDEFINED)
-        case _Regex(source, flags), "test", [Subject() as subject]:
+        case _Regex(source, flags), "test", [Operand() as subject]:
             return subject.matches(source, flags)
-        case [_, *_], "includes", [Subject() as subject] if all(map(_is_scalar, owner)):
+        case [_, *_], "includes", [Operand() as subject] if all(map(_is_scalar, owner)):
             return reduce(Condition.or_, map(subject.is_, owner))
     raise Unconvertible(UNKNOWN_FORM)
 
@@ -246,6 +246,7 @@ def _is_scalar(value: Any) -> bool:
 
 
 def _truth(value: Any) -> Condition:
+    """The condition under which JavaScript takes `value` as true."""
     match value:
         case Condition():
             return value
@@ -253,18 +254,19 @@ def _truth(value: Any) -> Condition:
             return condition
         case _Of("length", subject):
             return subject.at_most(0).negated()
-        case Subject(None):
+        case Operand(None):
             return value.is_("").negated()
-        case Subject():
+        case Operand():
             falsy = {"enum": [None, False, 0, ""]}
             return json_at(value.json_path(), falsy, if_missing=True).negated()
     raise Unconvertible(UNKNOWN_FORM)
 
 
 def _compared(left: Any, sign: str, right: Any) -> Condition:
+    """The condition for a comparison; `sign` is the name of its class in `ast`."""
     if sign in _OPPOSITES:
         return _compared(left, _OPPOSITES[sign], right).negated()
-    if sign == "In" and isinstance(left, str) and isinstance(right, Subject):
+    if sign == "In" and isinstance(left, str) and isinstance(right, Operand):
         return right.has(left)
     if _is_scalar(left) or left is _UNDEFINED:
         left, sign, right = right, _MIRRORED.get(sign, sign), left
@@ -281,29 +283,30 @@ def _compared(left: Any, sign: str, right: Any) -> Condition:
                 return found.negated()
         case _Truthy(found, True), "Eq" | "Is" if right is None:
             return found.negated()
-        case _Of("typeof", Subject(None)), "Eq" | "Is" if right in _TYPES:
+        case _Of("typeof", Operand(None)), "Eq" | "Is" if right in _TYPES:
             return matches("(?:)" if right == "string" else "(?!)")
         case _Of("typeof", subject), "Eq" | "Is" if right in _TYPES:
             kinds = ["object", "array", "null"] if right == "object" else right
             return json_at(subject.json_path(), {"type": kinds}, if_missing=False)
-        case Subject(), "Is" if right is None or right is _UNDEFINED:
+        case Operand(), "Is" if right is None or right is _UNDEFINED:
             return json_at(left.json_path(), {"type": "null"}, if_missing=True)
-        case Subject(), "Eq" if right is _UNDEFINED:
+        case Operand(), "Eq" if right is _UNDEFINED:
             return json_at(left.json_path(), {"not": {}}, if_missing=True)
-        case Subject(), "Eq" if _is_scalar(right):
+        case Operand(), "Eq" if _is_scalar(right):
             return left.is_(right)
-        case Subject(None), "Is" if isinstance(right, str):
+        case Operand(None), "Is" if isinstance(right, str):
             return left.is_(right)
-        case Subject(), "Is" if number or isinstance(right, str):
+        case Operand(), "Is" if number or isinstance(right, str):
             kind = {"type": "number" if number else "string"}
             return json_at(left.json_path(), {"const": right}, kind, if_missing=False)
-        case Subject(), _ if number and sign in _BOUNDS:
+        case Operand(), _ if number and sign in _BOUNDS:
             bound = {_BOUNDS[sign]: right}
             return json_at(left.json_path(), bound, {"type": "number"}, if_missing=False)
     raise Unconvertible(UNKNOWN_FORM)
 
 
 def _length(at_most: Callable[[int], Condition], sign: str, number: float) -> Condition:
+    """The condition that a length compares with `number` as `sign` says."""
     if sign not in (*_BOUNDS, "Eq", "Is") or not abs(number) < 10**15:
         raise Unconvertible(UNKNOWN_FORM)
     below, up_to = at_most(math.ceil(number) - 1), at_most(math.floor(number))

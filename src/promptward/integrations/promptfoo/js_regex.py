@@ -22,7 +22,7 @@ _BREAKS = r"\n\r\u2028\u2029"
 
 
 def python_pattern(source: str, flags: str = "", trimmed: bool = False) -> str:
-    """With `trimmed`, it is to match as if the space around the text were gone."""
+    """The Python pattern for a JavaScript one; `trimmed` ignores the space around the text."""
     if unknown := set(flags) - set("gimsu"):
         raise Unconvertible(f'the regex flag "{min(unknown)}" has no equivalent')
     plain = {

@@ -70,6 +70,7 @@ def _statements(code: str) -> Iterator[list[str]]:
 
 
 def _words(code: str) -> Iterator[str]:
+    """Each JavaScript token, respelt as Python."""
     at = 0
     while at < len(code):
         # Division is no known form, so a slash opens a regex or a comment.

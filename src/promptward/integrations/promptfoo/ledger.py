@@ -16,7 +16,7 @@ class Unconvertible(Exception):
 
 
 class Ledger:
-    """Each remark stands once, however many cases it reaches."""
+    """Collects an import's losses and notes, each once however many cases it reaches."""
 
     def __init__(self) -> None:
         self.losses: dict[Remark, None] = {}
@@ -34,5 +34,5 @@ class Ledger:
         return {"skipped": {"reason": reason, "source": literal(source)} if source else reason}
 
     def count(self, assertion: object, converted: bool) -> None:
-        """An assertion counts as converted only if it is so in every case that it reaches."""
+        """Count an assertion, as converted only if it is so in every case that it reaches."""
         self.assertions[assertion] = converted and self.assertions.get(assertion, True)

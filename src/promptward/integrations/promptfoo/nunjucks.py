@@ -40,25 +40,26 @@ def in_tags(template: str, change: Callable[[str], str]) -> str:
     return TAG.sub(changed, template)
 
 
-def _respelt(code: str) -> str:
-    for pattern, spelling in _SPELLINGS:
-        code = re.sub(pattern, spelling, code)
-    return code
-
-
 def as_jinja(template: str, length: str = "length") -> str:
-    """`length` names the filter that stands for `.length`."""
-    return in_tags(template, lambda code: re.sub(r"\.length\b", f"|{length}", _respelt(code)))
+    """A Nunjucks template in Jinja's spelling, with the filter `length` for `.length`."""
+
+    def respelt(code: str) -> str:
+        for pattern, spelling in (*_SPELLINGS, (r"\.length\b", f"|{length}")):
+            code = re.sub(pattern, spelling, code)
+        return code
+
+    return in_tags(template, respelt)
 
 
 def guarded(template: str) -> str:
-    """promptfoo takes the whole of a prompt or a value literally if a line leaves a tag open."""
-    return (
-        escaped(template) if _UNCLOSED.search(template) and "endraw" not in template else template
-    )
+    """The template, made literal if a line leaves a tag open, as promptfoo then takes it."""
+    left_open = _UNCLOSED.search(template) and "endraw" not in template
+    return escaped(template) if left_open else template
 
 
 class _Compiled:
+    """A compiled template that prints values as JavaScript does, up to a size limit."""
+
     def __init__(self, template: str) -> None:
         self._size = 0
         self._environment = Environment(
@@ -73,7 +74,8 @@ class _Compiled:
         self.variables = self._environment.undeclared_variables_in_template("")
 
     def _print(self, value: Any) -> str:
-        self._size += len(text := printed(value))
+        text = printed(value)
+        self._size += len(text)
         if self._size > MAX_RENDERED_CHARACTERS:
             raise OverflowError(f"it expands past {MAX_RENDERED_CHARACTERS:,} characters")
         return text
@@ -95,7 +97,7 @@ class _Object(dict[str, Any]):
 
 
 def _truthy(value: Any) -> Any:
-    """To JavaScript, an empty list or object is true."""
+    """`value` with lists and objects that are true even when empty, as in JavaScript."""
     if isinstance(value, list):
         return _List(map(_truthy, value))
     if isinstance(value, dict):
@@ -124,6 +126,7 @@ def names_in(template: str) -> set[str]:
 
 
 def render(template: str, variables: Mapping[str, Any]) -> str:
+    """The text that Nunjucks would give. Raises Unconvertible if that cannot be worked out."""
     if not TAG.search(template):
         return template
     if "env" in names_in(template) and "env" not in variables:
@@ -131,8 +134,7 @@ def render(template: str, variables: Mapping[str, Any]) -> str:
     try:
         return _compiled(template).render(variables)
     except TemplateError as error:
-        raise Unconvertible(
-            f"its template cannot be filled: {error.detail or error.kind}"
-        ) from None
+        problem = error.detail or error.kind
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
-        raise Unconvertible(f"its template cannot be filled: {error}") from None
+        problem = str(error)
+    raise Unconvertible(f"its template cannot be filled: {problem}")

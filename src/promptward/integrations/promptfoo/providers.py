@@ -7,44 +7,22 @@ from urllib.parse import urlsplit
 
 from promptward.core.errors import Where
 from promptward.core.text import listed
+from promptward.integrations.promptfoo import VOCABULARY
 from promptward.integrations.promptfoo.ledger import Ledger, Unconvertible
 from promptward.integrations.promptfoo.references import References, is_file
 from promptward.integrations.promptfoo.values import stringified
 
 ECHO = "echo_provider:reply"
 
-_HOSTED = {
-    "openrouter": "https://openrouter.ai/api/v1",
-    "groq": "https://api.groq.com/openai/v1",
-    "mistral": "https://api.mistral.ai/v1",
-    "xai": "https://api.x.ai/v1",
-}
-_VENDORS = {name: name for name in ("openai", "anthropic", "azure", "deepseek", "ollama")}
-_VENDORS |= {"azureopenai": "azure", "google": "gemini", "alibaba": "qwen", "dashscope": "qwen"}
-_KINDS = ("chat", "messages", "responses", "embedding", "embeddings")
-_OTHER_KINDS = ("completion", "assistant", "image", "realtime", "moderation", "live", "agents")
-_PARAMETERS = (
-    *("temperature", "top_p", "max_tokens", "max_completion_tokens", "seed", "stop"),
-    *("presence_penalty", "frequency_penalty", "reasoning_effort", "response_format"),
-)
-_EXTRA = ("tool_choice", "verbosity", "top_k", "thinking", "reasoning", "service_tier", "user")
-_RENAMED = {
-    "num_predict": "max_tokens",
-    "maxOutputTokens": "max_tokens",
-    "max_output_tokens": "max_tokens",
-    "topP": "top_p",
-    "stopSequences": "stop",
-    "stop_sequences": "stop",
-    "apiKeyEnvar": "api_key_env",
-    "maxRetries": "retries",
-}
-_WITHOUT_EFFECT = ("apiKeyRequired", "showThinking", "cost", "inputCost", "outputCost")
-_REASONS = re.compile(r"(.*/)?(gpt-[5-9]|o[134])")
+_KNOWN = VOCABULARY["provider"]
+_REASONING_MODEL = re.compile(r"(.*/)?(gpt-[5-9]|o[134])")
 _ENV = re.compile(r"\{\{\s*env\.(\w+)\s*\}\}")
 
 
 @dataclass(frozen=True)
 class SourceProvider:
+    """A provider as the config writes it."""
+
     where: Where
     id: str
     label: str = ""
@@ -54,16 +32,9 @@ class SourceProvider:
 
     @property
     def name(self) -> str:
-        """Safe to print: a URL or a command may hold a key."""
+        """The id, or only its vendor where the rest is a URL or command that may hold a key."""
         vendor = self.id.partition(":")[0]
         return self.id if re.fullmatch(r"(?!exec:)[\w.-]+(:\w[\w./:@-]*)?", self.id) else vendor
-
-    def is_among(self, wanted: Any) -> bool:
-        return wanted is None or any(
-            own == name or own.startswith(name[:-1] if name.endswith("*") else f"{name}:")
-            for name in map(str, wanted if isinstance(wanted, list) else [wanted])
-            for own in (self.id, self.label)
-        )
 
 
 def read_provider(data: Any, where: Where) -> SourceProvider:
@@ -84,23 +55,28 @@ def read_provider(data: Any, where: Where) -> SourceProvider:
 
 
 @dataclass
-class Settings:
+class ModelSettings:
+    """A provider's model and tools, and the names of its settings that have no equivalent."""
+
     model: dict[str, Any] = field(default_factory=dict)
     tools: list[dict[str, Any]] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
 
 
-def model_settings(provider: SourceProvider, references: References, ledger: Ledger) -> Settings:
+def model_settings(
+    provider: SourceProvider, references: References, ledger: Ledger
+) -> ModelSettings:
+    """The settings that send the same requests as `provider`."""
     if provider.id == "echo":
-        return Settings({"provider": ECHO})
-    settings = Settings(_named(provider))
+        return ModelSettings({"provider": ECHO})
+    settings = ModelSettings(_named(provider))
     model, config = settings.model, dict(provider.config)
     if isinstance(config.get("generationConfig"), dict):
         config |= config.pop("generationConfig")
     omit_defaults = config.pop("omitDefaults", False)
     for written, value in config.items():
-        key = _RENAMED.get(written, written)
-        if value is None or key in _WITHOUT_EFFECT:
+        key = _KNOWN["renamed"].get(written, written)
+        if value is None or key in _KNOWN["idle"]:
             continue
         if key in ("tools", "response_format") and is_file(value):
             value = references.content(value, provider.where)
@@ -114,11 +90,11 @@ def model_settings(provider: SourceProvider, references: References, ledger: Led
             model["headers"] = _headers(value, provider.where, ledger)
         elif re.search(r'\{[{%]|"file://', stringified(value)):
             settings.left_out.append(written)
-        elif key in (*_PARAMETERS, "api_key_env", "retries"):
+        elif key in _KNOWN["parameters"]:
             model[key] = value
         elif key == "responseMimeType" and value == "application/json":
             model["response_format"] = {"type": "json_object"}
-        elif key in _EXTRA or (key == "passthrough" and isinstance(value, dict)):
+        elif key in _KNOWN["extra"] or (key == "passthrough" and isinstance(value, dict)):
             model.setdefault("extra", {}).update(value if key == "passthrough" else {key: value})
         elif key == "tools":
             settings.tools = [_tool(tool) for tool in (value if isinstance(value, list) else [0])]
@@ -127,24 +103,27 @@ def model_settings(provider: SourceProvider, references: References, ledger: Led
     if not omit_defaults and not provider.id.startswith(("ollama", "google", "mistral")):
         model.setdefault("temperature", 0)
         model.setdefault("max_tokens", 1024)
-    if _REASONS.match(model["name"]):  # these refuse both, so promptfoo sends neither
+    if _REASONING_MODEL.match(model["name"]):  # these refuse both, so promptfoo sends neither
         model.pop("temperature", None)
         model.pop("max_tokens", None)
     return settings
 
 
 def _named(provider: SourceProvider) -> dict[str, Any]:
+    """The model's name and vendor, from a provider's id."""
     vendor, _, name = _ENV.sub(r"${\1}", provider.id).partition(":")
     kind, _, rest = name.partition(":")
-    if vendor not in (*_VENDORS, *_HOSTED) or kind in _OTHER_KINDS:
+    if vendor not in _KNOWN["vendors"] | _KNOWN["hosted"] or kind in _KNOWN["other_kinds"]:
         raise Unconvertible('no such provider is built in. Set "model" or "target" yourself')
-    if not (name := rest if kind in _KINDS else name):
+    if kind in _KNOWN["kinds"]:
+        name = rest
+    if not name:
         raise Unconvertible('it names no model. Set "model" yourself')
-    if vendor in _HOSTED:
-        key = f"{vendor.upper()}_API_KEY"
-        return {"name": name, "base_url": _HOSTED[vendor], "api_key_env": key}
-    responses = (vendor, kind) == ("openai", "responses")
-    return {"name": name, "provider": "openai-responses" if responses else _VENDORS[vendor]}
+    if url := _KNOWN["hosted"].get(vendor):
+        return {"name": name, "base_url": url, "api_key_env": f"{vendor.upper()}_API_KEY"}
+    if (vendor, kind) == ("openai", "responses"):
+        return {"name": name, "provider": "openai-responses"}
+    return {"name": name, "provider": _KNOWN["vendors"][vendor]}
 
 
 def _take_key(value: str, model: dict[str, Any], where: Where, ledger: Ledger) -> None:
@@ -174,7 +153,7 @@ def _base_url(value: str, key: str, model: dict[str, Any]) -> str:
 
 
 def _headers(headers: dict[str, Any], where: Where, ledger: Ledger) -> dict[str, str]:
-    """Any header may be a secret, so each value comes from the environment."""
+    """The headers, with an environment variable for each value, since any may be a secret."""
     written, variables = {}, []
     for name, value in headers.items():
         if _ENV.search(str(value)):
@@ -192,6 +171,5 @@ def _tool(tool: Any) -> dict[str, Any]:
     if not isinstance(function, dict) or not function.get("name"):
         raise Unconvertible("one of its tools is no function")
     function = {"parameters": function.get("input_schema")} | function
-    return {
-        key: function[key] for key in ("name", "description", "parameters") if function.get(key)
-    }
+    keys = ("name", "description", "parameters")
+    return {key: function[key] for key in keys if function.get(key)}

@@ -29,13 +29,25 @@ def listed(node: Any) -> list[Any]:
     return [] if is_null(node) else node if isinstance(node, list) else [node]
 
 
+def selects(wanted: Any, *labels: str) -> bool:
+    """Whether a `prompts` or `providers` filter lets through the thing with these labels."""
+    for name in map(str, listed(wanted)):
+        prefix = name[:-1] if name.endswith("*") else f"{name}:"
+        if any(label == name or label.startswith(prefix) for label in labels):
+            return True
+    return wanted is None
+
+
 class References:
+    """Finds and reads the files that one config names."""
+
     def __init__(self, config: Path) -> None:
         self.folder = config.parent
         self._config = config
         self._documents: dict[Path, Any] = {}
 
     def path(self, name: str, folder: Path | None = None) -> Path:
+        """The file that `name` means. Raises Unconvertible for code, media, URLs and dotfiles."""
         if remote := _REMOTE.match(name):  # the rest may hold a key
             raise Unconvertible(f"{remote[0]}… is never fetched or run")
         name = name.removeprefix(FILE)
@@ -104,10 +116,8 @@ class References:
 
 
 def _beside(reference: dict[str, Any], target: Any) -> Any:
-    """Keys written beside a `$ref` stand over its target's."""
+    """A `$ref`'s target, overridden by the keys written beside the `$ref`."""
     if len(reference) == 1 or not isinstance(target, Map):
         return target
-    merged = Map(place(reference, None, target.where))
-    for key, value in (target | {k: v for k, v in reference.items() if k != "$ref"}).items():
-        merged.put(key, value, merged.where.line)
-    return merged
+    beside = {key: value for key, value in reference.items() if key != "$ref"}
+    return Map.of(target | beside, place(reference, None, target.where))

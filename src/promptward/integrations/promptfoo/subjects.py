@@ -1,4 +1,4 @@
-"""What an assertion looks at, the answer's text or a value in its JSON, and what it may ask."""
+"""The part of an answer that an assertion looks at, and the conditions it can set on it."""
 
 import json
 import re
@@ -19,13 +19,20 @@ _MAX_PIECES = 10_000
 
 
 @dataclass(frozen=True)
-class Subject:
+class Operand:
+    """The answer's text, or a value in its JSON, after any trimming or change of case."""
+
     path: tuple[str | int, ...] | None = None  # into the answer's JSON; None for its text
     trimmed: bool = False
     lowered: bool = False
     raised: bool = False  # and then put into capitals
 
+    @property
+    def _space(self) -> str:
+        return r"\s*" if self.trimmed else ""
+
     def _any_case(self, text: str) -> bool:
+        """Whether `text` is matched in any letter case. Raises if it could never be found."""
         if self.lowered and text != (text.upper() if self.raised else text.lower()):
             raise Unconvertible("it looks for letters in a case that it has taken out of the text")
         if self.trimmed and text != text.strip():
@@ -33,7 +40,7 @@ class Subject:
         return self.lowered
 
     def _literal(self, text: str) -> str:
-        return f"(?i:{quoted(text)})" if self._any_case(text) else quoted(text)
+        return quoted(text, self._any_case(text))
 
     def _text_matching(self, pattern: str) -> Condition:
         if self.path is None:
@@ -41,7 +48,7 @@ class Subject:
         return json_at(self.path, {"pattern": pattern.replace(r"\Z", "$")}, _STRING)
 
     def includes(self, text: str) -> Condition:
-        """As the method does: a part of a text, or an item of a list."""
+        """JavaScript's `includes`: a part of a text, or an item of a list."""
         if self.path is None:
             return conditions.contains(text, self._any_case(text))
         if self.lowered or self.trimmed:
@@ -49,21 +56,21 @@ class Subject:
         return json_at(self.path, {"pattern": quoted(text), "contains": {"const": text}}, _SIZED)
 
     def mentions(self, text: str, any_case: bool) -> Condition:
-        """As `contains` does, which reads anything but text as its JSON."""
+        """promptfoo's `contains`, which reads anything but text as its JSON."""
         if self.path is None:
             return conditions.contains(text, any_case or self._any_case(text))
         if set(text) & set('"\\{}[]:,\n'):
             raise Unconvertible("it looks for JSON's own punctuation in a parsed answer")
         if not self.path:
             return conditions.contains(text, any_case)
-        pattern = {"pattern": f"(?i:{quoted(text)})" if any_case else self._literal(text)}
+        pattern = {"pattern": quoted(text, any_case or self._any_case(text))}
         return json_at(self.path, pattern | {"contains": pattern}, _SIZED | {"items": _STRING})
 
     def starts_with(self, text: str) -> Condition:
-        return self._text_matching("^" + r"\s*" * self.trimmed + self._literal(text))
+        return self._text_matching("^" + self._space + self._literal(text))
 
     def ends_with(self, text: str) -> Condition:
-        return self._text_matching(self._literal(text) + r"\s*" * self.trimmed + r"\Z")
+        return self._text_matching(self._literal(text) + self._space + r"\Z")
 
     def matches(self, source: str, flags: str = "") -> Condition:
         if self.lowered:
@@ -77,18 +84,17 @@ class Subject:
         return matches(python_pattern(source, flags, self.trimmed))
 
     def is_(self, value: Any) -> Condition:
-        """As `===` does."""
+        """JavaScript's `===`."""
         if self.path is not None and not (self.lowered or self.trimmed):
             return json_at(self.path, {"const": value}, if_missing=False if self.path else None)
         if not isinstance(value, str):
             raise Unconvertible("it compares text with what is not text")
         if self.path is None:
             return conditions.equals(value, self._any_case(value), self.trimmed)
-        space = r"\s*" * self.trimmed
-        return self._text_matching(rf"^{space}{self._literal(value)}{space}\Z")
+        return self._text_matching(rf"^{self._space}{self._literal(value)}{self._space}\Z")
 
     def reads(self, text: str) -> Condition:
-        """As `equals` does, which reads anything but text as its JSON."""
+        """promptfoo's `equals`, which reads anything but text as its JSON."""
         if self.path is not None and not (self.lowered or self.trimmed):
             with suppress(ValueError, RecursionError):
                 if not isinstance(data := json.loads(text), str) and stringified(data) == text:
@@ -96,18 +102,17 @@ class Subject:
         return self.is_(text)
 
     def at_most(self, limit: int) -> Condition:
-        """On its `length`."""
+        """The condition that its `length` is within `limit`."""
         if self.path is None and not self.lowered:
             return conditions.at_most(limit, self.trimmed)
         if self.path is None or self.trimmed:
             raise Unconvertible("it measures text that it has changed")
-        bounds: dict[str, Any] = (
-            {"maxItems": limit, "maxLength": limit} if limit >= 0 else {"not": {}}
-        )
-        return json_at(self.path, bounds, _SIZED)
+        if limit < 0:
+            return json_at(self.path, {"not": {}}, _SIZED)
+        return json_at(self.path, {"maxItems": limit, "maxLength": limit}, _SIZED)
 
     def splits_into_at_most(self, limit: int, separator: str) -> Condition:
-        """On the length of a `split` at the pattern `separator`, which never matches nothing."""
+        """The condition that a `split` at the pattern `separator` gives at most `limit` pieces."""
         if self.path is not None or self.lowered or limit > _MAX_PIECES:
             raise Unconvertible(f"only the text's own pieces are counted, up to {_MAX_PIECES:,}")
         cuts = rf"(?>[\s\S]*?{separator}){{{max(limit, 0)}}}"
@@ -116,7 +121,7 @@ class Subject:
         return matches(rf"\A{cuts}").negated()
 
     def has(self, key: str) -> Condition:
-        """As `in` does."""
+        """JavaScript's `in`."""
         schema = {"type": "object", "required": [key]}
         return json_at(self.json_path(), schema, {"type": ["object", "array"]})
 
@@ -125,7 +130,7 @@ class Subject:
             raise Unconvertible("it treats text as if it were parsed JSON")
         return self.path
 
-    def parsed(self) -> "Subject":
+    def parsed(self) -> "Operand":
         if self.path is not None or self.lowered:
             raise Unconvertible("it parses something other than the answer")
-        return Subject(())
+        return Operand(())

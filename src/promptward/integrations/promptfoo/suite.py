@@ -1,5 +1,6 @@
 """The files of the new suite: every prompt on every provider, as promptfoo runs them."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -12,52 +13,36 @@ from promptward.files.nodes import Map, place, plain
 from promptward.files.text import shown
 from promptward.files.typed import convert
 from promptward.files.yaml_writing import dump_yaml
-from promptward.integrations.promptfoo.assertions import Setting
-from promptward.integrations.promptfoo.cases import build_case, prepared
-from promptward.integrations.promptfoo.layout import input_name, lay_out, never_given
+from promptward.integrations.promptfoo import VOCABULARY
+from promptward.integrations.promptfoo.assertions import Scope
+from promptward.integrations.promptfoo.cases import Scoring, build_case, prepared
+from promptward.integrations.promptfoo.layout import Layout, input_name, lay_out, never_given
 from promptward.integrations.promptfoo.ledger import Ledger, Unconvertible, Written
 from promptward.integrations.promptfoo.prompts import SourcePrompt, read_prompts
 from promptward.integrations.promptfoo.providers import (
     ECHO,
-    Settings,
+    ModelSettings,
     SourceProvider,
     model_settings,
     read_provider,
 )
-from promptward.integrations.promptfoo.references import DOCUMENTS, References
-from promptward.integrations.promptfoo.scoring import Scoring
+from promptward.integrations.promptfoo.references import DOCUMENTS, References, selects
 from promptward.integrations.promptfoo.tests import MAX_CASES, TestReader, require_room
 from promptward.integrations.promptfoo.values import Names, printed, slug
+
+log = logging.getLogger(__name__)
 
 _ECHO_MODULE = '''\
 def reply(body):
     """Answers with the prompt itself."""
     return body["messages"][-1]["content"]
 '''
-_LOST_KEYS = {
-    "extensions": "hooks are code, which is never run",
-    "nunjucksFilters": "filters are code, which is never run",
-    "redteam": 'attacks are not generated. Try "security" in the suite file',
-}
-_NOTED_KEYS = {
-    "env": "its values were not copied. Set them in the environment",
-    "derivedMetrics": "left out, as they decide no test",
-}
-_READ_KEYS = (
-    *("prompts", "providers", "targets", "tests", "defaultTest", "scenarios"),
-    *("evaluateOptions", "commandLineOptions"),
-)
-# These label or store promptfoo's own results, or are targets of `$ref`, and decide no test.
-_IDLE_KEYS = (
-    *("$schema", "description", "tags", "metadata", "outputPath", "sharing"),
-    *("writeLatestResults", "definitions", "assertionTemplates"),
-)
-_TEST_KEYS = ("assert", "asserts", "assertions", "vars", "options", "threshold", "transform")
+_KEYS = VOCABULARY["config"]
 _RESERVED_DEVICES = {"con", "prn", "aux", "nul"}
 _DEFAULT_EMBEDDINGS = "openai:embedding:text-embedding-3-large"
 
 
-class Rules(NamedTuple):
+class CaseRules(NamedTuple):
     """What a case file accepts."""
 
     vet: Callable[[Written], str]  # what is wrong with a check, or ""
@@ -65,9 +50,9 @@ class Rules(NamedTuple):
 
 
 class Conversion:
-    """`files` holds the text of each new file, by its path in the suite's folder."""
+    """Converts a config. `files` then holds each new file's text, by its path in the suite."""
 
-    def __init__(self, path: Path, rules: Rules) -> None:
+    def __init__(self, path: Path, rules: CaseRules) -> None:
         self.ledger = Ledger()
         self.files = {"promptward.yaml": ""}
         self.cases = 0
@@ -97,21 +82,27 @@ class Conversion:
     def _providers(self) -> list[SourceProvider]:
         key = "targets" if "targets" in self._config else "providers"
         nodes = self._references.items(self._config.get(key), self._at(key))
-        return [read_provider(plain(node), place(node, None, self._at(key))) for node in nodes] or [
-            SourceProvider(self._at(key), "")
-        ]
+        found = [read_provider(plain(node), place(node, None, self._at(key))) for node in nodes]
+        return found or [SourceProvider(self._at(key), "")]
 
     def _suite(self) -> dict[str, Any]:
+        """The suite file's content, with an entry for each prompt on each provider."""
         prompts = read_prompts(self._config, self._references, self.ledger)
         providers = self._providers()
         require_room(len(prompts) * len(providers) * len(self._tests), MAX_CASES, self._at("tests"))
         main = input_name([prompt.text for prompt in prompts], self._tests)
+        log.debug("converting %d tests; the variable %r becomes the input", len(self._tests), main)
         entries, names, stems = {}, Names(), Names()
         for number, prompt in enumerate(prompts, 1):
-            stem = stems.take(slug(prompt.name) or f"prompt{f'-{number}' * (len(prompts) > 1)}")
-            for provider in [each for each in providers if prompt.is_among(each.prompts)]:
+            numbered = f"prompt-{number}" if len(prompts) > 1 else "prompt"
+            stem = stems.take(slug(prompt.name) or numbered)
+            for provider in providers:
+                if not selects(provider.prompts, *prompt.labels):
+                    continue
                 model = slug(provider.label or provider.name.rpartition("/")[2].partition(":")[2])
-                parts = [stem] * (len(prompts) > 1) + [model or "model"] * (len(providers) > 1)
+                parts = [stem] if len(prompts) > 1 else []
+                if len(providers) > 1:
+                    parts.append(model or "model")
                 name = names.take("-".join(parts) or stem)
                 if entry := self._entry(replace(prompt, name=stem), provider, name, main):
                     entries[name] = entry
@@ -122,18 +113,18 @@ class Conversion:
         # A grader with no endpoint of its own would take the suite's.
         apart = graders and first.get("model", {}).keys() & {"base_url", "api_key_env", "headers"}
         suite: dict[str, Any] = {"prompts": entries} if others or apart else first
-        general = self._general()
-        losses = [*suite.get("expect", []), *general.pop("expect", [])]
-        return suite | graders | general | ({"expect": losses} if losses else {})
+        losses = suite.get("expect", []) + self._unread_keys()
+        return suite | graders | self._run_options() | ({"expect": losses} if losses else {})
 
     def _entry(
         self, prompt: SourcePrompt, provider: SourceProvider, name: str, main: str
     ) -> dict[str, Any] | None:
+        """The entry for one prompt on one provider, or None if no test applies to the pair."""
         tests = [
             test
             for test in self._tests
-            if prompt.is_among(test.settings.get("prompts"))
-            and provider.is_among(test.settings.get("providers"))
+            if selects(test.settings.get("prompts"), *prompt.labels)
+            and selects(test.settings.get("providers"), provider.id, provider.label)
         ]
         if not tests:
             return None
@@ -155,25 +146,19 @@ class Conversion:
         parsed = isinstance(shape, dict) and shape.get("type") == "json_schema"
         cases = []
         for test, said in zip(tests, layout.cases, strict=True):
-            transforms = [provider.transform, test.options.get("transform")]
-            transforms[1] = transforms[1] or test.options.get("postprocess")
-            setting = Setting(test.vars, transforms, parsed, bool(settings.tools), self._references)
+            transform = test.options.get("transform") or test.options.get("postprocess")
+            transforms = [provider.transform, transform]
+            scope = Scope(test.vars, transforms, parsed, bool(settings.tools), self._references)
             if not test.skip and (prompt.problem or isinstance(said, Unconvertible)):
                 reason = f"the prompt {prompt.name}: {prompt.problem or said}"
                 test = replace(test, skip=reason, places=test.places | {"skip": prompt.where})
-            cases.append(build_case(test, said, self._scoring.checks(test, setting), self.ledger))
-        front: dict[str, Any] = {"user": layout.user} if layout.user else {}
-        front |= {"tools": settings.tools} if settings.tools else {}
-        text = layout.system.strip()
-        if not (front or text):  # an empty prompt file is refused
-            front = {"user": "{{ input }}"}
-        if front or text.startswith("---"):
-            text = f"---\n{dump_yaml(front)}---\n{text}".strip()
+            cases.append(build_case(test, said, self._scoring.checks(test, scope), self.ledger))
+        text = _prompt_file(layout, settings.tools)
+        prompt_file = self._file("prompts", prompt.name, ".md", text)
+        case_file = self._file("cases", name if self.cases else "tests", ".yaml", dump_yaml(cases))
         entry = {
-            "prompt": self._file("prompts", prompt.name, ".md", text + "\n"),
-            "cases": self._file(
-                "cases", name if self.cases else "tests", ".yaml", dump_yaml(cases)
-            ),
+            "prompt": prompt_file,
+            "cases": case_file,
             "model": settings.model,
             "expect": losses,
         }
@@ -183,26 +168,27 @@ class Conversion:
     def _file(self, folder: str, name: str, suffix: str, text: str) -> str:
         """The path of a file with this text. Entries share one where they can."""
         if (folder, text) not in self._paths:
-            name = self._file_names[folder].take(name + "-1" * (name in _RESERVED_DEVICES))
+            name = self._file_names[folder].take(f"{name}-1" if name in _RESERVED_DEVICES else name)
             self._paths[folder, text] = f"{folder}/{name}{suffix}"
             self.files[self._paths[folder, text]] = text
         return self._paths[folder, text]
 
-    def _settings(self, provider: SourceProvider) -> tuple[Settings, list[Written]]:
+    def _settings(self, provider: SourceProvider) -> tuple[ModelSettings, list[Written]]:
+        """A provider's settings, and a skipped check for whatever of them was lost."""
         if not provider.id:
-            return Settings(), []
+            return ModelSettings(), []
         try:
             settings = model_settings(provider, self._references, self.ledger)
             convert(settings.model, Model, "the provider", provider.where)
         except Unconvertible as error:
-            return Settings(), [self.ledger.lose(provider.where, f"{provider.name}: {error}")]
+            return ModelSettings(), [self.ledger.lose(provider.where, f"{provider.name}: {error}")]
         if not settings.left_out:
             return settings, []
         problem = f"{provider.name}: its settings {listed(settings.left_out)} were left out"
         return settings, [self.ledger.lose(provider.where, problem)]
 
     def _graders(self, tested: dict[str, Any]) -> dict[str, Any]:
-        """A suite has one judge and one embedding model: the first that an assertion names."""
+        """The suite's judge and embedding model: for each, the first that an assertion names."""
         graders = {}
         for check, uses in self._scoring.graders.items():
             role, kind = ("judge", "text") if check == "judge" else ("embeddings", "embedding")
@@ -230,32 +216,26 @@ class Conversion:
 
     def _unread_keys(self) -> list[Written]:
         """Account for the other top-level keys. Returns a stand-in check for each that is lost."""
-        losses = []
-        known = (*_READ_KEYS, *_IDLE_KEYS, *_LOST_KEYS, *_NOTED_KEYS)
+        losses, lose = [], self.ledger.lose
         for key, value in self._config.items():
-            if key in known or not value:
+            if not value or key in _KEYS["read"] + _KEYS["idle"]:
                 continue
-            if key in _TEST_KEYS:
+            where = self._at(key)
+            if key in _KEYS["noted"]:
+                self.ledger.note(where, f"{key}: {_KEYS['noted'][key]}")
+            elif key in _KEYS["lost"]:
+                losses.append(lose(where, f"{key}: {_KEYS['lost'][key]}"))
+            elif key in _KEYS["misplaced"]:
                 problem = 'it is not read at the top level. Move it under "defaultTest"'
-                losses.append(self.ledger.lose(self._at(key), f"{key}: {problem}"))
-            elif match := nearest(key, _READ_KEYS, cutoff=0.8):
-                problem = f'unknown key, perhaps meant as "{match}"'
-                losses.append(self.ledger.lose(self._at(key), f"{key}: {problem}"))
+                losses.append(lose(where, f"{key}: {problem}"))
+            elif match := nearest(key, _KEYS["read"], cutoff=0.8):
+                losses.append(lose(where, f'{key}: unknown key, perhaps meant as "{match}"'))
             else:
-                self.ledger.note(self._at(key), f"{key}: this top-level key was left out")
+                self.ledger.note(where, f"{key}: this top-level key was left out")
         return losses
 
-    def _general(self) -> dict[str, Any]:
-        for key, text in _NOTED_KEYS.items():
-            if self._config.get(key):
-                self.ledger.note(self._at(key), f"{key}: {text}")
-        losses = [
-            self.ledger.lose(self._at(key), f"{key}: {text}")
-            for key, text in _LOST_KEYS.items()
-            if self._config.get(key)
-        ]
-        losses += self._unread_keys()
-        general: dict[str, Any] = {"expect": losses} if losses else {}
+    def _run_options(self) -> dict[str, Any]:
+        general = {}
         for key in ("evaluateOptions", "commandLineOptions"):
             options = convert(self._config.get(key), dict[str, Any], key, self._at(key))
             if type(most := options.get("maxConcurrency")) is int:
@@ -263,3 +243,15 @@ class Conversion:
             if (repeat := options.get("repeat", 1)) != 1:
                 self.ledger.note(self._at(key), f"to repeat, pass --repeat {printed(repeat)}")
         return general
+
+
+def _prompt_file(layout: Layout, tools: list[dict[str, Any]]) -> str:
+    """A prompt file's text: the system message, under front matter where that is needed."""
+    front: dict[str, Any] = {"user": layout.user} if layout.user else {}
+    front |= {"tools": tools} if tools else {}
+    text = layout.system.strip()
+    if not (front or text):  # an empty prompt file is refused
+        front = {"user": "{{ input }}"}
+    if front or text.startswith("---"):
+        text = f"---\n{dump_yaml(front)}---\n{text}".strip()
+    return text + "\n"

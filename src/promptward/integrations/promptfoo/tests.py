@@ -28,6 +28,8 @@ _KEYS = ("vars", "assert", "options", "metadata", "threshold", "description")
 
 @dataclass(frozen=True)
 class Test:
+    """One promptfoo test."""
+
     where: Where
     vars: dict[str, Any] = field(default_factory=dict)
     asserts: list[Any] = field(default_factory=list)
@@ -43,6 +45,7 @@ class Test:
         return self.places.get(key, self.where)
 
     def over(self, base: "Test") -> "Test":
+        """This test, with `base` supplying what it leaves out."""
         inherited = [] if self.options.get("disableDefaultAsserts") is True else base.asserts
         filled = {key: value for key, value in self.options.items() if value not in ("", None)}
         return Test(
@@ -59,6 +62,8 @@ class Test:
 
 
 class TestReader:
+    """Reads a config's tests from wherever it keeps them."""
+
     def __init__(self, references: References, ledger: Ledger) -> None:
         self._references = references
         self._ledger = ledger
@@ -68,9 +73,8 @@ class TestReader:
         default.settings.pop("description", None)
         written = [*self._tests(config, "tests"), *self._scenarios(config)]
         if not written and listed(config.get("tests")):
-            raise InputError(
-                "the files named here hold no test.", place(config, "tests", config.where)
-            )
+            where = place(config, "tests", config.where)
+            raise InputError("the files named here hold no test.", where)
         tests: list[Test] = []
         for test in written or [Test(config.where)]:
             tests += self._expanded(test.over(default), MAX_CASES - len(tests))
@@ -95,10 +99,12 @@ class TestReader:
                 for node in self._nodes(entry, where):
                     yield self._test(node, where)
             except Unconvertible as error:
-                self._ledger.lose(where, reason := f"{key}: {error}")
+                reason = f"{key}: {error}"
+                self._ledger.lose(where, reason)
                 yield Test(where, skip=reason)
 
     def _nodes(self, entry: Any, where: Where) -> Iterator[Any]:
+        """The tests that one entry of `tests` holds or names, as they are written."""
         for node in self._references.items(entry, where):
             if isinstance(node, dict) and "path" in node and "vars" not in node:
                 node = node["path"]
@@ -164,7 +170,8 @@ class TestReader:
                 for values in product(*choices)
             ]
         except Unconvertible as error:
-            self._ledger.lose(test.at("vars"), reason := f"vars: {error}")
+            reason = f"vars: {error}"
+            self._ledger.lose(test.at("vars"), reason)
             return [replace(test, skip=reason)]
 
     def _choices(self, value: Any, test: Test) -> list[Any]:
@@ -176,7 +183,7 @@ class TestReader:
         return value if isinstance(value, list) and value and isinstance(value[0], str) else [value]
 
     def _filled(self, variables: dict[str, Any], test: Test) -> dict[str, Any]:
-        """With files read in, and the variables that a value names put in its place."""
+        """The variables, with files read in and the variables that they name filled in."""
         for name, value in variables.items():
             if is_file(value) or (isinstance(value, str) and value.startswith("package:")):
                 path = self._references.path(value)

@@ -10,13 +10,13 @@ _OPENING = re.compile(r"\{+[{%#]")
 
 
 def stringified(value: Any, indent: int | None = None) -> str:
-    """JSON.stringify."""
+    """What JavaScript's JSON.stringify gives."""
     separators = (",", ": " if indent else ":")
     return json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)
 
 
 def printed(value: Any) -> str:
-    """String(value), with nothing for null, as Nunjucks and Array.join have it."""
+    """What JavaScript's String(value) gives, but "" for null, as in Nunjucks."""
     if isinstance(value, list):
         return ",".join(map(printed, value))
     if isinstance(value, dict):
@@ -34,8 +34,8 @@ def escaped(text: str) -> str:
 
 
 def whole(template: str) -> str:
-    """Rendering drops one final line break, so a template that means one needs two."""
-    return template + "\n" * template.endswith("\n")
+    """The template with its final line break doubled, since rendering drops one."""
+    return template + "\n" if template.endswith("\n") else template
 
 
 def literal(value: Any) -> Any:
