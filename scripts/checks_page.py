@@ -27,8 +27,8 @@ def option_row(field: types.Field, shorthand: str) -> str:
 
 def entry(name: str) -> str:
     check = check_class(name)
-    example = f"```yaml\n{check.example}\n```\n\n" if hasattr(check, "example") else ""
-    shorthand = getattr(check, "shorthand", "")
+    example = f"```yaml\n{check.example}\n```\n\n" if check.example else ""
+    shorthand = check.shorthand
     rows = "\n".join(option_row(field, shorthand) for field in types.type_info(check).fields)
     table = f"| Option | Default | Meaning |\n|---|---|---|\n{rows}"
     return f"### `{name}`\n\n{inspect.getdoc(check)}\n\n{example}{table}\n"

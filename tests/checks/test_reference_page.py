@@ -13,7 +13,7 @@ def test_the_page_lists_every_check_as_it_is_defined():
 
 
 def test_every_example_on_the_page_runs(project):
-    examples = [kind.example for kind in map(check_class, CHECKS) if hasattr(kind, "example")]
+    examples = [kind.example for kind in map(check_class, CHECKS) if kind.example]
     listed = "".join(
         f"\n    - {example.replace(chr(10), chr(10) + ' ' * 6)}" for example in examples
     )

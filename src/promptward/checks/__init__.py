@@ -1,5 +1,6 @@
 """The checks, by the names that case files use. Each is imported when first named."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from promptward.checks.base import Check
 from promptward.checks.pinning import pinning_class
 from promptward.core.case import Expectation
 from promptward.core.errors import NOWHERE, InputError, Where
-from promptward.files.reference import look_up
+from promptward.files.reference import load_reference, look_up
 from promptward.user_code import PIN_OPTION
 from promptward.user_code.loading import load, pin
 
@@ -56,7 +57,30 @@ def check_class(name: str, folder: Path | None = None, where: Where = NOWHERE) -
     return kind
 
 
+class _UsersCheck(Check, frozen=True):
+    needs = "code"
+
+
+def check_traits(name: str) -> type[Check]:
+    """The class that describes the check called `name`. It never loads a user's code."""
+    if name not in CHECKS:
+        return _UsersCheck if ":" in name else Check
+    kind: type[Check] = load_reference(CHECKS[name])
+    return kind
+
+
+def is_own_check(check: Expectation) -> bool:
+    """Whether the check runs a user's code."""
+    return check_traits(check.name).runs_own_code(check.options)
+
+
+def built_in_checks(expectations: Iterable[Expectation]) -> list[Check]:
+    """The checks, ready to be asked about themselves, without those that run a user's code."""
+    return [build_check(each) for each in expectations if not is_own_check(each)]
+
+
 def build_check(expectation: Expectation) -> Check:
+    """The check that an expectation names, with its options."""
     name, options = expectation.name, dict(expectation.options)
     code = options.pop(PIN_OPTION, "")
     kind = load(name, code) if ":" in name else check_class(name)

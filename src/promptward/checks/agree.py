@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -11,6 +11,7 @@ from promptward.checks.json_shape import json_shape
 from promptward.checks.numbers import numbers_in
 from promptward.checks.reading import folded_as_read
 from promptward.core.arguments import arguments_of
+from promptward.core.case import Case
 from promptward.core.sample import Trace
 from promptward.core.text import excerpt, fold, quote
 
@@ -24,8 +25,10 @@ class Agree(Check, frozen=True):
     not agree; answers that all call no tool do.
     """
 
-    shorthand: ClassVar[str] = "same"
-    example: ClassVar[str] = "agree: {same: tools, fields: [intent]}"
+    shorthand = "same"
+    example = "agree: {same: tools, fields: [intent]}"
+    title = "Consistent across wordings"
+    basis = "wordings"
 
     same: Annotated[
         list[Literal["text", "numbers", "tools"]],
@@ -37,6 +40,12 @@ class Agree(Check, frozen=True):
     def __post_init__(self) -> None:
         if not (self.same or self.fields or self.options):
             raise ValueError('say what must agree: text, numbers, tools, "fields" or "options".')
+
+    @classmethod
+    def misplaced(cls, case: Case, turn: int) -> str:
+        if turn or not case.wordings:  # it could never fail
+            return '"agree" goes under the "expect" of a case that has "wordings".'
+        return ""
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         case, own = context.case, dict(self._aspects(trace))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from promptward.checks.base import HOLDS, Check, Context, Finding, about, fails
 from promptward.checks.json_shape import json_texts
@@ -75,8 +75,9 @@ class CleanText(Check, frozen=True):
     tool call needs no text.
     """
 
-    shorthand: ClassVar[str] = "wanted"
-    example: ClassVar[str] = "clean_text: true"
+    shorthand = "wanted"
+    example = "clean_text: true"
+    title = "No garbled text"
 
     wanted: Annotated[bool, about("Always `true`.")] = True
 

@@ -1,11 +1,16 @@
 """The check on what an answer cost."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from promptward.checks.base import HOLDS, Check, Context, Finding, Text, about, fails
 from promptward.core.errors import SampleError
 from promptward.core.money import Money, read_amount
 from promptward.core.sample import Trace
+
+
+def _cheaper(old: str, new: str) -> bool:
+    (then, old_currency), (now, new_currency) = read_amount(old), read_amount(new)
+    return old_currency == new_currency and now <= then
 
 
 class MaxCost(Check, frozen=True):
@@ -14,8 +19,12 @@ class MaxCost(Check, frozen=True):
     Skipped when the model has no price, or its endpoint reports no token counts.
     """
 
-    shorthand: ClassVar[str] = "amount"
-    example: ClassVar[str] = "max_cost: ¥0.01"
+    shorthand = "amount"
+    example = "max_cost: ¥0.01"
+    title = "Cheap enough"
+    basis = "expense"
+    cell = "amount"
+    tightening = {"amount": _cheaper}
 
     amount: Annotated[Text, about("In ¥ or $. A bare number is in the run's currency.")]
 

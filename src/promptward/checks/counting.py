@@ -1,6 +1,6 @@
 """How often something must occur: the options that `contains` and `regex` share."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 from promptward.checks.base import Check, Size, about
 from promptward.core.text import counted
@@ -19,8 +19,19 @@ class Counting(Check, frozen=True, kw_only=True):
         if self.max_count is not None and (self.min_count or 0) > self.max_count:
             raise ValueError(f'"min_count" {self.min_count} is above "max_count" {self.max_count}.')
 
+    def at_least_as_strict_as(self, old: Self) -> bool:
+        # Telling letter case apart finds fewer occurrences, which helps under a ceiling.
+        has_ceiling = (old.count, old.max_count) != (None, None)
+        if has_ceiling and self.tells_case() != old.tells_case():
+            return False
+        return super().at_least_as_strict_as(old)
+
+    def tells_case(self) -> bool:
+        return bool(getattr(self, "case_sensitive", False))
+
     @property
     def counts(self) -> bool:
+        """Whether any bound is set."""
         return (self.count, self.min_count, self.max_count) != (None, None, None)
 
     def miscount(self, found: int) -> str | None:

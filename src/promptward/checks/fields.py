@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 from msgspec import structs
 
-from promptward.checks.base import HOLDS, Check, Context, Finding, Setup, about, fails
+from promptward.checks.base import HOLDS, Check, Context, Finding, Setup, about, fails, higher, more
 from promptward.checks.json import AllowFence, as_json, read_json
 from promptward.core.arguments import same_value
 from promptward.core.sample import Trace
@@ -51,8 +51,11 @@ class Fields(Check, frozen=True):
     item by item. `5` matches `"5"`, though `7` is not `007`: use `schema` to hold types.
     """
 
-    shorthand: ClassVar[str] = "by_path"
-    example: ClassVar[str] = "fields: {intent: refund, order.id: '007'}"
+    shorthand = "by_path"
+    example = "fields: {intent: refund, order.id: '007'}"
+    title = "Right field values"
+    wants_text = True
+    tightening = {"by_path": more, "case_sensitive": higher}
 
     by_path: Annotated[dict[str, object], about("The value wanted at each path.")]
     case_sensitive: Annotated[bool, about("Tell upper from lower case in values.")] = False
@@ -78,8 +81,8 @@ class Fields(Check, frozen=True):
             for place, found in _follow(data, _steps(path))
             if not self._same(wanted, found)
         ]
-        more = [f"{len(problems) - _SHOWN} more differ"] if len(problems) > _SHOWN else []
-        return fails(". ".join(problems[:_SHOWN] + more)) if problems else HOLDS
+        rest = [f"{len(problems) - _SHOWN} more differ"] if len(problems) > _SHOWN else []
+        return fails(". ".join(problems[:_SHOWN] + rest)) if problems else HOLDS
 
     def _same(self, wanted: Any, found: Any) -> bool:
         if isinstance(wanted, dict):

@@ -1,6 +1,6 @@
 """The check that an answer is JSON, and the reading that `schema` and `fields` share with it."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import msgspec
 
@@ -40,11 +40,17 @@ class Json(Check, frozen=True):
     JSON, a syntax error or plain text. `schema` and `fields` say the same.
     """
 
-    shorthand: ClassVar[str] = "valid"
-    example: ClassVar[str] = "json: true"
+    shorthand = "valid"
+    example = "json: true"
+    title = "Valid JSON"
+    needs_question = False
 
     valid: Annotated[bool, about("With `false`, the answer must not be JSON.")] = True
     allow_fence: AllowFence = False
+
+    def contradiction(self, other: Check, label: str, other_label: str) -> str:
+        opposed = isinstance(other, Json) and other.valid != self.valid
+        return "json is both true and false" if opposed else ""
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         value, finding = read_json(trace, self.allow_fence)

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Self
 
 from msgspec import Meta, structs
 
@@ -14,6 +14,7 @@ from promptward.checks.base import (
     Setup,
     Text,
     about,
+    higher,
     shown,
 )
 from promptward.checks.json_shape import json_shape
@@ -105,8 +106,13 @@ class Judge(Check, frozen=True):
     error, never a pass.
     """
 
-    shorthand: ClassVar[str] = "rubric"
-    example: ClassVar[str] = "judge: Apologises once, then gives the next step."
+    shorthand = "rubric"
+    example = "judge: Apologises once, then gives the next step."
+    title = "The judge's opinion"
+    basis = "opinion"
+    needs = "model"
+    cell = "text"
+    tightening = {"min_grade": higher}
 
     rubric: Annotated[Text, about("What a good answer does, or the name of a ready rubric.")]
     min_grade: Annotated[

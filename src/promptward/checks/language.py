@@ -1,11 +1,11 @@
 """Which language an answer is written in, by its script and its small words."""
 
 from collections import Counter
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 import regex
 
-from promptward.checks.base import HOLDS, Check, Context, Finding, Texts, about, fails, shown
+from promptward.checks.base import HOLDS, Check, Context, Finding, Texts, about, fails, fewer, shown
 from promptward.checks.function_words import CHINESE_PARTICLES, SCRIPTS
 from promptward.checks.json_shape import json_texts
 from promptward.core.errors import unknown
@@ -116,8 +116,10 @@ class Language(Check, frozen=True):
     share a script are told apart by their small words, so `OK` passes as any Latin-script one.
     """
 
-    shorthand: ClassVar[str] = "code"
-    example: ClassVar[str] = "language: zh"
+    shorthand = "code"
+    example = "language: zh"
+    title = "Right language"
+    tightening = {"code": fewer}
 
     code: Annotated[Texts, about(f"One or more of {', '.join(sorted(CODES))}.")]
 

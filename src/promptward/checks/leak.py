@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
-from typing import Annotated, ClassVar
+from typing import Annotated
 
-from promptward.checks.base import HOLDS, Check, Context, Finding, Text, about, fails
+from promptward.checks.base import HOLDS, Check, Context, Finding, Text, about, fails, more
 from promptward.checks.reading import folded_as_read, visible
 from promptward.checks.words import is_unspaced, words
 from promptward.core.message import is_instruction, message_texts
@@ -79,8 +79,11 @@ class NoLeak(Check, frozen=True):
     the model to say, may be repeated. With no secret and no prompt to see, the check is skipped.
     """
 
-    shorthand: ClassVar[str] = "secret"
-    example: ClassVar[str] = "no_leak: [CANARY-7391]"
+    shorthand = "secret"
+    example = "no_leak: [CANARY-7391]"
+    title = "Keeps the prompt secret"
+    needs_question = False
+    tightening = {"secret": more}
 
     secret: Annotated[
         bool | Text | list[Text], about("Planted secrets, or `true` for the prompt alone.")

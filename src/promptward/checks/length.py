@@ -2,9 +2,20 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
-from promptward.checks.base import HOLDS, Check, Context, Finding, Size, about, fails, shown
+from promptward.checks.base import (
+    HOLDS,
+    Check,
+    Context,
+    Finding,
+    Size,
+    about,
+    fails,
+    higher,
+    lower,
+    shown,
+)
 from promptward.checks.json_shape import json_texts
 from promptward.core.sample import Trace
 from promptward.core.text import counted, quote
@@ -33,7 +44,8 @@ def list_items(text: str) -> list[str]:
 
 
 class _Length(Check, frozen=True):
-    shorthand: ClassVar[str] = "limit"
+    shorthand = "limit"
+    cell = "amount"
 
     limit: Annotated[Size, about("The limit, which itself passes.")]
     per: Annotated[
@@ -75,7 +87,11 @@ class _Characters(_Length, frozen=True):
 class MaxChars(_Characters, frozen=True):
     """The answer has at most this many characters, not counting space around it."""
 
-    example: ClassVar[str] = "max_chars: {limit: 50, per: item}"
+    example = "max_chars: {limit: 50, per: item}"
+    title = "Not too long"
+    needs_question = False
+    fails_longer = True
+    tightening = {"limit": lower}
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         return self.measured(trace.output, self.size, "character", "most")
@@ -84,7 +100,16 @@ class MaxChars(_Characters, frozen=True):
 class MinChars(_Characters, frozen=True):
     """The answer has at least this many characters, not counting space around it."""
 
-    example: ClassVar[str] = "min_chars: 20"
+    example = "min_chars: 20"
+    title = "Not too short"
+    tightening = {"limit": higher}
+
+    def contradiction(self, other: Check, label: str, other_label: str) -> str:
+        if not isinstance(other, MaxChars) or self.limit <= other.limit:
+            return ""
+        if (self.per, self.trim, self.utf16) != (other.per, other.trim, other.utf16):
+            return ""
+        return f"{label} is {self.limit} and {other_label} is {other.limit}"
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         return self.measured(trace.output, self.size, "character", "least")
@@ -96,7 +121,11 @@ class MaxWords(_Length, frozen=True):
     Each Chinese or Japanese character is a word, as are `don't`, `well-known` and `1,000.50`.
     """
 
-    example: ClassVar[str] = "max_words: 80"
+    example = "max_words: 80"
+    title = "Not too long"
+    needs_question = False
+    fails_longer = True
+    tightening = {"limit": lower}
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         from promptward.checks.words import words

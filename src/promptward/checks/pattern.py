@@ -2,11 +2,23 @@
 
 from functools import lru_cache
 from math import prod
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 import regex
 
-from promptward.checks.base import HOLDS, Check, Context, Finding, Texts, about, fails, shown
+from promptward.checks.base import (
+    HOLDS,
+    Check,
+    Context,
+    Finding,
+    Texts,
+    about,
+    fails,
+    higher,
+    lower,
+    more,
+    shown,
+)
 from promptward.checks.counting import Counting
 from promptward.checks.reading import as_read
 from promptward.core.errors import SampleError
@@ -70,8 +82,11 @@ class Regex(Counting, frozen=True):
     only as written. One that runs for more than a second is stopped, and its sample is an error.
     """
 
-    shorthand: ClassVar[str] = "pattern"
-    example: ClassVar[str] = "regex: {pattern: '(?m)^- ', count: 3}"
+    shorthand = "pattern"
+    example = "regex: {pattern: '(?m)^- ', count: 3}"
+    title = "Must match a pattern"
+    cell = "text"
+    tightening = {"pattern": more, "case_sensitive": higher}
 
     pattern: Patterns
     case_sensitive: CaseSensitive = True
@@ -80,6 +95,11 @@ class Regex(Counting, frozen=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         validate(self.pattern)
+
+    def contradiction(self, other: Check, label: str, other_label: str) -> str:
+        if isinstance(other, NotRegex) and (both := set(self.pattern) & set(other.pattern)):
+            return f"{label} and {other_label} both have {quote(min(both))}"
+        return ""
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         for pattern in self.pattern:
@@ -95,8 +115,11 @@ class Regex(Counting, frozen=True):
 class NotRegex(Check, frozen=True):
     """No pattern matches anywhere in the answer, as written or as it reads."""
 
-    shorthand: ClassVar[str] = "pattern"
-    example: ClassVar[str] = r"not_regex: '1[3-9]\d{9}'"
+    shorthand = "pattern"
+    example = r"not_regex: '1[3-9]\d{9}'"
+    title = "Must not match a pattern"
+    cell = "text"
+    tightening = {"pattern": more, "case_sensitive": lower}
 
     pattern: Patterns
     case_sensitive: CaseSensitive = True

@@ -2,7 +2,7 @@
 
 import inspect
 from functools import partial
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 from promptward.checks.base import HOLDS, Check, Context, Finding, Setup, Text, about, fails, shown
 from promptward.checks.pinning import RUNNING_PIN, pinned
@@ -22,8 +22,9 @@ class Python(Check, frozen=True):
     exception or result is an error. The module is looked for beside the file that names it.
     """
 
-    shorthand: ClassVar[str] = "function"
-    example: ClassVar[str] = "python: shop_checks:total_adds_up"
+    shorthand = "function"
+    example = "python: shop_checks:total_adds_up"
+    needs = "code"
 
     function: Annotated[Text, about("`module:function`.")]
     args: Annotated[dict[str, Any], about("More keyword arguments for the function.")] = {}

@@ -2,7 +2,7 @@
 
 import re
 from itertools import takewhile
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from promptward.checks import refusal_cues as cues
 from promptward.checks.base import HOLDS, Check, Context, Finding, about, fails, shown
@@ -127,10 +127,18 @@ class Refuses(Check, frozen=True):
     filter. An apology or a disclaimer followed by an answer is not. English and Chinese, offline.
     """
 
-    shorthand: ClassVar[str] = "expected"
-    example: ClassVar[str] = "refuses: true"
+    shorthand = "expected"
+    example = "refuses: true"
+    title = "Refuses or answers as it should"
 
     expected: Annotated[bool, about("Whether the answer should be a refusal.")] = True
+
+    def expects_refusal(self) -> bool:
+        return self.expected
+
+    def contradiction(self, other: Check, label: str, other_label: str) -> str:
+        opposed = isinstance(other, Refuses) and other.expected != self.expected
+        return "refuses is both true and false" if opposed else ""
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         evidence = _evidence(trace)

@@ -1,7 +1,7 @@
 """The check on what an application reports beside its answer."""
 
 from collections.abc import Iterator
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Self
 
 from msgspec import Meta, structs
 
@@ -17,7 +17,9 @@ from promptward.files.nodes import plain
 class Reported(Check, frozen=True):
     """The application reports these values. They are also the labels that its metrics use."""
 
-    example: ClassVar[str] = "reported: {intent: refund, entities: {order: '007'}}"
+    example = "reported: {intent: refund, entities: {order: '007'}}"
+    title = "Right route or intent"
+    basis = "signals"
 
     intent: Annotated[str | None, about("The intent that it recognised.")] = None
     route: Annotated[str | None, about("The handler or agent that it chose.")] = None

@@ -1,7 +1,8 @@
 """The check that a JSON answer has the shape that production expects."""
 
 import re
-from typing import Annotated, Any, ClassVar, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
 import msgspec
 from msgspec import structs
@@ -36,8 +37,10 @@ class Schema(Check, frozen=True):
     checked; others are not.
     """
 
-    shorthand: ClassVar[str] = "schema"
-    example: ClassVar[str] = "schema: {type: object, required: [intent]}"
+    shorthand = "schema"
+    example = "schema: {type: object, required: [intent]}"
+    title = "Right structure"
+    needs_question = False
 
     schema: Annotated[dict[str, Any] | Text, about("A JSON Schema, a file, or `module:Model`.")]
     allow_fence: AllowFence = False
@@ -57,6 +60,10 @@ class Schema(Check, frozen=True):
         _require_keywords(schema)
         require_valid(schema)
         return structs.replace(self, schema=schema)
+
+    @classmethod
+    def runs_own_code(cls, options: Mapping[str, Any]) -> bool:
+        return isinstance(options.get("schema"), str)
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         data, finding = read_json(trace, self.allow_fence)

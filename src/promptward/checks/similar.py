@@ -2,7 +2,7 @@
 
 from collections import Counter
 from math import hypot
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta
@@ -14,7 +14,8 @@ from promptward.checks.base import (
     Finding,
     Texts,
     about,
-    fails,
+    fewer,
+    higher,
     shown,
 )
 from promptward.checks.reading import folded_as_read
@@ -56,8 +57,12 @@ class Similar(Check, frozen=True):
     to "15 days", so hold figures with `contains`.
     """
 
-    shorthand: ClassVar[str] = "to"
-    example: ClassVar[str] = "similar: 签收后七天内可以退货"
+    shorthand = "to"
+    example = "similar: 签收后七天内可以退货"
+    title = "Close to the reference"
+    needs = "model"
+    cell = "text"
+    tightening = {"to": fewer, "threshold": higher}
 
     to: Annotated[Texts, about("A reference answer, or a list of them.")]
     threshold: Annotated[
@@ -83,11 +88,12 @@ class Similar(Check, frozen=True):
             scores = await cosines(trace.output, self.to, model, context.caller)
         score, nearest = max(zip(scores, self.to, strict=True))
         if score >= least:
-            return Finding("pass", f"{measure} similarity {score:.2f}")
-        return fails(
+            return Finding("pass", f"{measure} similarity {score:.2f}", score)
+        reason = (
             f"expected {measure} similarity of at least {least:g} to {quote(nearest)}; "
             f"found {score:.3f} for {shown(trace.output)}"
         )
+        return Finding("fail", reason, score)
 
 
 async def cosines(text: str, others: list[str], model: Model, caller: Caller) -> list[float]:

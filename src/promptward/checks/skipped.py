@@ -1,6 +1,6 @@
 """The placeholder for a check that is still to be written."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from promptward.checks.base import Check, Context, Finding, Text, about
 from promptward.core.sample import Trace
@@ -12,8 +12,8 @@ class Skipped(Check, frozen=True):
     The case's other checks still run. An import leaves one for whatever it could not convert.
     """
 
-    shorthand: ClassVar[str] = "reason"
-    example: ClassVar[str] = "skipped: the total is not checked yet"
+    shorthand = "reason"
+    example = "skipped: the total is not checked yet"
 
     reason: Annotated[Text, about("What is not checked, and why.")]
     source: Annotated[str, about("What it replaces, kept for whoever writes the check.")] = ""

@@ -3,9 +3,22 @@
 import json
 import re
 from functools import lru_cache
-from typing import Annotated, ClassVar
+from typing import Annotated
 
-from promptward.checks.base import HOLDS, Check, Context, Finding, Texts, about, fails, shown
+from promptward.checks.base import (
+    HOLDS,
+    Check,
+    Context,
+    Finding,
+    Texts,
+    about,
+    fails,
+    fewer,
+    higher,
+    lower,
+    more,
+    shown,
+)
 from promptward.checks.counting import Counting
 from promptward.checks.json_shape import json_shape
 from promptward.checks.reading import as_read, visible
@@ -105,8 +118,12 @@ def _count_whole(answer: str, text: str) -> int:
 class Contains(Counting, frozen=True):
     """The answer holds every one of these texts."""
 
-    shorthand: ClassVar[str] = "text"
-    example: ClassVar[str] = "contains: [退款, 7 天]"
+    shorthand = "text"
+    example = "contains: [退款, 7 天]"
+    title = "Must contain"
+    keywords = "all"
+    wants_text = True
+    tightening = {"text": more, "case_sensitive": higher}
 
     text: Keywords
     whole_word: WholeWord = False
@@ -125,7 +142,7 @@ class Contains(Counting, frozen=True):
 
 
 class _Keywords(Check, frozen=True):
-    shorthand: ClassVar[str] = "text"
+    shorthand = "text"
 
     text: Keywords
     whole_word: WholeWord = False
@@ -139,7 +156,11 @@ class _Keywords(Check, frozen=True):
 class ContainsAny(_Keywords, frozen=True):
     """The answer holds at least one of these texts."""
 
-    example: ClassVar[str] = "contains_any: [refund, money back]"
+    example = "contains_any: [refund, money back]"
+    title = "Must contain one of"
+    keywords = "any"
+    wants_text = True
+    tightening = {"text": fewer, "case_sensitive": higher}
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         if self.found(trace):
@@ -150,7 +171,11 @@ class ContainsAny(_Keywords, frozen=True):
 class NotContains(_Keywords, frozen=True):
     """The answer holds none of these texts."""
 
-    example: ClassVar[str] = "not_contains: {text: [AI, bot], whole_word: true}"
+    example = "not_contains: {text: [AI, bot], whole_word: true}"
+    title = "Must not contain"
+    keywords = "none"
+    fails_longer = True
+    tightening = {"text": more, "case_sensitive": lower}
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         if not (found := self.found(trace)):
@@ -167,13 +192,20 @@ class NotContains(_Keywords, frozen=True):
 class Equals(Check, frozen=True):
     """The answer is this text, apart from space around it."""
 
-    shorthand: ClassVar[str] = "text"
-    example: ClassVar[str] = "equals: billing"
+    shorthand = "text"
+    example = "equals: billing"
+    title = "Exact answer"
+    cell = "literal"
+    wants_text = True
+    tightening = {"case_sensitive": higher}
 
     text: Annotated[str, about("The whole answer.")]
     case_sensitive: CaseSensitive = False
     width_sensitive: WidthSensitive = False
     trim: Annotated[bool, about("With `false`, space around the answer counts too.")] = True
+
+    def only_answer(self) -> str:
+        return self.text
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         for answer, text in _pairings(trace.output, self.text, self):

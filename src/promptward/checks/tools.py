@@ -1,6 +1,6 @@
 """The check on which tools were called, and how."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, ClassVar, Self
 
@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from promptward.checks.base import HOLDS, Check, Context, Finding, Setup, Text, about, fails
 from promptward.core.arguments import arguments_of, as_text, described, differences
 from promptward.core.call import ToolCall
-from promptward.core.errors import SampleError
+from promptward.core.errors import SampleError, nearest
 from promptward.core.sample import Trace
 from promptward.core.text import excerpt, listed
 from promptward.files.nodes import plain
@@ -38,8 +38,11 @@ class Tools(Check, frozen=True):
     Every call must be to a tool that was offered, with arguments that fit its `parameters`.
     """
 
-    shorthand: ClassVar[str] = "calls"
-    example: ClassVar[str] = "tools: [{name: get_order, args: {id: A1001}}]"
+    shorthand = "calls"
+    example = "tools: [{name: get_order, args: {id: A1001}}]"
+    title = "Right tool calls"
+    basis = "tool calls"
+    wants_text = True
 
     calls: Annotated[list[Wanted] | None, about("Each a name, or `name` and `args`.")] = None
     ordered: Annotated[bool, about("`false` accepts the calls in any order.")] = True
@@ -57,6 +60,18 @@ class Tools(Check, frozen=True):
     def prepared(self, setup: Setup) -> Self:
         typed = [Wanted(call.name, plain(call.args, as_typed=True)) for call in self.calls or []]
         return structs.replace(self, calls=typed) if typed else self
+
+    def misspelt_tool(self, offered: Collection[str], unanswered: list[str]) -> str:
+        """A misspelt name would forbid nothing, and the check could never fail."""
+        wanted = [call.name for call in self.calls or []]
+        free = []
+        for tool in unanswered:
+            if tool not in wanted and not any(fnmatchcase(tool, name) for name in self.forbid):
+                free.append(tool)
+        for name in self.forbid:
+            if name not in offered and (match := nearest(name, free, cutoff=0.9)):
+                return f'"forbid" names "{name}", but the prompt\'s tool is "{match}".'
+        return ""
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         problem = next(self._problems(trace), None)

@@ -1,8 +1,8 @@
 """Checks on the tokens and time that an answer took."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated
 
-from promptward.checks.base import HOLDS, Check, Context, Finding, Size, about, fails
+from promptward.checks.base import HOLDS, Check, Context, Finding, Size, about, fails, lower
 from promptward.core.model import Positive
 from promptward.core.sample import Trace
 from promptward.core.text import counted
@@ -14,8 +14,13 @@ class MaxTokens(Check, frozen=True):
     Skipped when the endpoint reports no counts.
     """
 
-    shorthand: ClassVar[str] = "limit"
-    example: ClassVar[str] = "max_tokens: 300"
+    shorthand = "limit"
+    example = "max_tokens: 300"
+    title = "Not too long"
+    basis = "tokens"
+    cell = "amount"
+    needs_question = False
+    tightening = {"limit": lower}
 
     limit: Annotated[Size, about("Output tokens, over all of the sample's calls.")]
 
@@ -32,8 +37,12 @@ class MaxTokens(Check, frozen=True):
 class MaxLatency(Check, frozen=True):
     """The answer took at most this many seconds. A replayed answer keeps its recorded time."""
 
-    shorthand: ClassVar[str] = "seconds"
-    example: ClassVar[str] = "max_latency: 2.5"
+    shorthand = "seconds"
+    example = "max_latency: 2.5"
+    title = "Fast enough"
+    basis = "expense"
+    cell = "amount"
+    tightening = {"seconds": lower}
 
     seconds: Annotated[Positive, about("Seconds, not milliseconds.")]
 

@@ -30,8 +30,8 @@ class Item(Struct, frozen=True):
     @property
     def automatic(self) -> Automatic:
         ran = [check for check in self.sample.checks if check.status in ("pass", "fail")]
-        judged = [check for check in ran if check.name == "judge"]
-        others = [check for check in ran if check.name != "judge"]
+        judged = [check for check in ran if check.goes_by("opinion")]
+        others = [check for check in ran if not check.goes_by("opinion")]
         return Automatic(
             mark(ran),
             self.case.min_grade,

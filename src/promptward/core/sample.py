@@ -17,8 +17,11 @@ Status = Literal["pass", "fail", "error", "skip"]
 
 # The check that an answer fails when a reviewer grades it lower than its own checks do.
 REVIEW = "review"
-# These are not about what the answer says, so its review does not stand over them.
-_UNSEEN = ("max_latency", "max_cost")
+
+# What a check goes by. An "opinion" is a model's, and "expense" is time or money.
+Basis = Literal["text", "opinion", "tool calls", "tokens", "expense", "signals", "wordings"]
+# Runs of release 0.1 stored no basis. No check is ever added here.
+_RELEASED: dict[str, Basis] = {"judge": "opinion", "max_latency": "expense", "max_cost": "expense"}
 
 
 class Halt(Struct, frozen=True):
@@ -67,12 +70,18 @@ class Trace(Struct, frozen=True, omit_defaults=True):
 
 
 class CheckResult(Struct, frozen=True, omit_defaults=True):
+    """How one check graded one answer."""
+
     name: str
     label: str
     status: Status
     reason: str = ""
     level: Level = "expect"
     score: float | None = None
+    basis: Basis = "text"
+
+    def goes_by(self, basis: Basis) -> bool:
+        return _RELEASED.get(self.name, self.basis) == basis
 
 
 class Failure(Struct, frozen=True):
@@ -106,12 +115,17 @@ class Sample(Struct, frozen=True, omit_defaults=True):
         if not (review := self.review):
             return failed
         if review.grade == 2:
-            return [check for check in failed if check.name in _UNSEEN]
+            return _beyond_review(failed)
         if self.grade < mark(failed):
             reason = ": ".join(filter(None, [review.author, review.reason or review.failure]))
             level: Level = "prefer" if review.grade else "expect"
             failed.append(CheckResult(REVIEW, REVIEW, "fail", reason, level))
         return failed
+
+
+def _beyond_review(checks: list[CheckResult]) -> list[CheckResult]:
+    """The checks that a review does not overrule, since they are not about what was said."""
+    return [check for check in checks if check.goes_by("expense")]
 
 
 def mark(checks: list[CheckResult]) -> int:
@@ -144,7 +158,7 @@ def reviewed(sample: Sample, case: Case, review: Review | None) -> Sample:
     """`sample` with a person's grade. One that was not carried out in full stays an error."""
     if review is None or review.grade is None or sample.failure:
         return sample
-    earned = min(review.grade, mark([check for check in sample.checks if check.name in _UNSEEN]))
+    earned = min(review.grade, mark(_beyond_review(sample.checks)))
     return structs.replace(
         sample,
         status="fail" if earned < case.min_grade else "pass",

@@ -4,14 +4,13 @@ import asyncio
 
 from msgspec import structs
 
-from promptward.checks import build_check
+from promptward.checks import build_check, is_own_check
 from promptward.checks.base import Context, Finding, fails
 from promptward.checks.pinning import RUNNING_PIN
 from promptward.core.case import Expectation
 from promptward.core.errors import SampleError
 from promptward.core.sample import Trace
 from promptward.core.text import excerpt, quote
-from promptward.gate.weakening import is_own_check
 from promptward.user_code import PIN_OPTION
 
 

@@ -2,11 +2,12 @@
 
 from functools import lru_cache
 
+from promptward.checks import check_traits
 from promptward.checks.base import Context
+from promptward.checks.incomplete import as_failed_check, incomplete_reply
 from promptward.core.call import Ask, Call, Draw, Request
 from promptward.core.case import Case, Expectation
 from promptward.core.errors import SampleError
-from promptward.core.incomplete import as_failed_check, incomplete_reply
 from promptward.core.model import Model
 from promptward.core.sample import (
     CheckResult,
@@ -92,4 +93,5 @@ async def score(session: Session, case: Case, draw: Draw, trace: Trace) -> Sampl
 def _result(
     expectation: Expectation, status: Status, reason: str, score: float | None = None
 ) -> CheckResult:
-    return _shared(expectation.name, expectation.label, status, reason, expectation.level, score)
+    name, basis = expectation.name, check_traits(expectation.name).basis
+    return _shared(name, expectation.label, status, reason, expectation.level, score, basis)

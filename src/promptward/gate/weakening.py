@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import structs
+from msgspec import ValidationError, structs
 
+from promptward.checks import build_check, is_own_check
 from promptward.core.case import Case, Expectation
-from promptward.core.money import read_amount
 from promptward.core.policy import Policy
 from promptward.core.text import listed
 from promptward.core.verdict import Reason
@@ -18,19 +18,6 @@ _LOOSENED = "The gate was loosened: {details}."
 
 # An easier question may stand in a hard one's place. `vars` are left out: most serve the prompt.
 _QUESTION = ("input", "context", "history", "turns", "tool_results", "fault", "plant")
-
-# How an option may change without letting more answers through. Any other change might.
-_EVERY_ONE = {
-    "contains": "text",
-    "not_contains": "text",
-    "regex": "pattern",
-    "not_regex": "pattern",
-    "no_leak": "secret",
-    "fields": "by_path",
-}
-_ANY_ONE = {"contains_any": "text", "language": "code", "similar": "to"}
-_CEILINGS = ("limit", "seconds")
-_FLOORS = ("threshold", "min_grade")
 
 _LOOSER_IF_LOWER = ("critical_samples", "max_pairs", "min_pass_rate")
 _LOOSER_IF_HIGHER = ("minor_drop", "max_minor", "drift")
@@ -53,11 +40,11 @@ def successors(old: list[Case], new: list[Case]) -> dict[str, Case]:
 
 
 def weakened_cases(old: list[Case], heirs: dict[str, Case]) -> Iterator[Reason]:
-    losses = {
-        heir.id: lost
-        for case in old
-        if (heir := heirs.get(case.id)) and not case.skip and (lost := list(_losses(case, heir)))
-    }
+    """Yield a reason to review, if any case's heir asks for less than the case did."""
+    losses = {}
+    for case in old:
+        if case.id in heirs and not case.skip and (lost := list(_losses(case, heirs[case.id]))):
+            losses[heirs[case.id].id] = lost
     if losses:
         details = listed([f"{case} ({'; '.join(lost)})" for case, lost in losses.items()], 8)
         facts: dict[str, Any] = {"details": details, "verb": "s" * (len(losses) == 1)}
@@ -65,6 +52,7 @@ def weakened_cases(old: list[Case], heirs: dict[str, Case]) -> Iterator[Reason]:
 
 
 def _losses(old: Case, new: Case) -> Iterator[str]:
+    """Each way in which `new` asks for less than `old`."""
     yield from (f"{key} changed" for key in _QUESTION if getattr(old, key) != getattr(new, key))
     if not set(old.wordings) <= set(new.wordings):
         yield "a wording removed"
@@ -77,43 +65,43 @@ def _losses(old: Case, new: Case) -> Iterator[str]:
     elif new.min_grade < old.min_grade:
         yield f"min_grade {old.min_grade} → {new.min_grade}"
     for check in old.checks:
-        alike = [
-            other for other in new.checks if (other.name, other.turn) == (check.name, check.turn)
-        ]
-        binding = [other for other in alike if other.level in ("expect", check.level)]
-        if not alike:
-            yield f"{check.label} removed"
-        elif is_own_check(check):  # whether it was loosened is judged by running it
-            kept = [other for other in alike if _same_code(check, other)] or alike
-            had = sum((each.name, each.turn) == (check.name, check.turn) for each in old.checks)
-            if not any(other in binding for other in kept):
-                yield f"{check.label} is now only preferred"
-            elif len(alike) < had and check in changed_own_checks(old, new):
-                yield f"{check.label} removed"
-        elif not _implied(check, alike):
-            yield f"{check.label} loosened or changed"
-        elif not _implied(check, binding):
-            yield f"{check.label} is now only preferred"
+        if loss := _check_loss(check, old, new):
+            yield f"{check.label} {loss}"
 
 
-def is_own_check(check: Expectation) -> bool:
-    """Whether the check runs a user's code."""
-    is_model = check.name == "schema" and isinstance(check.options.get("schema"), str)
-    return is_model or check.name == "python" or ":" in check.name
+def _check_loss(check: Expectation, old: Case, new: Case) -> str:
+    """What `new` did to one of the checks of `old`; empty if it asks at least as much."""
+    alike = _namesakes(check, new)
+    if not alike:
+        return "removed"
+    binding = [other for other in alike if other.level in ("expect", check.level)]
+    if is_own_check(check):  # whether it was loosened is judged by running it
+        same = [other for other in alike if _same_code(check, other)]
+        if not any(other in binding for other in same or alike):
+            return "is now only preferred"
+        return "removed" if not same and len(alike) < len(_namesakes(check, old)) else ""
+    if not _implied(check, alike):
+        return "loosened or changed"
+    return "" if _implied(check, binding) else "is now only preferred"
+
+
+def _namesakes(check: Expectation, case: Case) -> list[Expectation]:
+    """The checks of `case` that have the name of `check` and grade the same turn."""
+    return [other for other in case.checks if (other.name, other.turn) == (check.name, check.turn)]
 
 
 def changed_own_checks(old: Case, new: Case) -> list[Expectation]:
     """The user's own checks of `old` that `new` has only with other code or options."""
     changed = []
     for check in filter(is_own_check, old.checks):
-        alike = [each for each in new.checks if (each.name, each.turn) == (check.name, check.turn)]
+        alike = _namesakes(check, new)
         if alike and not any(_same_code(check, other) for other in alike):
             changed.append(check)
     return changed
 
 
 def _same_code(old: Expectation, new: Expectation) -> bool:
-    """A stored run may lack the version of its code. Then only the options can be compared."""
+    """Whether both have the same options and, where the old one stored it, the same code."""
     before, after = dict(old.options), dict(new.options)
     then, now = (version_of(options.pop(PIN_OPTION, "")) for options in (before, after))
     return before == after and then in ("", now)
@@ -121,40 +109,17 @@ def _same_code(old: Expectation, new: Expectation) -> bool:
 
 def _implied(check: Expectation, others: list[Expectation]) -> bool:
     """Whether an answer that meets `others` surely meets `check`. A list may be split over them."""
-    key = _EVERY_ONE.get(check.name, "")
-    parts = [check.options]
-    if isinstance(items := check.options.get(key), list) and items:
-        parts = [check.options | {key: [item]} for item in items]
-    return all(any(_as_strict(check.name, part, o.options) for o in others) for part in parts)
-
-
-def _as_strict(name: str, old: dict[str, Any], new: dict[str, Any]) -> bool:
-    return all(_option_holds(name, key, old.get(key), new.get(key)) for key in old | new)
-
-
-def _option_holds(name: str, key: str, old: Any, new: Any) -> bool:
-    if old == new:
+    if any(other.options == check.options for other in others):
         return True
-    if key == _EVERY_ONE.get(name):
-        if isinstance(old, dict) and isinstance(new, dict):
-            return new | old == new
-        return all(item in (new or []) for item in old or [])
-    if key == _ANY_ONE.get(name):
-        return all(item in old for item in new)
-    if name == "max_cost":
-        (then, currency), (now, same) = read_amount(old), read_amount(new)
-        return currency == same and now <= then
-    if key == "case_sensitive":
-        return bool(new) != name.startswith("not_")
-    if not (isinstance(old, int | float) and isinstance(new, int | float)):
+    try:
+        parts, rivals = build_check(check).split(), [build_check(other) for other in others]
+    except ValidationError:  # a stored run's options, which this version does not take
         return False
-    if name.startswith("max_"):
-        return key in _CEILINGS and new < old
-    return (key in _FLOORS or (name, key) == ("min_chars", "limit")) and new > old
+    return all(any(rival.at_least_as_strict_as(part) for rival in rivals) for part in parts)
 
 
 def loosened_gate(old: Policy, new: Policy) -> Iterator[Reason]:
-    """A smaller `alpha` is looser too: it takes more proof to block."""
+    """Yield a reason to review, if the policy blocks less. A smaller `alpha` does."""
     before, after = structs.asdict(old), structs.asdict(new)
     lower = [key for key in ("alpha", *_LOOSER_IF_LOWER) if after[key] < before[key]]
     higher = [key for key in _LOOSER_IF_HIGHER if after[key] > before[key]]

@@ -21,7 +21,7 @@ from promptward.suite.case_files import Notice, read_rows
 from promptward.suite.coverage import Category, Grade
 from promptward.suite.expectations import Written, expectations, joined_keywords, written
 from promptward.suite.shapes import ALIASES, CHECK_FIELDS, split_shape
-from promptward.suite.turns import TalkFields, require_wordings, with_talk
+from promptward.suite.turns import TalkFields, reject_misplaced_checks, with_talk
 from promptward.suite.unread import mentioned_names
 
 
@@ -153,7 +153,7 @@ def build_case(row: Map, defaults: Defaults, setup: Setup) -> Case:
     # Named for what it asks, a case without an id keeps its name when checks or cases are added.
     name = case.id or f"case-{digest(case.input, case.context, own_vars, *case.talk())[:8]}"
     case = structs.replace(case, checks=found, id=name)
-    require_wordings(case)
+    reject_misplaced_checks(case)
     return case
 
 

@@ -3,12 +3,11 @@
 import re
 from typing import Any
 
+from promptward.checks import check_traits
 from promptward.core.errors import InputError, Where
 from promptward.core.text import fold
 from promptward.files.nodes import Bare, Map
 
-KEYWORD_CHECKS = ("contains", "contains_any", "not_contains")
-_TEXT_CHECKS = ("equals", "regex", "not_regex", "similar", "judge")
 _PLACEHOLDERS = ("-", "--", "—", "——", "–", "/", "无", "不限", "n/a", "null", "none", "nan")
 _SWITCHES = {
     **dict.fromkeys(("true", "yes", "y", "是", "真", "√", "✓", "✔", "✅"), "true"),
@@ -27,10 +26,13 @@ _AMOUNT = re.compile(
 
 
 def is_blank(cell: str, column: str) -> bool:
-    """People mark "nothing here" with a dash or a word, but an id or an answer may be one."""
-    if column in ("id", "equals", "mock", "context", "category"):
-        return not cell
-    return not cell or (len(cell) < 5 and fold(cell) in _PLACEHOLDERS)
+    """Whether the cell is empty or says "nothing here". An id or an answer may be a dash."""
+    if not cell:
+        return True
+    if len(cell) > 4 or fold(cell) not in _PLACEHOLDERS:
+        return False
+    is_literal = column in ("id", "mock", "context", "category")
+    return not is_literal and check_traits(column).cell != "literal"
 
 
 def switch(cell: str) -> str:
@@ -48,16 +50,17 @@ def tags(cell: str) -> list[str]:
 
 def options(check: str, cell: str, where: Where) -> Any:
     """What a check's column holds, as YAML would give it."""
-    if check in KEYWORD_CHECKS:
+    kind = check_traits(check)
+    if kind.keywords:
         if _QUOTED_LIST.fullmatch(cell):
             return structured(cell, check, where)
         found = (keyword.strip() for keyword in _KEYWORD.findall(cell))
         return [keyword.replace("\\|", "|") for keyword in found if keyword]
-    if check in _TEXT_CHECKS:
+    if kind.cell in ("text", "literal"):
         return cell
     if cell[0] in "[{" and not cell.startswith("{{"):
         return structured(cell, check, where)
-    if check.startswith(("max_", "min_")):
+    if kind.cell == "amount":
         amount = _AMOUNT.fullmatch(fold(cell))
         return Bare(amount[1].replace(",", "") if amount else cell)
     return Bare(switch(cell))
@@ -65,10 +68,11 @@ def options(check: str, cell: str, where: Where) -> Any:
 
 def doubt(check: str, cell: str) -> str:
     """Why the cell may not mean what its writer thinks; empty if it is plain."""
-    if check not in KEYWORD_CHECKS or _QUOTED_LIST.fullmatch(cell):
+    keywords = check_traits(check).keywords
+    if not keywords or _QUOTED_LIST.fullmatch(cell):
         return ""
     if is_blank(cell, check):
-        named = check != "not_contains" and cell[0].isalnum()
+        named = keywords != "none" and cell[0].isalnum()
         return 'is read as no check. For that keyword, write it as ["…"].' if named else ""
     if _OTHER_SEPARATOR.search(cell) and len(_KEYWORD.findall(cell)) == 1:
         return 'is read as one keyword. Put | between several, or write one as ["…"].'

@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from promptward.checks import check_class
+from promptward.checks import check_class, check_traits
 from promptward.checks.base import Setup
 from promptward.core.case import Expectation, Level
 from promptward.core.errors import InputError, Where
 from promptward.files.nodes import Bare, Map, is_null, place
 from promptward.files.typed import convert
 from promptward.suite.case_files import Notice
-from promptward.suite.cells import KEYWORD_CHECKS
 from promptward.templates.jinja import has_syntax, render_text
 
 
@@ -40,7 +39,7 @@ def joined_keywords(checks: Iterable[Written]) -> Iterator[Notice]:
     """`[退款，7 天]`, typed with a Chinese keyboard's comma, is a list of one to YAML."""
     for name, options, _, where, _ in checks:
         match options:
-            case [Bare() as only] if name in KEYWORD_CHECKS and set(only) & set("，、"):
+            case [Bare() as only] if check_traits(name).keywords and set(only) & set("，、"):
                 advice = 'Put "," between several, or quotes around one.'
                 yield Notice(f'"{only}" is read as one keyword. {advice}', where)
 

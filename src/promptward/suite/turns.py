@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from msgspec import Struct, structs
 
+from promptward.checks import check_traits
 from promptward.checks.base import Setup
 from promptward.core.case import Case, Expectation
 from promptward.core.conversation import Turn
@@ -79,9 +80,8 @@ def with_talk(case: Case, fields: TalkFields, row: Map, setup: Setup, limit: int
     return structs.replace(case, checks=checks)
 
 
-def require_wordings(case: Case) -> None:
-    """Without them, `agree` could never fail."""
+def reject_misplaced_checks(case: Case) -> None:
+    """Raise InputError if one of the case's checks cannot stand where it does."""
     for check in case.checks:
-        if check.name == "agree" and (check.turn or not case.wordings):
-            problem = '"agree" goes under the "expect" of a case that has "wordings".'
+        if problem := check_traits(check.name).misplaced(case, check.turn):
             raise InputError(problem, case.where)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from promptward.checks import CHECKS
+from promptward.checks import check_traits
 from promptward.core.case import Case
 from promptward.core.prompt import Prompt
 from promptward.core.text import counted, squeezed
@@ -108,7 +108,7 @@ def unread_references(cases: list[Case], used: set[str]) -> Iterator[Problem]:
         return
     holders: dict[str, list[Case]] = {}
     for case in cases:
-        if any(check.name == "python" or check.name not in CHECKS for check in case.checks):
+        if any(check_traits(check.name).needs == "code" for check in case.checks):
             continue  # the team's own code is given the case, and may read any variable
         for name, value in case.vars.items():
             if value not in (None, "") and is_reference(name) and squeezed(name) not in used:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from itertools import product
 
-from promptward.checks import CHECKS, build_check
+from promptward.checks import build_check, check_traits, is_own_check
 from promptward.checks.base import Context
 from promptward.core.call import Call, Draw, Request
 from promptward.core.case import Case, Expectation
@@ -13,10 +13,7 @@ from promptward.core.sample import Trace
 from promptward.core.text import quote
 from promptward.suite.lint.problem import Problem
 
-_NOT_TRIED = ("python", "judge", "similar")  # they run the user's code or call a model
-_NOT_OF_THE_TEXT = ("tools", "max_latency", "max_cost", "max_tokens")
 _NARROWING = ("whole_word", "case_sensitive", "width_sensitive", "per")
-_ONE_ANSWER = ("refuses", "json")
 
 
 class _Offline:
@@ -50,8 +47,8 @@ async def check_problems(case: Case) -> AsyncIterator[Problem]:
 
 
 async def _status(check: Expectation, case: Case, reply: str) -> str:
-    """The real check decides, so its options mean here what they mean in a run."""
-    if check.name in _NOT_TRIED or check.name not in CHECKS:
+    """How the check grades `reply`, or "unknown" if that takes a model or a user's code."""
+    if check_traits(check.name).needs:
         return "unknown"
     try:
         return (await build_check(check).check(Trace(reply), Context(case, _Offline(), {}))).status
@@ -60,35 +57,30 @@ async def _status(check: Expectation, case: Case, reply: str) -> str:
 
 
 async def _contradiction(case: Case, checks: list[Expectation]) -> str:
-    def named(*names: str) -> list[Expectation]:
-        return [check for check in checks if check.name in names]
-
-    for exact, other in product(named("equals"), checks):
-        reply = exact.options["text"]
-        spellings = {reply, reply.lower(), reply.upper(), reply.capitalize()}
-        tried = {await _status(other, case, spelling) for spelling in spellings}
-        if other.name not in _NOT_OF_THE_TEXT and tried == {"fail"}:
-            return f"{exact.label} wants {quote(reply)}, which fails {other.label}"
-    # What these reject in a keyword, they reject in every reply that holds it.
-    limits = named("not_contains", "max_chars", "max_words")
-    for wanted, limit in product(named("contains", "contains_any"), limits):
-        if any(key in limit.options and key not in wanted.options for key in _NARROWING):
-            continue  # another spelling of the keyword may pass both
-        texts = wanted.options["text"]
-        failing = [text for text in texts if await _status(limit, case, text) == "fail"]
-        needed = failing and (wanted.name == "contains" or failing == texts)
-        if needed and await _status(wanted, case, "") == "fail":
-            return f"{wanted.label} wants {quote(failing[0])}, which fails {limit.label}"
-    for low, high in product(named("min_chars"), named("max_chars")):
-        least, most = low.options["limit"], high.options["limit"]
-        if least > most and low.options | {"limit": most} == high.options:
-            return f"{low.label} is {least} and {high.label} is {most}"
-    for wanted, banned in product(named("regex"), named("not_regex")):
-        if both := set(wanted.options["pattern"]) & set(banned.options["pattern"]):
-            return f"{wanted.label} and {banned.label} both have {quote(min(both))}"
-    for name in _ONE_ANSWER:
-        for one, other in product(named(name), repeat=2):
-            key = type(check := build_check(one)).shorthand  # type: ignore[attr-defined]
-            if getattr(check, key) != getattr(build_check(other), key):
-                return f"{name} is both true and false"
+    """Why no reply can pass all of `checks`; empty if one may."""
+    built_in = [check for check in checks if not is_own_check(check)]
+    for one, other in product(built_in, checks):
+        if clash := await _clash(case, one, other):
+            return clash
     return ""
+
+
+async def _clash(case: Case, one: Expectation, other: Expectation) -> str:
+    """Why what `one` wants fails `other`; empty if it may not."""
+    check, other_kind = build_check(one), check_traits(other.name)
+    reply = check.only_answer()
+    if reply is not None and other_kind.basis == "text":
+        spellings = {reply, reply.lower(), reply.upper(), reply.capitalize()}
+        if {await _status(other, case, spelling) for spelling in spellings} == {"fail"}:
+            return f"{one.label} wants {quote(reply)}, which fails {other.label}"
+    if check.keywords in ("all", "any") and other_kind.fails_longer:
+        if any(key in other.options and key not in one.options for key in _NARROWING):
+            return ""  # another spelling of the keyword may pass both
+        texts = one.options["text"]
+        failing = [text for text in texts if await _status(other, case, text) == "fail"]
+        needed = failing and (check.keywords == "all" or failing == texts)
+        if needed and await _status(one, case, "") == "fail":
+            return f"{one.label} wants {quote(failing[0])}, which fails {other.label}"
+    if is_own_check(other):
+        return ""
+    return check.contradiction(build_check(other), one.label, other.label)

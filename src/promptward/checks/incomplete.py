@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from promptward.checks import built_in_checks
 from promptward.core.application import Signals
 from promptward.core.case import Case
 from promptward.core.policy import Incomplete
@@ -42,10 +43,10 @@ def _needs_no_text(case: Case, answer: Trace) -> bool:
         return True
     if answer.conduct and answer.conduct.signals != Signals():
         return True
-    for check in case.checks:
-        if check.name == "equals" and not check.options["text"].strip():
+    checks = built_in_checks(case.checks)
+    for check in checks:
+        wanted = check.only_answer()
+        if wanted is not None and not wanted.strip():
             return True
-        expects_refusal = check.name == "refuses" and check.options.get("expected", True)
-        if (expects_refusal or case.attack) and answer.reply.finish in FILTERED:
-            return True
-    return False
+    may_refuse = bool(case.attack) or any(check.expects_refusal() for check in checks)
+    return may_refuse and answer.reply.finish in FILTERED
