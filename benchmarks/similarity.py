@@ -14,7 +14,7 @@ from statistics import correlation, fmean
 from urllib.request import Request, urlopen
 
 from promptward.checks.similar import THRESHOLDS, lexical_similarity
-from promptward.providers.openai_embeddings import cosine
+from promptward.wire.embeddings import cosine
 
 ALIKE = 3.0
 Scored = list[tuple[float, float]]  # the measure's value and people's score

@@ -11,10 +11,10 @@ from provider_calls import ASKED, ask
 
 from promptward.core.call import ToolCall, Usage
 from promptward.core.errors import SampleError
-from promptward.providers.anthropic import Anthropic
-from promptward.providers.openai_chat import OpenAIChat
-from promptward.providers.openai_responses import OpenAIResponses
 from promptward.transport.http import MAX_REPLY_BYTES, Response
+from promptward.wire.anthropic import Anthropic
+from promptward.wire.openai_chat import OpenAIChat
+from promptward.wire.openai_responses import OpenAIResponses
 
 
 def event(delta=None, finish=None, **rest):
@@ -189,6 +189,6 @@ def test_any_json_is_a_reply_or_a_sample_error(data, frame):
     response = Response(200, {}, frame.format(json.dumps(data)).encode())
     for wire in (OpenAIChat, Anthropic, OpenAIResponses):
         try:
-            assert isinstance(wire(None).understand(response).text, str)
+            assert isinstance(wire().read(response).text, str)
         except SampleError as error:
             assert error.kind in ("network", "server")

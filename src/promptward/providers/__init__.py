@@ -1,15 +1,27 @@
 """Who answers model calls, by the names that `model.provider` takes."""
 
+from collections.abc import Callable
 from typing import NamedTuple
+
+from promptward.core.model import Model
+from promptward.providers.addresses import azure_root, versioned_root
+from promptward.wire import FORMATS
 
 
 class Preset(NamedTuple):
     """A wire format, and where a service and its key are found unless the user says."""
 
-    wire: str  # a subclass of hosted.Hosted, in this package
-    url: str
-    keys: tuple[str, ...] = ()  # its own variables only: no key goes to another vendor
+    wire: str  # module:Class, in the package wire
+    url: str = ""
+    keys: tuple[str, ...] = ("LLM_API_KEY",)  # its own variables: no key goes to another vendor
     urls: tuple[str, ...] = ()
+    key_header: str = ""  # by default, the key is a bearer token
+    root: Callable[[Model], str] = lambda model: ""  # between the base URL and the format's path
+
+    def key_headers(self, key: str) -> dict[str, str]:
+        if not key:
+            return {}
+        return {self.key_header: key} if self.key_header else {"authorization": f"Bearer {key}"}
 
 
 DEFAULT_PROVIDER = "openai"
@@ -19,20 +31,24 @@ _OPENAI = (
     ("LLM_API_KEY", "OPENAI_API_KEY"),
     ("LLM_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE"),
 )
-_CHAT, _OLDER_CHAT = "openai_chat:OpenAIChat", "openai_chat:OlderChat"
+_CHAT, _OLDER_CHAT = FORMATS["openai"], "openai_chat:OlderChat"
 
-PROVIDERS = {
+PROVIDERS = {name: Preset(wire, urls=("LLM_BASE_URL",)) for name, wire in FORMATS.items()} | {
     "openai": Preset(_CHAT, *_OPENAI),
-    "openai-responses": Preset("openai_responses:OpenAIResponses", *_OPENAI),
-    "openai-embeddings": Preset("openai_embeddings:OpenAIEmbeddings", *_OPENAI),
-    "openai-vectors": Preset("openai_vectors:OpenAIVectors", *_OPENAI),
+    "openai-responses": Preset(FORMATS["openai-responses"], *_OPENAI),
+    "openai-embeddings": Preset(FORMATS["openai-embeddings"], *_OPENAI),
+    "openai-vectors": Preset(FORMATS["openai-vectors"], *_OPENAI),
     "anthropic": Preset(
-        "anthropic:Anthropic",
+        FORMATS["anthropic"],
         "https://api.anthropic.com",
         ("ANTHROPIC_API_KEY",),
         ("ANTHROPIC_BASE_URL",),
+        "x-api-key",
+        versioned_root,
     ),
-    "azure": Preset("azure:Azure", "", ("AZURE_OPENAI_API_KEY",), ("AZURE_OPENAI_ENDPOINT",)),
+    "azure": Preset(
+        _CHAT, "", ("AZURE_OPENAI_API_KEY",), ("AZURE_OPENAI_ENDPOINT",), "api-key", azure_root
+    ),
     "deepseek": Preset(_OLDER_CHAT, "https://api.deepseek.com", ("DEEPSEEK_API_KEY",)),
     "qwen": Preset(
         _OLDER_CHAT, "https://dashscope.aliyuncs.com/compatible-mode/v1", ("DASHSCOPE_API_KEY",)

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from promptward.core.arguments import as_text
-from promptward.core.call import Ask, Call, Message, Reply, ToolCall
+from promptward.core.call import Ask, Call, Reply, ToolCall
 from promptward.core.errors import SampleError
+from promptward.core.message import Message, message_text
 from promptward.core.mock import Mock
 from promptward.core.text import fold
-from promptward.providers.chat_format import calling_message
+from promptward.wire.base import echo_of
 
 
 class Mocked:
@@ -19,8 +20,8 @@ class Mocked:
 
     async def complete(self, ask: Ask) -> Call:
         messages = ask.request.messages
-        last = fold(str(messages[-1].get("content")))
-        system = fold(" ".join(str(m.get("content")) for m in messages if m["role"] == "system"))
+        last = fold(message_text(messages[-1]))
+        system = fold(" ".join(message_text(m) for m in messages if m["role"] == "system"))
         answered = _just_answered(messages)
         for mock in [*self._by_case.get(ask.case, []), *self._shared]:
             due = mock.after in answered if mock.after else not (mock.tools and answered)
@@ -46,4 +47,4 @@ def _reply(text: str, mock: Mock, step: int) -> Reply:
         ToolCall(f"call_{step}_{number}", call.name, as_text(call.args))
         for number, call in enumerate(mock.tools)
     ]
-    return Reply(text, tool_calls=calls, finish="tool_calls", echo=calling_message(text, calls))
+    return Reply(text, tool_calls=calls, finish="tool_calls", echo=echo_of(text, calls))

@@ -10,12 +10,12 @@ from msgspec import structs
 
 from promptward.core.call import Ask, Call, Reply
 from promptward.core.errors import SampleError
-from promptward.providers.openai_chat import chat_body, chat_reply
 from promptward.transport.failures import failure
 from promptward.transport.http import DEFAULT_TIMEOUT, Response
 from promptward.user_code.calling import call_function
 from promptward.user_code.loading import load
 from promptward.user_code.provider_pins import provider_pin
+from promptward.wire.openai_chat import chat_body, chat_reply
 
 
 class Own:
@@ -24,7 +24,8 @@ class Own:
     async def complete(self, ask: Ask) -> Call:
         function = load(ask.model.provider or "", provider_pin(ask.model))
         seconds, started = ask.model.timeout or DEFAULT_TIMEOUT, time.perf_counter()
-        body = copy.deepcopy(chat_body(ask.seeded()))  # the function may change what it is given
+        # A copy, since the function may change what it is given.
+        body = copy.deepcopy(chat_body(ask.model, ask.seeded().request))
         try:
             answer = await call_function(partial(function, body), seconds)
         except TimeoutError:

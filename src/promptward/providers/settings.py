@@ -3,18 +3,17 @@
 import os
 import re
 from pathlib import Path
-from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from msgspec import Struct, structs
 
 from promptward.core.errors import NOWHERE, InputError, Where, unknown
 from promptward.core.model import Model
-from promptward.files.reference import load_reference
-from promptward.providers import DEFAULT_PROVIDER, PROVIDERS
+from promptward.providers import DEFAULT_PROVIDER, PROVIDERS, Preset
 from promptward.transport.http import is_http_url
 from promptward.user_code.loading import load, pin
 from promptward.user_code.provider_pins import provider_pin, with_pin
+from promptward.wire import load_format
 
 _REFERENCE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 _SECRET_NAME = re.compile(r"key|auth|token|secret|cookie|sig|pass|code", re.IGNORECASE)
@@ -50,13 +49,12 @@ def url_variable(model: Model) -> str:
     """The variable that would give this model its endpoint."""
     if named := _REFERENCE.search(model.base_url or ""):
         return named[1]
-    return PROVIDERS[model.provider or DEFAULT_PROVIDER].urls[0]
+    return preset_of(model).urls[0]
 
 
-def wire_format(model: Model) -> Any:
-    """The subclass of hosted.Hosted that speaks to this model."""
-    wire = PROVIDERS[model.provider or DEFAULT_PROVIDER].wire
-    return load_reference(f"promptward.providers.{wire}")
+def preset_of(model: Model) -> Preset:
+    """The preset of the service that this model names."""
+    return PROVIDERS[model.provider or DEFAULT_PROVIDER]
 
 
 def resolve(model: Model, where: Where = NOWHERE, folder: Path | None = None) -> Model:
@@ -73,7 +71,7 @@ def resolve(model: Model, where: Where = NOWHERE, folder: Path | None = None) ->
         raise InputError(unknown("provider", provider, PROVIDERS), where)
     if model.api_key_env and not re.fullmatch(r"[^\W\d]\w*", model.api_key_env):
         raise InputError('"api_key_env" takes the name of a variable, not a key or ${...}.', where)
-    for setting in wire_format(model).unsupported:
+    for setting in load_format(preset_of(model).wire).unsupported:
         if getattr(model, setting) is not None:
             raise InputError(f'the provider "{provider}" has no "{setting}". Remove it.', where)
     url = expand(model.base_url) if model.base_url else _usual_url(model)
@@ -81,7 +79,7 @@ def resolve(model: Model, where: Where = NOWHERE, folder: Path | None = None) ->
 
 
 def _usual_url(model: Model) -> str | None:
-    preset = PROVIDERS[model.provider or DEFAULT_PROVIDER]
+    preset = preset_of(model)
     # With no provider named, only OpenAI's own key shows that OpenAI is meant.
     meant = model.provider or (
         model.api_key_env in (None, "OPENAI_API_KEY") and _first_set("OPENAI_API_KEY")

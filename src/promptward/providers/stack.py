@@ -3,10 +3,11 @@
 from promptward.core.call import Provider
 from promptward.core.model import Model
 from promptward.files.reference import load_reference
+from promptward.providers.hosted import Hosted
 from promptward.providers.own import Own
 from promptward.providers.pacing import Pacing
 from promptward.providers.retry import Retry
-from promptward.providers.settings import is_own, wire_format
+from promptward.providers.settings import is_own
 from promptward.providers.throttle import Throttle
 from promptward.transport.http import Http
 
@@ -24,6 +25,5 @@ def live_provider(model: Model, http: Http, elsewhere: Provider | None = None) -
 
 
 def wire(model: Model, http: Http) -> Provider:
-    """Makes one attempt at each call."""
-    provider: Provider = Own() if is_own(model) else wire_format(model)(http)
-    return provider
+    """The provider that makes one attempt at each call to this model."""
+    return Own() if is_own(model) else Hosted(http)

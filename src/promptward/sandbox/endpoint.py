@@ -4,9 +4,9 @@ import asyncio
 import os
 from dataclasses import dataclass
 
+from promptward.sandbox.routes import error_at
 from promptward.sandbox.variables import url_variables
 from promptward.sandbox.visit import Visit
-from promptward.sandbox.wire import error_response
 from promptward.transport.http import Response
 from promptward.transport.server import Incoming, Server
 
@@ -59,5 +59,5 @@ class Sandbox(Server):
     async def _route(self, request: Incoming) -> Response | None:
         door = self._doors.get(request.path.lstrip("/").partition("/")[0]) or self._doors.get("")
         if door is None or door.visit is None:
-            return error_response(400, "no_sample", "promptward: no case is being played.")
+            return error_at(request.path, 400, "no_sample", "promptward: no case is being played.")
         return await door.visit.serve(request)

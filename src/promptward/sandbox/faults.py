@@ -6,13 +6,11 @@ from msgspec import structs
 
 from promptward.core.application import FaultKind
 from promptward.core.call import Reply
-from promptward.sandbox.wire import error_response
-from promptward.transport.http import Response
 
-# These never reach the model. None is a request that is never answered.
-OUTAGES: dict[FaultKind, Response | None] = {
-    "rate_limit": error_response(429, "rate_limit_exceeded", "Rate limit reached for requests."),
-    "server_error": error_response(500, "server_error", "The server had an error."),
+# Errors, as status, code and message. These never reach the model; None is never answered.
+OUTAGES: dict[FaultKind, tuple[int, str, str] | None] = {
+    "rate_limit": (429, "rate_limit_exceeded", "Rate limit reached for requests."),
+    "server_error": (500, "server_error", "The server had an error."),
     "timeout": None,
 }
 

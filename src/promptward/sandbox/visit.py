@@ -1,28 +1,26 @@
 """The model calls that an application makes for one answer."""
 
 import asyncio
+import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
-from msgspec import Raw, structs
+from msgspec import structs
 
 from promptward.core.application import Fault, FaultKind
 from promptward.core.call import Call, Draw, Request
 from promptward.core.digest import digest
 from promptward.core.errors import SampleError
 from promptward.sandbox.faults import OUTAGES, STAND_INS, damaged
+from promptward.sandbox.routes import error_at, format_at
 from promptward.sandbox.variables import VENDOR_PATH
-from promptward.sandbox.wire import (
-    Chat,
-    completion,
-    error_response,
-    json_response,
-    read_chat,
-    read_embedding,
-)
 from promptward.transport.http import Response
 from promptward.transport.server import Incoming
+from promptward.wire import served_formats
+from promptward.wire.base import Received, ServedFormat, json_response
+
+log = logging.getLogger(__name__)
 
 # Reaches the model: given its name, the request, the draw and the application's own key.
 Upstream = Callable[[str, Request, Draw, str], Awaitable[Call]]
@@ -52,56 +50,54 @@ class Visit:
         self._deadline: asyncio.Timeout | None = None
         self._left = 0.0
 
-    async def serve(self, request: Incoming) -> Response | None:
+    async def serve(self, incoming: Incoming) -> Response | None:
+        """The response to one of the application's requests, or None to leave it unanswered."""
+        path = incoming.path
+        if path.endswith("/models"):
+            return json_response({"object": "list", "data": []})
+        nonce = self.nonce.encode()
+        body = incoming.body.replace(nonce, b"").replace(nonce.strip(), b"")
+        key = "" if VENDOR_PATH in path else incoming.headers.get("authorization", "")
         try:
-            if request.path.endswith("/models"):
-                return json_response({"object": "list", "data": []})
-            nonce = self.nonce.encode()
-            body = request.body.replace(nonce, b"").replace(nonce.strip(), b"")
-            _, for_vendor, vendor_path = request.path.partition(VENDOR_PATH)
-            key = "" if for_vendor else request.headers.get("authorization", "")
-            if request.path.endswith("/chat/completions"):
-                return await self._complete(read_chat(body), key)
-            if request.path.endswith("/embeddings"):
-                return await self._embed(*read_embedding(body), key)
-            asked = vendor_path or request.path.rpartition("/v1")[2]
-            problem = f"the sandbox serves /chat/completions and /embeddings, not {asked}"
-            if for_vendor:
-                problem += ". The call was not sent on. Use the vendor's OpenAI-compatible API"
-            raise SampleError("request", problem)
+            if not (wire := format_at(path)):
+                raise _not_served(path)
+            serve = self._generate if wire.generates else self._pass_on
+            return await serve(wire, wire.decode_request(body), key)
         except SampleError as error:
-            return self._failed(error)
+            log.debug("a call to the sandbox failed: %s", error.kind)
+            self.error = self.error or error
+            return error_at(path, _FAILED, error.kind, f"promptward: {error}")
 
-    def _failed(self, error: SampleError) -> Response:
-        self.error = self.error or error
-        return error_response(_FAILED, error.kind, f"promptward: {error}")
-
-    async def _complete(self, chat: Chat, key: str) -> Response | None:
-        self.requests.append(chat.request)
+    async def _generate(self, wire: ServedFormat, received: Received, key: str) -> Response | None:
+        """Get a model's reply, and spoil it if the fault falls on this call."""
+        self.requests.append(received.request)
         fault = self._fault
         kind = fault.kind if fault and fault.call in (None, len(self.requests)) else None
         if kind:
             self.faults.append(kind)
         if kind in OUTAGES:
-            return OUTAGES[kind]
+            outage = OUTAGES[kind]
+            return error_at(wire.path, *outage) if outage else None
         if kind in STAND_INS:
-            return completion(chat, STAND_INS[kind])
+            return wire.encode_reply(received, STAND_INS[kind])
+        draw = self._next_draw(received)
         async with self._off_the_clock():
-            call = await self._upstream(chat.model, chat.request, self._next_draw(chat), key)
+            call = await self._upstream(received.model, received.request, draw, key)
         if kind:
             call = structs.replace(call, reply=damaged(call.reply, kind))
         self.calls.append(call)
-        return completion(chat, call.reply)
+        return wire.encode_reply(received, call.reply)
 
-    async def _embed(self, model: str, request: Request, key: str) -> Response:
-        async with self._off_the_clock():  # one draw serves all samples: vectors do not vary
-            call = await self._upstream(model, request, Draw(), key)
+    async def _pass_on(self, wire: ServedFormat, received: Received, key: str) -> Response:
+        """Get a reply that never varies, such as vectors. The run keeps none of its text."""
+        async with self._off_the_clock():
+            call = await self._upstream(received.model, received.request, Draw(), key)
         self.calls.append(structs.replace(call, reply=structs.replace(call.reply, text="")))
-        return json_response(Raw(call.reply.text))
+        return wire.encode_reply(received, call.reply)
 
-    def _next_draw(self, chat: Chat) -> Draw:
-        """An application that asks the same thing again wants another answer."""
-        asked = digest(chat.model, chat.request)
+    def _next_draw(self, received: Received) -> Draw:
+        """The sample's draw, or a new one for a repeated request, which wants another answer."""
+        asked = digest(received.model, received.request)
         again = self._repeats[asked]
         self._repeats[asked] += 1
         index, series = self._draw.index, self._draw.series
@@ -118,6 +114,7 @@ class Visit:
 
     @asynccontextmanager
     async def _off_the_clock(self) -> AsyncIterator[None]:
+        """Pause the time limit while any call waits for a real model."""
         now = asyncio.get_running_loop().time
         deadline = self._deadline
         if deadline and not deadline.expired() and (due := deadline.when()) is not None:
@@ -137,6 +134,15 @@ class Visit:
     async def settled(self) -> None:
         """Wait for calls that the application gave up on: they are paid for, so are kept."""
         await self._idle.wait()
+
+
+def _not_served(path: str) -> SampleError:
+    _, for_vendor, vendor_path = path.partition(VENDOR_PATH)
+    served = " and ".join(wire.path for wire in served_formats())
+    problem = f"the sandbox serves {served}, not {vendor_path or path.rpartition('/v1')[2]}"
+    if for_vendor:
+        problem += ". The call was not sent on. Use the vendor's OpenAI-compatible API"
+    return SampleError("request", problem)
 
 
 def fault_after(fault: Fault | None, made: int) -> Fault | None:

@@ -1,33 +1,29 @@
-# mypy: disable-error-code="typeddict-item,typeddict-unknown-key,misc,arg-type,list-item"
-# mypy: disable-error-code="literal-required,var-annotated,operator,unused-ignore"
 """The Anthropic Messages format."""
 
 from contextlib import suppress
-from typing import Any
-from urllib.parse import urlsplit
+from typing import Any, ClassVar, cast
 
 import msgspec
 
-from promptward.core.call import Ask, Message, Reply, Usage
+from promptward.core.call import Reply, Request, Usage
 from promptward.core.errors import SampleError
+from promptward.core.message import Message, is_instruction, message_calls, tool_call
+from promptward.core.model import Model
 from promptward.core.text import split_thinking
-from promptward.providers.chat_format import (
-    calling_message,
-    calls_in,
-    take_output_limit,
-    text_of,
-    tool_call,
-)
-from promptward.providers.hosted import CUT_STREAM, Hosted, chunks, is_whole
 from promptward.transport.failures import failure
 from promptward.transport.http import Response
+from promptward.wire.base import (
+    CUT_STREAM,
+    Json,
+    WireFormat,
+    chunks,
+    echo_of,
+    is_stream,
+    take_output_limit,
+    text_of,
+)
 
-Block = dict[str, Any]
-
-# Later versions refuse `temperature` and `top_p` for every model.
-_VERSION = "2023-06-01"
 _REQUIRED_LIMIT = 4096
-_SYSTEM_ROLES = ("system", "developer")
 _FINISHES = {
     "end_turn": "stop",
     "stop_sequence": "stop",
@@ -39,29 +35,25 @@ _FINISHES = {
 _CHOICES = {"auto": "auto", "none": "none", "required": "any"}
 
 
-class Anthropic(Hosted):
+class Anthropic(WireFormat):
     unsupported = ("seed", "presence_penalty", "frequency_penalty")
+    path = "/messages"
+    # Later versions refuse `temperature` and `top_p` for every model.
+    headers: ClassVar = {"anthropic-version": "2023-06-01"}
 
-    def path(self, ask: Ask) -> str:
-        versioned = urlsplit(ask.model.base_url or "").path.endswith("/v1")
-        return "/messages" if versioned else "/v1/messages"
-
-    def headers(self, ask: Ask, key: str) -> dict[str, str]:
-        return {"anthropic-version": _VERSION} | ({"x-api-key": key} if key else {})
-
-    def body(self, ask: Ask) -> dict[str, Any]:
-        messages = ask.request.messages
-        body: dict[str, Any] = {"model": ask.model.name, "messages": _turns(messages)}
-        if system := [text_of(m.get("content")) for m in messages if m["role"] in _SYSTEM_ROLES]:
+    def encode_request(self, model: Model, request: Request) -> Json:
+        messages = request.messages
+        body: Json = {"model": model.name, "messages": _turns(messages)}
+        if system := [text_of(m.get("content")) for m in messages if is_instruction(m)]:
             body["system"] = "\n\n".join(system)
-        if ask.request.tools:
-            body["tools"] = [_tool(tool) for tool in ask.request.tools]
-        if ask.model.stream:
+        if request.tools:
+            body["tools"] = [_tool(tool) for tool in request.tools]
+        if model.stream:
             body["stream"] = True
-        return body | _parameters(dict(ask.request.parameters))
+        return body | _parameters(dict(request.parameters))
 
-    def reply(self, response: Response) -> Reply:
-        data = msgspec.json.decode(response.body) if is_whole(response) else _assemble(response)
+    def decode_reply(self, response: Response) -> Reply:
+        data = _assemble(response) if is_stream(response) else msgspec.json.decode(response.body)
         if data.get("error"):
             raise failure(response)
         blocks = data["content"]
@@ -76,11 +68,12 @@ class Anthropic(Hosted):
             finish=_FINISHES.get(finish, finish),
             usage=_usage(data.get("usage") or {}),
             model=str(data.get("model") or ""),
-            echo=calling_message(text, calls, anthropic_content=blocks),
+            echo=echo_of(text, calls, anthropic_content=blocks),
         )
 
 
-def _parameters(given: dict[str, Any]) -> dict[str, Any]:
+def _parameters(given: Json) -> Json:
+    """Parameters in the chat format, under this format's names."""
     given["max_tokens"] = take_output_limit(given) or _REQUIRED_LIMIT
     if stop := given.pop("stop", None):
         given["stop_sequences"] = [stop] if isinstance(stop, str) else stop
@@ -100,17 +93,17 @@ def _parameters(given: dict[str, Any]) -> dict[str, Any]:
     return given | ({"output_config": output} if output else {})
 
 
-def _tool(tool: dict[str, Any]) -> dict[str, Any]:
+def _tool(tool: Json) -> Json:
     function = dict(tool["function"])
     schema = function.pop("parameters", None) or {"type": "object", "properties": {}}
     return function | {"input_schema": schema}
 
 
-def _turns(messages: list[Message]) -> list[Message]:
-    """Neighbours of one role are joined: all results of one turn's calls must share a message."""
-    turns: list[Message] = []
+def _turns(messages: list[Message]) -> list[Json]:
+    """Messages as turns. Neighbours of one role are joined, as a turn's tool results must be."""
+    turns: list[Json] = []
     for message in messages:
-        if message["role"] in _SYSTEM_ROLES or not (blocks := _blocks(message)):
+        if is_instruction(message) or not (blocks := _blocks(message)):
             continue
         role = "assistant" if message["role"] == "assistant" else "user"
         if not turns or turns[-1]["role"] != role:
@@ -119,9 +112,10 @@ def _turns(messages: list[Message]) -> list[Message]:
     return turns
 
 
-def _blocks(message: Message) -> list[Block]:
+def _blocks(message: Message) -> list[Json]:
+    """A message's content blocks."""
     if "anthropic_content" in message:  # thinking is signed, and must go back unchanged
-        return list(message["anthropic_content"])
+        return list(cast(Json, message)["anthropic_content"])
     content = message.get("content")
     if message["role"] == "tool":
         result = {"tool_use_id": message.get("tool_call_id"), "content": text_of(content)}
@@ -129,9 +123,9 @@ def _blocks(message: Message) -> list[Block]:
     said = [{"type": "text", "text": content}] if isinstance(content, str) else content
     uses = [
         {"type": "tool_use", "id": call.id, "name": call.name, "input": _input(call.arguments)}
-        for call in calls_in(message)
+        for call in message_calls(message)
     ]
-    return [*(said if content else []), *uses]  # type: ignore[misc]
+    return [*said, *uses] if content and said else uses
 
 
 def _input(arguments: str) -> Any:
@@ -141,7 +135,7 @@ def _input(arguments: str) -> Any:
     return arguments
 
 
-def _usage(usage: dict[str, Any]) -> Usage | None:
+def _usage(usage: Json) -> Usage | None:
     if usage.get("output_tokens") is None:
         return None
     fresh, written, cached = (
@@ -152,10 +146,10 @@ def _usage(usage: dict[str, Any]) -> Usage | None:
     return Usage(fresh + written + cached, int(usage["output_tokens"]), cached, int(thinking or 0))
 
 
-def _assemble(response: Response) -> dict[str, Any]:
+def _assemble(response: Response) -> Json:
     """A stream's events as the body that the endpoint would have sent whole."""
-    whole: dict[str, Any] = {}
-    blocks: dict[int, Block] = {}
+    whole: Json = {}
+    blocks: dict[int, Json] = {}
     pieces: dict[tuple[int, str], list[str]] = {}
     for event in chunks(response):
         match event.get("type"):

@@ -1,67 +1,62 @@
-# mypy: disable-error-code="typeddict-item,typeddict-unknown-key,misc,arg-type,list-item"
-# mypy: disable-error-code="literal-required,var-annotated,operator,unused-ignore"
 """The OpenAI Responses format."""
 
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
-from promptward.core.call import Ask, Message, Reply, Usage
+from promptward.core.call import Reply, Request, Usage
 from promptward.core.errors import SampleError
+from promptward.core.message import Message, message_calls, tool_call
+from promptward.core.model import Model
 from promptward.core.text import split_thinking
-from promptward.providers.chat_format import (
-    calling_message,
-    calls_in,
+from promptward.transport.http import Response
+from promptward.wire.base import (
+    CUT_STREAM,
+    Json,
+    WireFormat,
+    chunks,
+    echo_of,
+    is_stream,
+    reported,
     take_output_limit,
     text_of,
-    tool_call,
 )
-from promptward.providers.hosted import CUT_STREAM, Hosted, chunks, is_whole, reported
-from promptward.transport.http import Response
-
-Item = dict[str, Any]
 
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
 
 
-class OpenAIResponses(Hosted):
+class OpenAIResponses(WireFormat):
     unsupported = ("seed", "stop", "presence_penalty", "frequency_penalty")
+    path = "/responses"
 
-    def path(self, ask: Ask) -> str:
-        return "/responses"
-
-    def body(self, ask: Ask) -> dict[str, Any]:
-        items = [item for message in ask.request.messages for item in _items(message)]
+    def encode_request(self, model: Model, request: Request) -> Json:
+        items = [item for message in request.messages for item in _items(message)]
         # Unless told not to, OpenAI keeps every test conversation for 30 days or more.
-        body: dict[str, Any] = {"model": ask.model.name, "input": items, "store": False}
-        if ask.request.tools:
+        body: Json = {"model": model.name, "input": items, "store": False}
+        if request.tools:
             # Unlike in the chat format, a tool here is strict unless it says otherwise.
             body["tools"] = [
                 {"type": "function", "strict": False, "parameters": {}, **tool["function"]}
-                for tool in ask.request.tools
+                for tool in request.tools
             ]
             body["include"] = ["reasoning.encrypted_content"]
-        if ask.model.stream:
+        if model.stream:
             body["stream"] = True
-        return body | _parameters(dict(ask.request.parameters))
+        return body | _parameters(dict(request.parameters))
 
-    def reply(self, response: Response) -> Reply:
-        data = msgspec.json.decode(response.body) if is_whole(response) else _ending(response)
+    def decode_reply(self, response: Response) -> Reply:
+        data = _ending(response) if is_stream(response) else msgspec.json.decode(response.body)
         if data.get("error") or data.get("status") not in (None, "completed", "incomplete"):
             raise reported(response, data.get("error") or {"message": data["status"]})
-        items = data["output"]
-        parts = [part for item in items if item["type"] == "message" for part in item["content"]]
+        items, parts, thoughts, calls = data["output"], [], [], []
+        for item in items:
+            if item["type"] == "message":
+                parts += item["content"]
+            elif item["type"] == "reasoning":
+                thoughts.append(text_of(item.get("content") or item.get("summary")))
+            elif item["type"] == "function_call":
+                calls.append(tool_call(item.get("call_id"), item["name"], item.get("arguments")))
         text, thought = split_thinking(text_of(parts))
-        thoughts = [
-            text_of(item.get("content") or item.get("summary"))
-            for item in items
-            if item["type"] == "reasoning"
-        ]
-        calls = [
-            tool_call(item.get("call_id"), item["name"], item.get("arguments"))
-            for item in items
-            if item["type"] == "function_call"
-        ]
         cut = (data.get("incomplete_details") or {}).get("reason")
         finish = "length" if cut == "max_output_tokens" else cut
         return Reply(
@@ -72,20 +67,21 @@ class OpenAIResponses(Hosted):
             finish=str(finish or ("tool_calls" if calls else "stop")),
             usage=_usage(data.get("usage") or {}),
             model=str(data.get("model") or ""),
-            echo=calling_message(text, calls, responses_output=items),
+            echo=echo_of(text, calls, responses_output=items),
         )
 
 
-def _items(message: Message) -> list[Item]:
+def _items(message: Message) -> list[Json]:
+    """A message as input items."""
     if "responses_output" in message:  # reasoning must go back with the calls that it led to
-        return list(message["responses_output"])
+        return list(cast(Json, message)["responses_output"])
     content = message.get("content")
     if message["role"] == "tool":
         result = {"call_id": message.get("tool_call_id"), "output": text_of(content)}
         return [{"type": "function_call_output", **result}]
     calls = [
         {"type": "function_call", "call_id": c.id, "name": c.name, "arguments": c.arguments}
-        for c in calls_in(message)
+        for c in message_calls(message)
     ]
     if isinstance(content, list) and any(part.get("type") != "text" for part in content):
         raise SampleError("request", "the openai-responses provider sends text only")
@@ -93,7 +89,8 @@ def _items(message: Message) -> list[Item]:
     return [said, *calls] if content or not calls else calls
 
 
-def _parameters(given: dict[str, Any]) -> dict[str, Any]:
+def _parameters(given: Json) -> Json:
+    """Parameters in the chat format, under this format's names."""
     if limit := take_output_limit(given):
         given["max_output_tokens"] = limit
     if effort := given.pop("reasoning_effort", None):
@@ -107,7 +104,7 @@ def _parameters(given: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def _usage(usage: dict[str, Any]) -> Usage | None:
+def _usage(usage: Json) -> Usage | None:
     if usage.get("output_tokens") is None:
         return None
     counts = (
@@ -120,7 +117,7 @@ def _usage(usage: dict[str, Any]) -> Usage | None:
 
 
 def _ending(response: Response) -> Any:
-    """A stream's last event carries the whole reply."""
+    """The whole reply, which a stream's last event carries."""
     for event in chunks(response):
         if event.get("type") in _ENDINGS:
             return event["response"]

@@ -1,0 +1,265 @@
+"""The OpenAI Chat Completions format, which most endpoints speak."""
+
+from collections.abc import Iterator
+from typing import cast
+
+import msgspec
+from msgspec import Struct, structs
+
+from promptward.core.call import Reply, Request, Usage
+from promptward.core.errors import SampleError
+from promptward.core.message import Message, message_calls, written_call
+from promptward.core.model import Model
+from promptward.core.text import split_thinking
+from promptward.transport.failures import failure
+from promptward.transport.http import Response
+from promptward.wire.base import (
+    CUT_STREAM,
+    Json,
+    Received,
+    ServedFormat,
+    chunks,
+    is_stream,
+    json_response,
+    take_output_limit,
+    text_of,
+)
+
+# These do not decide a reply, and would make every request look new.
+INCIDENTAL = ("user", "metadata", "store", "safety_identifier", "prompt_cache_key")
+UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_CHUNK_CHARACTERS = 8
+_FAILED_FINISHES = ("insufficient_system_resource", "aborted", "error")
+_STREAMED_TEXTS = ("content", "refusal", "reasoning_content", "reasoning")
+
+
+class _NamedFunction(Struct):
+    name: str
+
+
+class _ChatCall(Struct):
+    function: _NamedFunction | None = None
+
+
+class _ChatMessage(Struct):
+    """As much of a message as the product reads."""
+
+    role: str = ""
+    content: str | list[Json] | None = None
+    tool_calls: list[_ChatCall] | None = None
+
+
+class _ChatMessages(Struct):
+    messages: list[_ChatMessage]
+
+
+class _ChatHead(Struct):
+    messages: list[Message]
+    model: str | None = None
+    tools: list[Json] | None = None
+    stream: bool | None = None
+    stream_options: Json | None = None
+
+
+class OpenAIChat(ServedFormat):
+    path = "/chat/completions"
+
+    def encode_request(self, model: Model, request: Request) -> Json:
+        streamed = {"stream": True, "stream_options": {"include_usage": True}}
+        return (streamed if model.stream else {}) | chat_body(model, request)
+
+    def decode_reply(self, response: Response) -> Reply:
+        data = _assemble(response) if is_stream(response) else msgspec.json.decode(response.body)
+        if data.get("error") or not data.get("choices"):
+            raise failure(response)
+        return chat_reply(data)
+
+    def decode_request(self, body: bytes) -> Received:
+        try:
+            fields = msgspec.json.decode(body, type=Json)
+            head = msgspec.convert(fields, _ChatHead)
+            msgspec.convert(fields, _ChatMessages)
+        except UNREADABLE as error:
+            raise SampleError("request", f"this is no chat request in UTF-8: {error}") from None
+        if not head.messages or not all("role" in message for message in head.messages):
+            problem = '"messages" needs at least one message, each with a "role"'
+            raise SampleError("request", problem)
+        if fields.get("n") not in (None, 1):
+            raise SampleError("request", 'the sandbox gives one choice a call, so "n" must be 1')
+        left_out = (*_ChatHead.__struct_fields__, *INCIDENTAL)
+        parameters = {k: v for k, v in fields.items() if k not in left_out and v is not None}
+        return Received(
+            head.model or "",
+            Request(head.messages, head.tools or [], parameters),
+            bool(head.stream),
+            bool((head.stream_options or {}).get("include_usage")),
+        )
+
+    def encode_reply(self, received: Received, reply: Reply) -> Response:
+        head = {"id": "chatcmpl-sandbox", "created": 0, "model": reply.model or received.model}
+        message, usage = _written_message(reply), _written_usage(reply.usage)
+        if not received.stream:
+            choice = {"index": 0, "message": message, "finish_reason": reply.finish}
+            return json_response(head | {"object": "chat.completion", "choices": [choice], **usage})
+        parts = [_chunk(delta) for delta in _deltas(message)] + [_chunk({}, reply.finish)]
+        if received.stream_usage and usage:
+            parts.append({"choices": [], **usage})
+        head["object"] = "chat.completion.chunk"
+        data = [*(msgspec.json.encode(head | part) for part in parts), b"[DONE]"]
+        body = b"".join(b"data: %s\n\n" % item for item in data)
+        return Response(200, {"content-type": "text/event-stream; charset=utf-8"}, body)
+
+    def encode_error(self, status: int, code: str, message: str) -> Response:
+        return openai_error(status, code, message)
+
+
+class OlderChat(OpenAIChat):
+    """For endpoints that know the output limit only as `max_tokens`, and ignore its newer name."""
+
+    def encode_request(self, model: Model, request: Request) -> Json:
+        body = super().encode_request(model, request)
+        if limit := take_output_limit(body):
+            body["max_tokens"] = limit
+        return body
+
+
+def chat_body(model: Model, request: Request) -> Json:
+    """A request's body, without the fields that ask for a stream."""
+    body: Json = {"model": model.name, "messages": request.messages}
+    if request.tools:
+        body["tools"] = request.tools
+    return body | request.parameters
+
+
+def chat_reply(data: Json) -> Reply:
+    """The reply in a chat completion's first choice."""
+    choice = data["choices"][0]
+    message, finish = choice["message"], str(choice.get("finish_reason") or "stop")
+    if finish in _FAILED_FINISHES:
+        raise SampleError("server", f'the endpoint gave up on the reply: "{finish}"')
+    text, thought = split_thinking(text_of(message.get("content")))
+    calls = message_calls(message)
+    return Reply(
+        text=text,
+        reasoning=text_of(message.get("reasoning_content") or message.get("reasoning")) or thought,
+        refusal=text_of(message.get("refusal")),
+        tool_calls=calls,
+        finish=finish,
+        usage=_usage(data.get("usage") or {}),
+        model=str(data.get("model") or ""),
+        fingerprint=str(data.get("system_fingerprint") or ""),
+        echo=cast(Message, {"role": "assistant"} | message if calls else {}),
+    )
+
+
+def _usage(usage: Json) -> Usage | None:
+    if usage.get("completion_tokens") is None:
+        return None
+    cached = (
+        (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+        or usage.get("cached_tokens")
+        or usage.get("prompt_cache_hit_tokens")
+    )
+    reasoning = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
+    counts = (usage.get("prompt_tokens"), usage["completion_tokens"], usage.get("total_tokens"))
+    sent, output, total = (int(count or 0) for count in counts)
+    # Some endpoints count thinking in the total alone, and charge for it as output.
+    hidden = max(0, total - sent - output) if sent else 0
+    return Usage(sent, output + hidden, int(cached or 0), int(reasoning or hidden))
+
+
+def _assemble(response: Response) -> Json:
+    """A stream's chunks as the body that the endpoint would have sent whole."""
+    whole: Json = {}
+    deltas: list[Json] = []
+    finish, done = None, False
+    for chunk in chunks(response):
+        if done := chunk.get("done") is True:
+            break
+        whole |= {key: value for key, value in chunk.items() if value}
+        for choice in chunk.get("choices") or []:
+            if not choice.get("index"):
+                deltas.append(choice.get("delta") or {})
+                finish = choice.get("finish_reason") or finish
+    if not deltas or not (done or finish):
+        raise SampleError("network", CUT_STREAM)
+    message: Json = {"role": "assistant", "content": None}
+    for key in _STREAMED_TEXTS:
+        if text := "".join(text_of(delta.get(key)) for delta in deltas):
+            message[key] = text
+    if calls := _joined_calls(deltas):
+        message["tool_calls"] = calls
+    return whole | {"choices": [{"message": message, "finish_reason": finish}]}
+
+
+def _joined_calls(deltas: list[Json]) -> list[Json]:
+    """Whole tool calls from their streamed parts."""
+    calls: dict[int, Json] = {}
+    parts = [part for delta in deltas for part in delta.get("tool_calls") or []]
+    for part in parts:
+        # Gemini sends each call whole, with no index.
+        index = part.pop("index", None)
+        empty = {"function": {"arguments": ""}}
+        call = calls.setdefault(len(calls) if index is None else index, empty)
+        function = part.pop("function", None) or {}
+        call |= {key: value for key, value in part.items() if value}
+        call["function"]["name"] = function.get("name") or call["function"].get("name", "")
+        call["function"]["arguments"] += function.get("arguments") or ""
+    return list(calls.values())
+
+
+def openai_error(status: int, code: str, message: str) -> Response:
+    """An error in the shape that all of OpenAI's protocols share."""
+    error = {"message": message, "type": code, "param": None, "code": code}
+    return json_response({"error": error}, status)
+
+
+def _written_message(reply: Reply) -> Json:
+    """A reply as the message of a chat completion."""
+    message: Json = {"role": "assistant", "content": reply.text}
+    if reply.reasoning:
+        message["reasoning_content"] = reply.reasoning
+    if reply.refusal:
+        message["refusal"] = reply.refusal
+    if reply.tool_calls:
+        message["content"] = reply.text or None
+        # Some endpoints sign their tool calls, and want the signature back.
+        signed = {call.get("id"): call for call in reply.echo.get("tool_calls") or []}
+        message["tool_calls"] = []
+        for number, call in enumerate(reply.tool_calls):
+            written = written_call(structs.replace(call, id=call.id or f"call_{number}"))
+            message["tool_calls"].append({**signed.get(call.id, {}), **written})
+    return message
+
+
+def _chunk(delta: Json, finish: str | None = None) -> Json:
+    return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
+
+
+def _deltas(message: Json) -> Iterator[Json]:
+    """A message in the small pieces in which it is streamed."""
+    yield {"role": "assistant", "content": ""}
+    for key in ("reasoning_content", "refusal", "content"):
+        yield from ({key: piece} for piece in _pieces(message.get(key) or ""))
+    for index, call in enumerate(message.get("tool_calls", [])):
+        opening = {"index": index, "function": call["function"] | {"arguments": ""}}
+        yield {"tool_calls": [call | opening]}
+        for piece in _pieces(call["function"]["arguments"]):
+            yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
+
+
+def _pieces(text: str) -> list[str]:
+    return [text[at : at + _CHUNK_CHARACTERS] for at in range(0, len(text), _CHUNK_CHARACTERS)]
+
+
+def _written_usage(usage: Usage | None) -> Json:
+    if usage is None:
+        return {}
+    counts = {
+        "prompt_tokens": usage.input,
+        "completion_tokens": usage.output,
+        "total_tokens": usage.input + usage.output,
+        "prompt_tokens_details": {"cached_tokens": usage.cached},
+        "completion_tokens_details": {"reasoning_tokens": usage.reasoning},
+    }
+    return {"usage": counts}
