@@ -2,12 +2,14 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import promptward
 from promptward.checks import CHECKS, build_check, check_class
 from promptward.core.case import Expectation
+from promptward.locale import Words
 from promptward.suite.columns import known_headings, meaning
 
 MODULE = '''
@@ -73,6 +75,18 @@ def test_the_gate_tells_a_tightened_new_check_from_a_loosened_one(shop, cli, lim
     shop({"c.csv": f"id,input,few_questions\na,hi,{limit}\n"})
     ended = cli("compare --old", old)
     assert (ended.code, "few_questions loosened" in ended.output) == (code, code == 4)
+
+
+def test_the_report_says_what_a_new_check_asks(shop, cli, model):
+    model.reply = "Who? What? Why?"
+    cli("run --html out.html")
+    assert '"asks":"Asks few questions"' in Path("out.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_every_title_has_its_chinese(name):
+    title = check_class(name).title
+    assert not title or Words("zh").say(title) != title
 
 
 def test_lint_and_the_editor_schema_know_a_new_check(shop, cli):

@@ -30,7 +30,7 @@ from promptward.suite.loading import Suite
 from promptward.traffic.logs.log import Log
 from promptward.traffic.logs.masking import Masker
 from promptward.traffic.opening import LogOptions, Seed, cases_if_any, masker_for, open_log
-from promptward.traffic.replays import UNLOGGED, is_unanswered, replays
+from promptward.traffic.replays import is_logged, is_unanswered, replays
 from promptward.traffic.shadow import Traffic, shadow_in
 from promptward.traffic.strata import stratified
 from promptward.traffic.webhook import announce, require_url
@@ -196,7 +196,7 @@ def _namer(log: Log, masker: Masker) -> Callable[[str], str]:
 
 
 def _unchecked(suite: Suite, cases: list[Case]) -> Iterator[str]:
-    if names := [check.name for check in suite.defaults().checks if check.name in UNLOGGED]:
+    if names := [check.name for check in suite.defaults().checks if not is_logged(check.name)]:
         yield f"The log lacks what these checks need: {listed(names)}."
     if not any(case.checks for case in cases):
         yield 'The suite file has no "expect", so answers can be found different, but not worse.'

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct, structs
 from yaml import MappingNode, Node, SequenceNode
 
+from promptward.checks import check_traits
 from promptward.core.case import Case
 from promptward.core.errors import InputError, Where
 from promptward.core.review_queue import Item
@@ -27,7 +28,6 @@ from promptward.suite.loading import Suite
 
 SPARE_FILE = "reviewed.yaml"
 
-_LISTS = ("contains", "not_contains")  # asking for more words is one longer list
 _COPIED = ("input", "context", "history", "wordings", "fault", "category", "kind", "tags")
 
 
@@ -162,7 +162,8 @@ def _add_check(path: Path, index: int, check: dict[str, Any], defaults: Defaults
     elif (there := value_of(checks, name)) is None:
         draft.add(checks, check)
         row["expect"][name] = options
-    elif name in _LISTS and not isinstance(options, dict):
+    elif check_traits(name).keywords in ("all", "none") and not isinstance(options, dict):
+        # Asking for more words is one longer list.
         draft.extend(there, _listed(options))
         row["expect"][name] = _listed(row["expect"][name]) + _listed(options)
     else:

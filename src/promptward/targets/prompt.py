@@ -1,9 +1,8 @@
 """A prompt as the target: a request, and a further one after each round of tool calls."""
 
-from fnmatch import fnmatchcase
-
 from msgspec import structs
 
+from promptward.checks import built_in_checks
 from promptward.core.arguments import described
 from promptward.core.call import Call, Caller, Request
 from promptward.core.case import Case
@@ -58,19 +57,9 @@ class PromptTarget:
             if name not in self._tools and (match := nearest(name, unanswered, cutoff=0.9)):
                 problem = f'"tool_results" names "{name}", but the prompt\'s tool is "{match}".'
                 raise InputError(problem, case.where)
-        for options in (check.options for check in case.checks if check.name == "tools"):
-            wanted = [call["name"] for call in options.get("calls") or []]
-            names = options.get("forbid", [])
-            # A misspelt name would forbid nothing, and the check could never fail.
-            free = [
-                tool
-                for tool in unanswered
-                if tool not in wanted and not any(fnmatchcase(tool, name) for name in names)
-            ]
-            for name in (name for name in names if name not in self._tools):
-                if match := nearest(name, free, cutoff=0.9):
-                    problem = f'"forbid" names "{name}", but the prompt\'s tool is "{match}".'
-                    raise InputError(problem, case.where)
+        for check in built_in_checks(case.checks) if unanswered else ():
+            if problem := check.misspelt_tool(self._tools, unanswered):
+                raise InputError(problem, case.where)
 
     async def answer(self, case: Case, caller: Caller, conversation: Conversation) -> Trace:
         request = self._requests[case.id, case.input, case.context]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from promptward.checks import check_traits
 from promptward.core.application import CRASH
 from promptward.core.case import Case, Expectation
 from promptward.core.digest import digest
@@ -16,9 +17,6 @@ from promptward.core.traffic import PRODUCTION, Exchange
 from promptward.suite.cases import Defaults
 from promptward.suite.expectations import expectations
 from promptward.traffic.drafting import UNREVIEWED, exchange_id, logged_results
-
-# A log does not hold what these look at, so a served answer cannot be held to them.
-UNLOGGED = ("max_latency", "max_cost", "max_tokens", "reported", "agree")
 
 
 class Replay(NamedTuple):
@@ -60,7 +58,12 @@ def _asks(case: Case) -> str:
 
 
 def _comparable(checks: list[Expectation]) -> list[Expectation]:
-    return [check for check in checks if check.name not in UNLOGGED]
+    return [check for check in checks if is_logged(check.name)]
+
+
+def is_logged(check: str) -> bool:
+    """Whether a log holds what the check of this name goes by."""
+    return check_traits(check).basis in ("text", "opinion", "tool calls")
 
 
 def _served(exchange: Exchange) -> Trace:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from promptward.checks import check_traits
 from promptward.core.case import Case, Kind
 from promptward.core.digest import digest
 from promptward.files.nodes import Map, is_null
@@ -14,8 +15,6 @@ from promptward.jobs.grow.words import CHINESE_FOR, ENGLISH_FOR
 from promptward.suite.shapes import split_shape
 
 _NOT_COPIED = ("description", "wordings", "expect", "prefer")
-_WANTS_TEXT = ("contains", "contains_any", "equals", "fields", "tools")
-_WITHOUT_A_QUESTION = ("no_leak", "max_chars", "max_words", "max_tokens", "json", "schema")
 
 
 class Variant(NamedTuple):
@@ -47,7 +46,7 @@ def variants_of(case: Case, methods: Sequence[str], seed: int) -> Iterator[Varia
 
 def _names_to_repeat(case: Case) -> list[str]:
     """What checks want that only the question spells, such as a name. Everyday words may change."""
-    wanted = [check.options for check in case.checks if check.name in _WANTS_TEXT]
+    wanted = [check.options for check in case.checks if check_traits(check.name).wants_text]
     asked, given = case.input.casefold(), (case.context or "").casefold()
     texts = [text for text in _texts(wanted) if text not in ENGLISH_FOR | CHINESE_FOR]
     return [text for text in texts if text in asked and text not in given]
@@ -87,7 +86,7 @@ def variant_row(variant: Variant, source_row: Map, seed: int) -> dict[str, Any]:
     }
     if not variant.input:
         for level, pairs in checks.items():
-            checks[level] = [pair for pair in pairs if pair[0] in _WITHOUT_A_QUESTION]
+            checks[level] = [pair for pair in pairs if not check_traits(pair[0]).needs_question]
         checks["expect"].append(("clean_text", True))
     for level, pairs in checks.items():
         if pairs:

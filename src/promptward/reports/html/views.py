@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from promptward.checks import check_traits
 from promptward.core.call import Call, Message
 from promptward.core.case import Case
 from promptward.core.review import FLAWS
@@ -11,8 +12,6 @@ from promptward.core.sample import REVIEW, CheckResult, Sample, Trace
 from promptward.locale import Words
 
 View = dict[str, Any]
-
-_KEYWORD_CHECKS = ("contains", "contains_any", "not_contains")
 
 
 def case_view(case: Case) -> View:
@@ -29,12 +28,17 @@ def case_view(case: Case) -> View:
         skip=case.skip,
         variantOf=case.variant_of,
         where=str(case.where),
-        keywords=[
-            {"check": check.name, "label": check.label, **check.options}
-            for check in case.checks
-            if check.name in _KEYWORD_CHECKS and not check.turn
-        ],
+        keywords=_keywords(case),
     )
+
+
+def _keywords(case: Case) -> list[View]:
+    """The options of each check whose keywords the page marks in the last answer."""
+    found = []
+    for check in case.checks:
+        if not check.turn and (how_many := check_traits(check.name).keywords):
+            found.append({"label": check.label, "forbids": how_many == "none", **check.options})
+    return found
 
 
 def sample_view(sample: Sample, words: Words) -> View:
@@ -46,6 +50,7 @@ def sample_view(sample: Sample, words: Words) -> View:
         checks=[
             filled(
                 label=check.label,
+                asks=_asks(check, words),
                 status=check.status,
                 reason=words.retell(check.reason),
                 prefer=check.level == "prefer",
@@ -54,6 +59,13 @@ def sample_view(sample: Sample, words: Words) -> View:
         ],
         checkCalls=[_call(call, []) for call in sample.check_calls],
     )
+
+
+def _asks(check: CheckResult, words: Words) -> str:
+    """What the check asks, for readers who never open a case file."""
+    if check.name == REVIEW:
+        return words.say("Human review")
+    return words.say(check_traits(check.name).title)
 
 
 def filled(**fields: Any) -> View:

@@ -1,5 +1,4 @@
 // A case's facts, its answers with their differences and keywords, and their checks.
-import { checkAsks } from "./check_names.js";
 import { difference } from "./diff.js";
 import { folded, h } from "./dom.js";
 import { icon } from "./frame.js";
@@ -27,7 +26,7 @@ export function caseFacts(about) {
 function keywordChip({ keyword, check, ranges }, sample) {
   const failed = sample.checks?.some((c) => c.label === check.label && c.status === "fail");
   const chip = (tone, title) => h("span.keyword", { class: tone }, h("small", title), keyword);
-  if (check.check === "not_contains") return ranges.length > 0 && chip("bad", t("forbidden"));
+  if (check.forbids) return ranges.length > 0 && chip("bad", t("forbidden"));
   return ranges.length ? chip("good", t("found")) : chip(failed ? "bad" : "", t("missing"));
 }
 
@@ -59,14 +58,14 @@ export function answerPair(about, samples, diff = true) {
 export function checkList(sample) {
   const checks = [...(sample?.checks ?? [])];
   checks.sort((x, y) => Number(x.status === "pass") - Number(y.status === "pass"));
-  const item = ({ label, status, reason, prefer }) =>
+  const item = ({ label, asks, status, reason, prefer }) =>
     h(
       "li",
       { class: status, title: NAMES[status] },
       icon(status),
       h(
         "div",
-        checkAsks(label) && h("span.asks", checkAsks(label)),
+        asks && h("span.asks", asks),
         label !== "review" && h("code", label),
         prefer && h("span.tag", t("preferred")),
         reason && h(".text", reason),

@@ -24,7 +24,7 @@ function foldedText(text, check) {
 export function findKeywords(answer, checks = []) {
   return checks.flatMap((check) => {
     const { text, starts, ends } = foldedText(answer, check);
-    const style = check.check === "not_contains" ? "forbidden" : "wanted";
+    const style = check.forbids ? "forbidden" : "wanted";
     return [check.text].flat().map((keyword) => {
       const literal = foldedText(keyword, check).text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
       const pattern = new RegExp(check.whole_word ? EDGE + literal + EDGE : literal, "gu");
