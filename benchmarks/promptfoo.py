@@ -1,7 +1,7 @@
 """Do promptfoo and an imported suite agree? Both run against one mock endpoint.
 
     python benchmarks/promptfoo.py forms [--record]
-    python benchmarks/promptfoo.py samples ../shared/data/promptfoo
+    python benchmarks/promptfoo.py samples DATA/promptfoo
 
 It needs `promptfoo` on PATH, and no network: on Linux, run it inside `unshare -n` with loopback up.
 

@@ -1,6 +1,6 @@
 """How often `shadow` raises a false alarm, and how often it finds 30 bad requests in 600.
 
-    python benchmarks/segments.py ../shared/data/repeats/cruxeval_output.csv
+    python benchmarks/segments.py DATA/repeats/cruxeval_output.csv
 
 Each request passes its check at a rate that GPT-4 showed on one task, in production and in the new
 version alike. Where the two answers agree on the check, their wording differs 30% of the time.

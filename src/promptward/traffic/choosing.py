@@ -42,10 +42,10 @@ class Choice(NamedTuple):
     estimated: bool  # that share is a sample's
 
 
-class _Pool:
-    """The distinct inputs with the lowest hashes: a rare one has a frequent one's chance.
+class _InputPool:
+    """The distinct inputs with the lowest hashes, so that a rare one has a frequent one's chance.
 
-    One that is held at the end was held from its first request, so its count is exact.
+    An input that is held at the end was held from its first request, so its count is exact.
     """
 
     def __init__(self, size: int) -> None:
@@ -64,8 +64,8 @@ class _Pool:
 
 
 def choose(traffic: Iterable[Exchange], cases: list[Case], wanted: int, seed: int) -> Choice:
-    """Failures come first, then fallbacks, each by frequency; then inputs by their rarity."""
-    pools = {trouble: _Pool(max(POOL, wanted)) for trouble in _URGENCY}
+    """Rank requests that the suite lacks: failures, fallbacks, then the rest, rarest first."""
+    pools = {trouble: _InputPool(max(POOL, wanted)) for trouble in _URGENCY}
     gauge: list[str] = []
     random, salt, count = Random(seed), str(seed).encode(), 0
     for count, exchange in enumerate(traffic, 1):
@@ -77,13 +77,16 @@ def choose(traffic: Iterable[Exchange], cases: list[Case], wanted: int, seed: in
         elif (place := int(random.random() * count)) < GAUGE:
             gauge[place] = exchange.input
     suite, usual = Index(), Index()
-    inputs = {text for case in cases for text in (*case.wordings, *(s.input for s in case.steps()))}
+    inputs: set[str] = set()
+    for case in cases:
+        inputs.update(case.wordings, (step.input for step in case.steps()))
     for text in sorted(inputs):
         suite.add(print_of(text), symbols_of(text))
     uncovered = 0
     for found in map(print_of, gauge):
         usual.add(found)
-        uncovered += not suite.resembling(found)
+        if not suite.resembling(found):
+            uncovered += 1
     held = [candidate for pool in pools.values() for candidate in pool.held.values()]
     weighed = sum(candidate.seen for candidate in held)
     fresh = _distinct(held, suite, set(map(gist, inputs)))
@@ -94,13 +97,12 @@ def choose(traffic: Iterable[Exchange], cases: list[Case], wanted: int, seed: in
         return _URGENCY[exchange.trouble], order or 1, candidate.rank
 
     known = weighed - sum(candidate.seen for candidate in fresh)
-    return Choice(
-        sorted(fresh, key=priority), weighed, known, uncovered / len(gauge), count > GAUGE
-    )
+    fresh.sort(key=priority)
+    return Choice(fresh, weighed, known, uncovered / len(gauge), count > GAUGE)
 
 
 def _with_trouble(exchange: Exchange) -> Exchange:
-    """An empty answer is a failure and a refusal is a fallback, though no field says so."""
+    """The exchange, marked a failure if its answer is empty, or a fallback if it refuses."""
     output = exchange.output
     if exchange.trouble or output is None or (exchange.tools and not output):
         return exchange

@@ -32,7 +32,7 @@ _MEANINGFUL = regex.compile(rf"[\p{{L}}\p{{N}}]+|{_SYMBOL.pattern}")
 
 
 def gist(text: str) -> str:
-    """Equal for inputs that differ only in case, width, punctuation, addresses or long numbers."""
+    """A key that ignores an input's case, width, punctuation, addresses and long numbers."""
     general = _general(text)
     return "".join(_MEANINGFUL.findall(general)) or general
 
@@ -48,12 +48,13 @@ def _general(text: str) -> str:
 
 
 def print_of(text: str) -> Print:
+    """An input's fingerprint: the set of its fragments, without courtesies and particulars."""
     ends = text if len(text) <= 2 * _ENDS else f"{text[:_ENDS]} {text[-_ENDS:]}"
     return frozenset(fragments(_COURTESY.sub(" ", _general(ends)))) or frozenset([gist(text)])
 
 
 class Index:
-    """Prints, numbered as they are added."""
+    """Fingerprints, numbered as they are added, among which close ones are found quickly."""
 
     def __init__(self) -> None:
         self._sizes: list[int] = []
@@ -67,7 +68,7 @@ class Index:
         self._symbols.append(symbols)
 
     def resembling(self, found: Print) -> int:
-        """How many are as close as the `similar` check asks."""
+        """How many are close enough to `found` to pass the `similar` check."""
         return sum(1 for _ in self._close(found, THRESHOLDS["lexical"]))
 
     def duplicate(self, found: Print, symbols: str) -> int | None:

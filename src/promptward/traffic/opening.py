@@ -1,4 +1,4 @@
-"""What the jobs that read production logs share."""
+"""Opening a production log, and the masker and cases that go with it."""
 
 from collections.abc import Mapping, Sequence
 from glob import glob
@@ -15,9 +15,9 @@ from promptward.engine.options import File, case_patterns, checked
 from promptward.files.text import locate
 from promptward.suite.loading import Suite
 from promptward.templates.request import Renderer
-from promptward.traffic.logs.fields import checked_mapping
 from promptward.traffic.logs.log import Log
 from promptward.traffic.logs.masking import Masker
+from promptward.traffic.logs.plain import checked_mapping
 
 Seed = Annotated[int, Meta(ge=0, le=10**9)]
 
@@ -34,34 +34,32 @@ class LogOptions(TypedDict, total=False):
 def open_log(
     files: File | Sequence[File], options: LogOptions, suite: Suite, prompt: Prompt | None
 ) -> Log:
-    """A variable of `prompt` that the suite does not set is looked for in each record."""
+    """The log in these files. Variables of `prompt` that the suite leaves unset come from it."""
     paths: list[Path] = []
     for name in case_patterns(files):
         path = locate(Path(), name)  # Windows shells leave wildcards alone
         paths += [path] if path.exists() else sorted(map(Path, glob(str(path)))) or [path]  # noqa: PTH207
     if not paths:
         raise InputError("name a log file.")
-    mapping, only = (
-        checked(options.get(key) or {}, dict[str, str], key) for key in ("field", "only")
-    )
+    mapping = checked(options.get("field") or {}, dict[str, str], "field")
+    only = checked(options.get("only") or {}, dict[str, str], "only")
     named = set(Renderer(prompt).variables if prompt else ()) - {"input", "context"}
     variables = {f"vars.{name}": name for name in sorted(named - suite.defaults().vars.keys())}
     pattern = options.get("pattern") or []
-    patterns = checked(
-        [pattern] if isinstance(pattern, str) else list(pattern), list[str], "pattern"
-    )
+    pattern = [pattern] if isinstance(pattern, str) else list(pattern)
+    patterns = checked(pattern, list[str], "pattern")
     encoding = checked(options.get("encoding"), str, "encoding")
     return Log(paths, variables | checked_mapping(mapping), patterns, only, encoding)
 
 
 def cases_if_any(suite: Suite, files: File | Sequence[File] | None) -> list[Case]:
-    """A log may be where a suite's first cases come from."""
+    """The suite's cases, or none if it names no case file yet."""
     patterns, settings = case_patterns(files), suite.settings
     return suite.cases(patterns) if patterns or settings.cases or settings.prompts else []
 
 
 def masker_for(suite: Suite, prompt: Prompt | None) -> Masker:
-    """What the prompt and the suite's own checks say is public, so checks on it still hold."""
+    """A masker that spares values stated in the prompt or in the suite's own checks."""
     templates = [prompt.system, *prompt.includes.values()] if prompt else []
     defaults = suite.defaults()
     settings = [defaults.vars, [check.options for check in defaults.checks]]

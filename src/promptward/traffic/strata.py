@@ -22,13 +22,13 @@ class Stratum(NamedTuple):
 def stratified(
     traffic: Iterable[Exchange], name_of: Callable[[str], str], size: int | None, seed: int
 ) -> dict[str, Stratum]:
-    """Segments share `size` equally, and leave to the others what they are too small to use."""
+    """A seeded sample of each segment. They share `size` equally; small ones leave the rest."""
     held: dict[str, list[tuple[float, int, Exchange]]] = {}
     counts, random = Counter[str](), Random(seed)
     share = size or DEFAULT_SAMPLE
 
     def shrink() -> int:
-        """A share only falls as more is read, so what is dropped would never be wanted."""
+        """Cut each segment to its share, which only falls as more is read, and return it."""
         share = max(_level(counts.values(), size or DEFAULT_SAMPLE), 1 if size else ENOUGH)
         for heap in held.values():
             while len(heap) > share:
@@ -36,7 +36,8 @@ def stratified(
         return share
 
     for number, exchange in enumerate(traffic):
-        if (name := name_of(exchange.segment)) not in held and len(held) == MAX_SEGMENTS:
+        name = name_of(exchange.segment)
+        if name not in held and len(held) == MAX_SEGMENTS:
             problem = f"more than {MAX_SEGMENTS} segments. Pass a field with fewer values."
             raise InputError(problem, exchange.where)
         counts[name] += 1
@@ -46,10 +47,11 @@ def stratified(
         if not number % 1024:
             share = shrink()
     shrink()
-    return {
-        name: Stratum(count, [entry[2] for entry in sorted(held[name], key=lambda e: e[1])])
-        for name, count in counts.most_common()
-    }
+    strata = {}
+    for name, count in counts.most_common():
+        in_log_order = sorted(held[name], key=lambda entry: entry[1])
+        strata[name] = Stratum(count, [exchange for _, _, exchange in in_log_order])
+    return strata
 
 
 def _level(counts: Iterable[int], size: int) -> int:

@@ -19,13 +19,13 @@ _ALARMS = ("worse", "drift")
 
 
 def require_url(url: str) -> None:
-    """The address is a secret, so no message repeats it."""
+    """Refuse a webhook that is no HTTP address, without repeating it: it is a secret."""
     if not is_http_url(url):
         raise InputError("the webhook must be an http or https address.")
 
 
 async def announce(url: str, comparison: Comparison, words: Words) -> str | None:
-    """Post the alarms, if there are any. Returns what went wrong."""
+    """Post a comparison's alarms, if it has any. Returns what went wrong, or None."""
     alarms = [r for r in comparison.reasons if r.code in _ALARMS and r.verdict != "pass"]
     if not alarms:
         return None
@@ -54,7 +54,7 @@ def _fitting(lines: list[str]) -> str:
 
 
 class _Refusal(msgspec.Struct):
-    """Chat bots refuse with status 200 and a code."""
+    """The code with which a chat bot refuses a message, under status 200."""
 
     errcode: int = 0
     code: int = 0

@@ -41,7 +41,7 @@ class Sent(NamedTuple):
 
     @property
     def between(self) -> list[Message]:
-        return self.messages[self.messages[0]["role"] == "system" : -1]
+        return self.messages[1:-1] if self.messages[0]["role"] == "system" else self.messages[:-1]
 
     @property
     def user(self) -> str:
@@ -50,6 +50,8 @@ class Sent(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
+    """A prompt file's two templates, and what each case says, or why it cannot be converted."""
+
     system: str
     user: str  # "" to send the input as it is
     cases: list[Said | Unconvertible]
@@ -58,30 +60,36 @@ class Layout:
 
 def input_name(texts: list[str], tests: list[Test]) -> str:
     """The variable that becomes `input`: of those that the prompts print, the likeliest."""
-    asked: set[str] = set()
-    for text in texts:
-        with suppress(Unconvertible):
-            for template in (message_templates(text) or [])[-1:]:
-                asked |= nunjucks.names_in(message_text(template))
+    asked = set[str]().union(*(_names_in_prompt(text, first=-1) for text in texts))
+    values: dict[str, set[str]] = {}  # each such variable's distinct texts
+    for test in tests:
+        for name in asked - {"context"}:
+            if isinstance(test.vars.get(name), str):
+                values.setdefault(name, set()).add(test.vars[name])
 
     def rank(name: str) -> tuple[bool, bool, int, str]:
-        values = {value for test in tests if isinstance(value := test.vars.get(name), str)}
-        return name == "input", name in _INPUT_NAMES, sum(map(len, values)), name
+        return name == "input", name in _INPUT_NAMES, sum(map(len, values[name])), name
 
-    held = {name for test in tests for name, value in test.vars.items() if isinstance(value, str)}
-    return max((asked & held) - {"context"}, key=rank, default="input")
+    return max(values, key=rank, default="input")
 
 
 def never_given(text: str, tests: list[Test]) -> list[str]:
     """The variables that a prompt names and no test has, such as a misspelt column."""
+    given = {"env", "range", "_conversation"}.union(*(test.vars for test in tests))
+    return sorted(_names_in_prompt(text) - given)
+
+
+def _names_in_prompt(text: str, first: int = 0) -> set[str]:
+    """The variables that a prompt's messages name, from the message numbered `first`."""
     named: set[str] = set()
     with suppress(Unconvertible):
-        for template in message_templates(text) or []:
+        for template in (message_templates(text) or [])[first:]:
             named |= nunjucks.names_in(message_text(template))
-    return sorted(named - {"env", "range", "_conversation"} - {n for t in tests for n in t.vars})
+    return named
 
 
 def lay_out(text: str, tests: list[Test], main: str, reserved: Callable[[str], bool]) -> Layout:
+    """The layout that sends what promptfoo would: as templates if it can, else ready made."""
     talks: dict[str, list[dict[str, Any]]] = {}
     sent = [_sent(text, test, talks) for test in tests]
     good = [each for each in sent if isinstance(each, Sent)]
@@ -96,6 +104,7 @@ def lay_out(text: str, tests: list[Test], main: str, reserved: Callable[[str], b
 
 
 def _sent(text: str, test: Test, talks: dict[str, list[dict[str, Any]]]) -> Sent | Unconvertible:
+    """What promptfoo sends for a test, or why that is unknown. Adds a turn to its conversation."""
     before, after = (printed(test.options.get(key)) for key in ("prefix", "suffix"))
     text, variables = before + text + after, test.vars
     talk = talks.setdefault(printed(test.metadata.get("conversationId")), [])
@@ -114,6 +123,7 @@ def _sent(text: str, test: Test, talks: dict[str, list[dict[str, Any]]]) -> Sent
 
 
 def _ready_made(sent: Sent | Unconvertible, own_system: bool) -> Said | Unconvertible:
+    """A case that holds its messages themselves, as `input` and `history` or as `turns`."""
     if isinstance(sent, Unconvertible):
         return sent
     said: Said = {"vars": {"system": sent.system}} if own_system else {}
@@ -138,6 +148,7 @@ def _templated(
     main: str,
     reserved: Callable[[str], bool],
 ) -> Layout:
+    """The layout that keeps the templates. Raises Unconvertible if any case would differ."""
     good = [each for each in sent if isinstance(each, Sent)]
     system = message_text(templates[0]) if templates[0]["role"] == "system" else ""
     user = message_text(templates[-1])
@@ -170,10 +181,7 @@ def _templated(
         if "context" in values:
             said["context"] = printed(values.pop("context"))
         *found, asked = renderer.request(values | said).messages
-        if ("".join(message_text(m) for m in found), message_text(asked)) != (
-            each.system,
-            each.user,
-        ):
+        if "".join(map(message_text, found)) != each.system or message_text(asked) != each.user:
             raise Unconvertible
         return said | ({"vars": values} if values else {}) | _history(each.between)
 
@@ -191,11 +199,9 @@ def _hoisted(template: str, sent: list[Sent], worked_out: dict[str, str]) -> str
         return f"{{{{ {worked_out.setdefault(tag, name)} }}}}"
 
     # Inside a loop, an expression has no one value.
-    return (
-        template
-        if re.search(r"\{%-?\s*(for|set)\b", template)
-        else nunjucks.TAG.sub(hoist, template)
-    )
+    if re.search(r"\{%-?\s*(for|set)\b", template):
+        return template
+    return nunjucks.TAG.sub(hoist, template)
 
 
 def _prints_alike(tag: str, variables: dict[str, Any]) -> bool:

@@ -28,19 +28,14 @@ _ROLES = ("system", "user", "assistant")
 
 @dataclass(frozen=True)
 class SourcePrompt:
+    """One prompt of a config, with its text read in."""
+
     where: Where
     text: str
     name: str = ""  # what its file is to be called
     labels: tuple[str, ...] = ()  # what providers and tests may select it by
     config: Any = None
     problem: str = ""  # why it could not be read
-
-    def is_among(self, wanted: Any) -> bool:
-        return wanted is None or any(
-            label == name or label.startswith(name[:-1] if name.endswith("*") else f"{name}:")
-            for name in map(str, listed(wanted))
-            for label in self.labels
-        )
 
 
 def read_prompts(config: Map, references: References, ledger: Ledger) -> list[SourcePrompt]:
@@ -56,10 +51,8 @@ def read_prompts(config: Map, references: References, ledger: Ledger) -> list[So
         try:
             for path in references.paths(prompt.text, prompt.where):
                 name, labels = prompt.name or path.stem, (*prompt.labels, path.name)
-                prompts += [
-                    replace(prompt, text=text, name=name, labels=labels)
-                    for text in _texts(path, references, prompt.where)
-                ]
+                for text in _texts(path, references, prompt.where):
+                    prompts.append(replace(prompt, text=text, name=name, labels=labels))
         except Unconvertible as error:
             prompts.append(replace(prompt, text="", problem=str(error)))
     if not prompts:
@@ -72,9 +65,9 @@ def _written(entry: Any, where: Where, ledger: Ledger) -> SourcePrompt:
         return SourcePrompt(where, str(entry), labels=(str(entry),))
     if not isinstance(entry, dict) or not (entry.get("raw") or entry.get("id")):
         return SourcePrompt(where, stringified(plain(entry)))
-    text, key, label = (
-        convert(entry.get(name, ""), str, name, where) for name in ("raw", "id", "label")
-    )
+    text = convert(entry.get("raw", ""), str, "raw", where)
+    key = convert(entry.get("id", ""), str, "id", where)
+    label = convert(entry.get("label", ""), str, "label", where)
     if not text and not _FILE_NAME.fullmatch(key):
         ledger.note(where, f'with no "raw", promptfoo sends the id "{key}" itself as the prompt')
     name = label if not text and _FILE_NAME.fullmatch(key) else key or label
@@ -82,6 +75,7 @@ def _written(entry: Any, where: Where, ledger: Ledger) -> SourcePrompt:
 
 
 def _texts(path: Path, references: References, where: Where) -> Iterator[str]:
+    """The prompts in one file."""
     text, suffix = read_text(path, named_at=where), path.suffix.lower()
     if suffix == ".txt":
         yield from filter(None, map(str.strip, _SEPARATOR.split(text)))
@@ -119,7 +113,7 @@ def message_templates(text: str) -> list[Message] | None:
 
 
 def messages(text: str, variables: dict[str, Any]) -> list[Message]:
-    """What promptfoo sends."""
+    """The messages that promptfoo sends for a prompt and a test's variables."""
     templates = message_templates(text)
     if templates and _is_chat(text):
         return [m | {"content": nunjucks.render(message_text(m), variables)} for m in templates]
@@ -134,7 +128,7 @@ def messages(text: str, variables: dict[str, Any]) -> list[Message]:
 
 
 def rendered_values(text: str, variables: dict[str, Any]) -> dict[str, Any]:
-    """Outside JSON prompts, a value is itself a template, if all that it names is defined."""
+    """The variables, each rendered as a template itself, as promptfoo does outside JSON prompts."""
     if _is_chat(text) and message_templates(text):
         return variables
     values = dict(variables)

@@ -1,6 +1,8 @@
-"""What a format's reader makes of a record, and the exchange in it."""
+"""From a log's entries to exchanges: joining a request's parts, with only a window in memory."""
 
 import sys
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -11,9 +13,12 @@ from promptward.core.traffic import Exchange, ToolUse, Trouble
 from promptward.traffic.logs.messages import MEDIA
 
 _REDACTED = ("__REDACTED__", "redacted-by-litellm", "litellm_truncated")
+# As many requests as an OpenAI batch holds, whose answers all come after them.
+WINDOW = 50_000
+_OPEN_TURNS = 10_000
 
 
-class Entry(Struct):
+class LogEntry(Struct):
     """A model call or a turn; with a `key`, a part of one, whose other parts share that key."""
 
     fields: dict[str, Any]  # what --segment-by, --only and --field can name
@@ -26,7 +31,7 @@ class Entry(Struct):
     continues: bool = False  # its messages follow those of its key, and begin no new request
     where: Where = NOWHERE
 
-    def take_in(self, other: "Entry") -> None:
+    def take_in(self, other: "LogEntry") -> None:
         self.fields = other.fields | self.fields
         self.asked += other.asked
         self.answered = self.answered or other.answered
@@ -36,11 +41,11 @@ class Entry(Struct):
 
 
 class Unusable(Exception):
-    """Why a sound record gives no request."""
+    """Says why a record that is not damaged gives no request."""
 
 
-def exchange_of(entry: Entry, segment: str) -> Exchange:
-    """The last thing that the user said, with what came before and after it."""
+def exchange_of(entry: LogEntry, segment: str) -> Exchange:
+    """The exchange around the user's last message. Raises Unusable if it cannot be replayed."""
     asked = entry.asked
     last = next((i for i in reversed(range(len(asked))) if asked[i]["role"] == "user"), None)
     if last is None or not message_text(asked[last]).strip():
@@ -74,7 +79,7 @@ def _is_redacted(text: str) -> bool:
 
 
 def _tool_uses(messages: list[Message]) -> list[ToolUse]:
-    """A result without a known id answers the earliest open call."""
+    """Each tool call with its result. A result with no known id answers the earliest open call."""
     uses: list[ToolUse] = []
     for message in messages:
         if message["role"] == "tool":
@@ -87,7 +92,7 @@ def _tool_uses(messages: list[Message]) -> list[ToolUse]:
 
 
 def _history(messages: list[Message]) -> list[Message]:
-    """Providers refuse tool calls and results that do not pair up; then only the text is kept."""
+    """The messages, or only their text if tool calls and results do not pair up."""
     waiting: list[str] = []
     sound = True
     for message in messages:
@@ -100,3 +105,59 @@ def _history(messages: list[Message]) -> list[Message]:
         return messages
     spoken = (m for m in messages if m["role"] in ("user", "assistant") and message_text(m))
     return [text_message(message["role"], message_text(message)) for message in spoken]
+
+
+def joined(entries: Iterable[LogEntry]) -> Iterator[LogEntry]:
+    """The entries, with those that share a key joined into one."""
+    waiting: OrderedDict[str, LogEntry] = OrderedDict()
+    for entry in entries:
+        if entry.key is None:
+            yield entry
+        elif (held := waiting.get(entry.key)) is None:
+            waiting[entry.key] = entry
+            if len(waiting) > WINDOW:
+                yield waiting.popitem(last=False)[1]
+        elif held.asked and entry.asked and not entry.continues and not _is_span(entry):
+            yield waiting.pop(entry.key)  # the key is a session's, and this is its next request
+            waiting[entry.key] = entry
+        else:
+            if held.asked and not entry.continues:
+                entry.asked = []  # a span and its event may both hold the whole text
+            held.take_in(entry)
+    yield from waiting.values()
+
+
+def _is_span(entry: LogEntry) -> bool:
+    return str(entry.key).startswith("span ")
+
+
+def turns(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+    """The exchanges, keeping only the last model call of a turn, which repeats the others."""
+    unfinished: OrderedDict[int, list[Exchange]] = OrderedDict()
+    continued: OrderedDict[int, int] = OrderedDict()  # in a log that has the newest first
+    for exchange in exchanges:
+        if not exchange.tools:
+            yield exchange
+            continue
+        answered = sum(use.result is not None for use in exchange.tools)
+        if answered:
+            if unfinished.get(step := _step(exchange, answered)):
+                unfinished[step].pop()
+            else:
+                continued[step] = continued.get(step, 0) + 1
+        if answered == len(exchange.tools) or exchange.trouble:
+            yield exchange
+        elif continued.get(step := _step(exchange, len(exchange.tools))):
+            continued[step] -= 1
+        else:
+            unfinished.setdefault(step, []).append(exchange)
+        if len(unfinished) > _OPEN_TURNS:
+            yield from unfinished.popitem(last=False)[1]
+        if len(continued) > _OPEN_TURNS:
+            continued.popitem(last=False)
+    for held in unfinished.values():
+        yield from held
+
+
+def _step(exchange: Exchange, calls: int) -> int:
+    return hash((exchange.input, *((u.call.id, u.call.name) for u in exchange.tools[:calls])))

@@ -10,24 +10,22 @@ from promptward.core.text import fold
 from promptward.core.traffic import Exchange
 from promptward.files.text import shown
 from promptward.traffic.logs import gateways, telemetry
-from promptward.traffic.logs.entry import Entry, Unusable, exchange_of
-from promptward.traffic.logs.fields import find, usual_names
-from promptward.traffic.logs.joining import joined, turns
-from promptward.traffic.logs.lines import read_lines
+from promptward.traffic.logs.entry import LogEntry, Unusable, exchange_of, joined, turns
 from promptward.traffic.logs.messages import text_of
 from promptward.traffic.logs.omissions import Omissions
-from promptward.traffic.logs.plain import plain_entry
+from promptward.traffic.logs.plain import find, plain_entry, usual_names
 from promptward.traffic.logs.records import (
     Record,
     Records,
     compiled,
     json_records,
     pattern_records,
+    read_lines,
     table_records,
 )
 
 # How to know a record of each format, and how to read it. Any other is a plain one.
-FORMATS: list[tuple[Callable[[Record], bool], Callable[[Record], Iterator[Entry]]]] = [
+FORMATS: list[tuple[Callable[[Record], bool], Callable[[Record], Iterator[LogEntry]]]] = [
     (telemetry.is_telemetry, telemetry.telemetry_entries),
     (gateways.is_batch, gateways.batch_entries),
     (gateways.is_litellm, gateways.litellm_entries),
@@ -44,7 +42,7 @@ _JSON = (".json", ".jsonl", ".ndjson")
 
 @dataclass
 class Log:
-    """Iterate it once. Its exchanges are not yet masked."""
+    """Log files as a stream of exchanges, not yet masked. Iterate it once."""
 
     paths: Sequence[Path]
     mapping: Mapping[str, str] = field(default_factory=dict)  # role: where a record holds it
@@ -69,11 +67,11 @@ class Log:
             raise self.lacks(self.mapping["output"])
 
     def _advice(self) -> str:
+        """What to try when no request was found."""
         if self.patterns or self.only:
             return ""
-        if ".json" in self.paths[0].suffixes and any(
-            o["damaged"] for o in self.omissions.listing()
-        ):
+        damaged = any(omission["damaged"] for omission in self.omissions.listing())
+        if damaged and ".json" in self.paths[0].suffixes:
             return "If a record spans lines, write each on one, as `jq -c` does."
         if not self._names:
             return "It should be JSON, CSV or TSV. A text log needs --pattern."
@@ -95,8 +93,8 @@ class Log:
             except Unusable as why:
                 self.omissions.add(entry.where, str(why))
 
-    def _entries(self) -> Iterator[Entry]:
-        """With no field but those asked for: logs also hold addresses, and names of keys."""
+    def _entries(self) -> Iterator[LogEntry]:
+        """Each record's entries, keeping only the fields asked for: others may be private."""
         asked_for = [*self.only, *filter(None, [self.segment_by])]
         variables = {r[5:]: path for r, path in self.mapping.items() if r.startswith("vars.")}
         for where, record in chain.from_iterable(map(self._records, self.paths)):
@@ -117,7 +115,7 @@ class Log:
             except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
                 self.omissions.add(where, "not in its format's shape", damaged=True)
 
-    def _read(self, record: Record) -> Iterator[Entry]:
+    def _read(self, record: Record) -> Iterator[LogEntry]:
         if not self.patterns and "input" not in self.mapping:
             for is_of_format, read in FORMATS:
                 if is_of_format(record):
@@ -129,6 +127,7 @@ class Log:
         yield entry
 
     def _records(self, path: Path) -> Records:
+        """One file's records, read as its name, its first line or the patterns suggest."""
         file, suffixes = shown(path), [suffix.lower() for suffix in path.suffixes]
         if suffixes[-1:] in ([".xlsx"], [".xls"]):
             raise InputError("a log is read as a stream. Save this one as CSV.", Where(file))
@@ -139,9 +138,9 @@ class Log:
         lines = chain(head, lines)
         is_table = any(suffix in _TABLES for suffix in suffixes)
         if head and not is_table and not any(suffix in _JSON for suffix in suffixes):
-            is_table = not head[0][1].startswith(("{", "[")) and self._is_header(
-                head[0][1].replace("\t", ",").split(",")[:200]
-            )
+            first = head[0][1]
+            cells = first.replace("\t", ",").split(",")[:200]
+            is_table = not first.startswith(("{", "[")) and self._is_header(cells)
         if is_table:
             return table_records(lines, file, self.omissions, self._is_header)
         return json_records(lines, file, self.omissions)

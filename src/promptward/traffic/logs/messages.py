@@ -36,7 +36,7 @@ _THOUGHTS = ("reasoning", "thinking", "redacted_thinking")
 
 
 def parsed(value: Any) -> Any:
-    """Logs often hold JSON inside a string."""
+    """The object or list that a string holds as JSON; any other value as it is."""
     if isinstance(value, str) and value.startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
             return msgspec.json.decode(value)
@@ -48,7 +48,7 @@ def text_of(value: Any) -> str:
 
 
 def request_messages(value: Any) -> list[Message]:
-    """From a list of messages or a request's body. Anything else is what the user said."""
+    """The messages in a list or a request's body. Any other value is what the user said."""
     data = parsed(value)
     if isinstance(data, dict) and ("messages" in data or {"input", "model"} <= data.keys()):
         system = data.get("system") or data.get("instructions")
@@ -60,7 +60,7 @@ def request_messages(value: Any) -> list[Message]:
 
 
 def answer_messages(value: Any) -> list[Message]:
-    """From a response's body, or messages. Anything else is the answer itself."""
+    """The messages in a list or a response's body. Any other value is the answer itself."""
     data = parsed(value)
     if isinstance(data, dict):
         if data.get("object") == "response":
@@ -91,7 +91,7 @@ def _is_message(item: Any) -> bool:
 
 
 def _messages(item: dict[str, Any]) -> Iterator[Message]:
-    """Tool results may be parts of a message; each becomes a message of its own."""
+    """One logged message in the chat format, with each tool result as a message of its own."""
     role = str(item["role"]).lower()
     role, content = _ROLES.get(role, role), item.get("parts") or item.get("content")
     if item.get("type") in (*_CALLS, *_RESULTS, *_THOUGHTS):

@@ -10,6 +10,8 @@ _SHOWN = 10
 
 
 class Omissions:
+    """The numbers of the lines that were left out, by file and reason."""
+
     def __init__(self) -> None:
         self._lines: dict[tuple[str, str, bool], array[int]] = {}
 
@@ -35,7 +37,7 @@ class Omissions:
 
 
 def _ranges(lines: "array[int]") -> str:
-    """Such as `lines 3, 7-9`."""
+    """Line numbers in words, such as `lines 3, 7-9`."""
     numbers = (number for number, _ in groupby(sorted(lines)))
     runs = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
     parts = []

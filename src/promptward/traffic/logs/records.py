@@ -1,19 +1,37 @@
-"""Lines as records: JSON, a table, or text that patterns pick apart."""
+"""Streaming a log file of any size as records: JSON, a table, or text that patterns pick apart."""
 
 import csv
+import gzip
+import io
+import logging
+import re
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
+import chardet
 import msgspec
 import regex
 
 from promptward.core.errors import InputError, Where
 from promptward.files.sheets.grid import HEADER_ROWS, trimmed
-from promptward.traffic.logs.lines import MAX_RECORD, TOO_LONG, Lines
+from promptward.files.text import shown
 from promptward.traffic.logs.omissions import Omissions
 
+log = logging.getLogger(__name__)
+
+MAX_RECORD = 16_000_000  # characters
+TOO_LONG = f"over {MAX_RECORD:,} characters; write one record a line"
+
+Lines = Iterator[tuple[int, str]]
+
+_HEAD = 2**16
+# With every encoding to choose from, one damaged line would pass for a sign of a rare one.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030"]
+_UNDECODED = re.compile("[\udc80-\udcff]")
 Record = dict[str, Any]
 Records = Iterator[tuple[Where, Record]]
 
@@ -25,8 +43,42 @@ _OPENS = regex.compile(r"\[?\s*\{")
 _CLOSES = regex.compile(r"\}[\s,\]]*(\{)?")
 
 
+def read_lines(path: Path, encoding: str | None, omissions: Omissions) -> Lines:
+    """Each line that is text, with its number. The others go to `omissions`."""
+    file, number = shown(path), 0
+    try:
+        with io.BufferedReader(io.FileIO(path), _HEAD) as raw:
+            zipped = raw.peek().startswith(b"\x1f\x8b")
+            data = gzip.GzipFile(fileobj=raw) if zipped else raw
+            encoding = encoding or _encoding_of(data.peek(_HEAD))
+            log.debug("reading the log %s as %s", file, encoding)
+            text = io.TextIOWrapper(data, encoding, "surrogateescape")
+            while line := text.readline(MAX_RECORD + 1):
+                number += 1
+                if len(line) > MAX_RECORD:
+                    omissions.add(Where(file, number), TOO_LONG, damaged=True)
+                    while line and not line.endswith("\n"):
+                        line = text.readline(_HEAD)
+                elif not line.isascii() and _UNDECODED.search(line):
+                    why = f"not {encoding} text; see --encoding"
+                    omissions.add(Where(file, number), why, damaged=True)
+                else:
+                    yield number, line.removeprefix("\ufeff")
+    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError):
+        omissions.add(Where(file, number + 1), "the file breaks off here", damaged=True)
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}.") from None
+    except LookupError:
+        raise InputError(f'unknown encoding "{encoding}".', Where(file)) from None
+
+
+def _encoding_of(head: bytes) -> str:
+    found = chardet.detect(head, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    return found["encoding"] or "utf-8"
+
+
 def json_records(lines: Lines, file: str, omissions: Omissions) -> Records:
-    """A record a line, a list of them, or either with each record indented over several lines."""
+    """The records of a JSON log: one a line or in a list, each on one line or indented."""
     for number, text in _json_texts(lines):
         where = Where(file, number)
         if "NaN" in text or "Infinity" in text:  # as Python's json module writes them
@@ -36,12 +88,9 @@ def json_records(lines: Lines, file: str, omissions: Omissions) -> Records:
         except (ValueError, RecursionError):
             omissions.add(where, "not JSON" if text else TOO_LONG, damaged=True)
             continue
-        if (
-            isinstance(value, dict)
-            and isinstance(value.get("data"), list)
-            and value.keys() <= _PAGE
-        ):
-            value = value["data"]  # a page of an API's results
+        is_page = isinstance(value, dict) and value.keys() <= _PAGE  # of an API's results
+        if is_page and isinstance(value.get("data"), list):
+            value = value["data"]
         for item in value if isinstance(value, list) else [value]:
             if isinstance(item, dict):
                 yield where, item
@@ -77,19 +126,19 @@ def _json_texts(lines: Lines) -> Lines:
 def table_records(
     lines: Lines, file: str, omissions: Omissions, is_header: Callable[[list[str]], bool]
 ) -> Records:
+    """The rows of a CSV or TSV log, under the first line that `is_header` accepts."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
     head = list(islice(lines, HEADER_ROWS))
-    found = (
-        (position, separator, cells)
-        for position, (_, line) in enumerate(head, 1)
-        for separator in sorted(_SEPARATORS, key=line.count, reverse=True)[:1]
-        if is_header(cells := list(map(trimmed, next(csv.reader([line], delimiter=separator)))))
-    )
-    position, separator, header = next(found, (0, "", []))
-    if not header:
+    for index, (_, line) in enumerate(head):
+        separator = max(_SEPARATORS, key=line.count)
+        header = list(map(trimmed, next(csv.reader([line], delimiter=separator))))
+        if is_header(header):
+            lines = chain(head[index + 1 :], lines)
+            break
+    else:
         problem = "no column holds the input. Name it: --field input=COLUMN."
         raise InputError(problem, Where(file, 1))
-    for number, row in _rows(chain(head[position:], lines), separator):
+    for number, row in _rows(lines, separator):
         cells = list(map(trimmed, row or []))
         if row is None:
             omissions.add(Where(file, number), "a double quote is not closed", damaged=True)
@@ -102,7 +151,7 @@ def table_records(
 
 
 def _rows(lines: Lines, separator: str) -> Iterator[tuple[int, list[str] | None]]:
-    """None for a line that begins no row. The lines that its open quote took are read again."""
+    """Each row with its line; None where a quote is left open, then reading resumes below it."""
     taken: list[tuple[int, str]] = []
     again: deque[tuple[int, str]] = deque()
 
@@ -141,8 +190,10 @@ def compiled(patterns: Sequence[str]) -> list[regex.Pattern[str]]:
 def pattern_records(
     lines: Lines, file: str, omissions: Omissions, patterns: list[regex.Pattern[str]]
 ) -> Records:
+    """The named groups of the first pattern that matches each line."""
     for number, line in lines:
-        if not (text := (_COLOUR.sub("", line) if "\x1b" in line else line).rstrip()):
+        text = (_COLOUR.sub("", line) if "\x1b" in line else line).rstrip()
+        if not text:
             continue
         where = Where(file, number)
         try:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from promptward.traffic.logs.entry import Entry
+from promptward.traffic.logs.entry import LogEntry
 from promptward.traffic.logs.messages import answer_messages, parsed, request_messages
 from promptward.traffic.logs.records import Record
 
@@ -14,7 +14,7 @@ _SPEAKERS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assi
 
 
 def is_telemetry(record: Record) -> bool:
-    """OTLP, a span as the console exporter prints it, or a row of attributes."""
+    """Whether a record is OTLP, a span as the console exporter prints it, or its attributes."""
     return (
         "resourceSpans" in record
         or "resourceLogs" in record
@@ -24,8 +24,8 @@ def is_telemetry(record: Record) -> bool:
     )
 
 
-def telemetry_entries(record: Record) -> Iterator[Entry]:
-    """Spans and events of anything but a chat call are other work, and give nothing."""
+def telemetry_entries(record: Record) -> Iterator[LogEntry]:
+    """An entry for each span or event of a chat call in a record."""
     for item, fields in _items(record):
         entry = _openinference(fields) if _KIND in fields else _gen_ai(item, fields)
         if entry:
@@ -64,10 +64,10 @@ def _value(typed: Record | None) -> Any:
     return int(value) if kind == "intValue" else value
 
 
-def _gen_ai(item: Record, fields: Record) -> Entry | None:
-    """A call's text may be on its span, or in events that name the span."""
+def _gen_ai(item: Record, fields: Record) -> LogEntry | None:
+    """The entry for a GenAI span, or for an event that holds part of a span's text."""
     span = str(item.get("spanId") or "").lower()
-    entry = Entry(fields, key=f"span {item.get('traceId', '').lower()} {span}", continues=True)
+    entry = LogEntry(fields, key=f"span {item.get('traceId', '').lower()} {span}", continues=True)
     event = item.get("eventName") or fields.get("event.name")
     if event in _SPEAKERS:
         body = _value(item.get("body")) or {}
@@ -79,10 +79,9 @@ def _gen_ai(item: Record, fields: Record) -> Entry | None:
         system = parsed(fields.get("gen_ai.system_instructions"))
         asked = fields.get("gen_ai.input.messages") or _listed(fields, "gen_ai.prompt")
         answered = parsed(fields.get("gen_ai.output.messages"))
+        answered = answered or _listed(fields, "gen_ai.completion")
         entry.asked = request_messages(asked)
-        entry.answered = answer_messages(
-            (answered or _listed(fields, "gen_ai.completion"))[:1] or None
-        )
+        entry.answered = answer_messages(answered[:1] or None)
         if entry.asked and system:
             entry.asked[:0] = request_messages([{"role": "system", "parts": system}])
         entry.continues = False
@@ -92,15 +91,13 @@ def _gen_ai(item: Record, fields: Record) -> Entry | None:
     return entry
 
 
-def _openinference(fields: Record) -> Entry | None:
+def _openinference(fields: Record) -> LogEntry | None:
     if fields[_KIND] != "LLM":
         return None
-    asked, answered = (
-        [_message(item["message"]) for item in _listed(fields, f"llm.{side}_messages")]
-        for side in ("input", "output")
-    )
+    asked = [_message(item["message"]) for item in _listed(fields, "llm.input_messages")]
+    answered = [_message(item["message"]) for item in _listed(fields, "llm.output_messages")]
     variables = parsed(fields.get("llm.prompt_template.variables"))
-    return Entry(
+    return LogEntry(
         fields,
         request_messages(asked or fields.get("input.value")),
         answer_messages(answered or fields.get("output.value") or None),
