@@ -39,7 +39,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     parameters: dict[str, Any] = {}
 
     def field_orders(self) -> list[list[str]]:
-        """A model writes an output schema's fields in their order, which a digest would sort."""
+        """The order of an output schema's fields, which decides a reply and a digest loses."""
         return list(_field_orders(self.parameters.get("response_format")))
 
 
@@ -62,6 +62,8 @@ class Usage(Struct, frozen=True, omit_defaults=True):
 
 
 class Reply(Struct, frozen=True, omit_defaults=True):
+    """What a model answered, in no provider's particular format."""
+
     text: str = ""
     reasoning: str = ""
     refusal: str = ""
@@ -89,7 +91,7 @@ class Ask(Struct, frozen=True):
     case: str = ""
 
     def seeded(self) -> "Ask":
-        """This ask with a fixed `seed` varied by its draw; else all samples would be one."""
+        """This ask with its `seed`, if any, varied by the draw, so that samples differ."""
         seed = self.request.parameters.get("seed")
         if not isinstance(seed, int) or seed < 0:
             return self

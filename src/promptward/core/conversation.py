@@ -56,4 +56,5 @@ class Plant(Struct, frozen=True):
 
 
 def tool_error(problem: object) -> str:
+    """An error as the JSON text of a tool's result."""
     return msgspec.json.format(msgspec.json.encode({"error": problem}), indent=0).decode()

@@ -1,6 +1,6 @@
 """Making a conversation long, and cutting it back. Token counts are estimates."""
 
-from itertools import count
+from itertools import chain, cycle
 
 from promptward.core.conversation import Truncation
 from promptward.core.message import Message, assistant_message, message_text, user_message
@@ -24,7 +24,7 @@ _SMALL_TALK = {
 
 
 def tokens_in(message: Message) -> int:
-    """Four ASCII characters make a token, and any other character is one."""
+    """A message's estimated tokens: one for four ASCII characters, and one for any other."""
     text = message_text(message)
     for call in message.get("tool_calls") or []:
         text += call["function"]["name"] + call["function"]["arguments"]
@@ -35,9 +35,7 @@ def tokens_in(message: Message) -> int:
 def padded(history: list[Message], tokens: int, language: str) -> list[Message]:
     """`history`, then as much small talk as keeps it within `tokens`."""
     messages, room = list(history), tokens - sum(map(tokens_in, history))
-    talk = _SMALL_TALK[language]
-    for number in count():
-        said, answered = talk[number % len(talk)]
+    for said, answered in cycle(_SMALL_TALK[language]):
         pair = [user_message(said), assistant_message(answered)]
         room -= sum(map(tokens_in, pair))
         if room < 0:
@@ -47,7 +45,7 @@ def padded(history: list[Message], tokens: int, language: str) -> list[Message]:
 
 
 def truncated(messages: list[Message], rule: Truncation) -> list[Message]:
-    """Whatever precedes the first user message stays, and so does the last exchange."""
+    """Drop the oldest exchanges as `rule` says. The system message and last exchange stay."""
     exchanges: list[list[Message]] = [[]]
     for message in messages:
         if message["role"] == "user":
@@ -57,11 +55,11 @@ def truncated(messages: list[Message], rule: Truncation) -> list[Message]:
         return messages
     opening, *earlier, current = exchanges
     first, others = earlier[: rule.keep_first], earlier[rule.keep_first :]
-    kept = [*opening, *(message for exchange in first for message in exchange)]
+    kept = list(chain(opening, *first))
     size, start = sum(map(tokens_in, kept + current)), len(others)
     while start and (rule.max_turns is None or len(others) - start < rule.max_turns):
         size += sum(map(tokens_in, others[start - 1]))
         if rule.max_tokens is not None and size > rule.max_tokens:
             break
         start -= 1
-    return kept + [message for exchange in others[start:] for message in exchange] + current
+    return list(chain(kept, *others[start:], current))

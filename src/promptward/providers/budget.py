@@ -33,6 +33,7 @@ class Purse:
         await self._settled.wait()
 
     def settle(self, held: float, cost: float) -> None:
+        """Release what was held for a call, count its cost, and wake the calls that wait."""
         self.held.remove(held)
         self.spent += cost
         self._settled.set()
@@ -75,6 +76,7 @@ class Budget:
             self._purse.settle(held, cost)
 
     async def _reserve(self, ask: Ask) -> float:
+        """Wait until the call fits the caps and return what is held for it; raise if it cannot."""
         purse = self._purse
         while not purse.empty:
             if purse.calls == purse.max_calls:
@@ -97,6 +99,7 @@ class Budget:
         raise SampleError("budget", purse.empty)
 
     def _most(self, ask: Ask, safety: int) -> float:
+        """The most that a call should cost, allowing `safety` times the longest reply so far."""
         if self._purse.budget is None:
             return 0.0
         seen = self._seen or _Seen(1.0, GUESSED_OUTPUT)
@@ -104,6 +107,7 @@ class Budget:
         return self._cost(ask, Usage(round(estimate_input(ask) * seen.tokens_a_guess), output))
 
     def _charge(self, ask: Ask, call: Call) -> float:
+        """What a finished call cost. Its token counts correct later estimates."""
         if self._purse.budget is None:
             return 0.0
         reply, guess = call.reply, estimate_input(ask)

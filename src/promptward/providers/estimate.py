@@ -10,7 +10,7 @@ _LIMITS = ("max_completion_tokens", "max_tokens", "max_output_tokens")
 
 
 def tokens_in(*parts: object) -> int:
-    """Roughly: three bytes are one Chinese character, or most of an English word."""
+    """Estimated tokens, at three bytes each: a Chinese character, or most of an English word."""
     return len("".join(str(part) for part in parts if part).encode(errors="replace")) // 3 + 1
 
 

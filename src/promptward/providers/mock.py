@@ -12,7 +12,7 @@ from promptward.wire.base import echo_of
 
 
 class Mocked:
-    """The first mock that fits answers: the case's own, then the suite's."""
+    """Answers with the first mock that fits: the case's own, then the suite's."""
 
     def __init__(self, by_case: Mapping[str, list[Mock]], shared: list[Mock]) -> None:
         self._by_case = by_case

@@ -1,4 +1,4 @@
-"""An overflow that a case sets out to provoke is its outcome, so it is recorded like a reply."""
+"""Recording the context overflow that a padded case provokes, so that it can be replayed."""
 
 from collections.abc import Container
 
@@ -9,7 +9,7 @@ _FINISH = "overflow"
 
 
 class OverflowAsReply:
-    """Goes inside the recorder; `reraise` undoes it outside."""
+    """Turns these cases' overflow errors into replies, which the recorder keeps."""
 
     def __init__(self, inner: Provider, cases: Container[str]) -> None:
         self._inner = inner
@@ -26,5 +26,6 @@ class OverflowAsReply:
 
 
 def reraise(call: Call) -> None:
+    """Raise the overflow error that a reply stands for, if it stands for one."""
     if call.reply.finish == _FINISH:
         raise SampleError("overflow", call.reply.refusal)

@@ -19,7 +19,7 @@ from promptward.wire.openai_chat import chat_body, chat_reply
 
 
 class Own:
-    """The function takes a chat request body, and returns text or a chat completion."""
+    """Calls a user's function with a chat request body. It returns text or a chat completion."""
 
     async def complete(self, ask: Ask) -> Call:
         function = load(ask.model.provider or "", provider_pin(ask.model))
@@ -38,7 +38,7 @@ class Own:
 
 
 def _failure(error: Exception, ask: Ask) -> SampleError:
-    """Vendors' libraries give their errors a `status_code`, which says whether to try again."""
+    """The failure for an exception. Its `status_code`, if any, says whether to try again."""
     said = f"{ask.model.provider} raised {type(error).__name__}: {error}"
     if isinstance(status := getattr(error, "status_code", None), int):
         return failure(Response(status, {}, msgspec.json.encode({"message": said})))

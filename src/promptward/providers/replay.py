@@ -17,6 +17,7 @@ _EXPLAINED_MISSES = 3
 
 
 def source_of(model: Model, role: str) -> Source:
+    """The source under which this model's replies are recorded."""
     endpoint = public_url(model.base_url) if model.base_url else ""
     return Source(role, model.provider or DEFAULT_PROVIDER, endpoint, model.name or "")
 
@@ -28,7 +29,7 @@ def _kept_as(ask: Ask) -> Draw:
 
 
 class Replay:
-    """Wraps one source. Whatever the mode, one job asks it for each draw of a request once."""
+    """Replays or records one source's calls. A job asks for each draw of a request only once."""
 
     def __init__(
         self,
@@ -64,6 +65,7 @@ class Replay:
         return self._answered[slot]
 
     def _replayed(self, ask: Ask, key: str) -> Call | None:
+        """The recorded call, or None if it is to be made live. A miss in a replay raises."""
         if self._mode == "live":
             return None
         if key not in self._recorded:

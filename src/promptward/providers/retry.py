@@ -1,6 +1,7 @@
-"""Trying again, for as long as it may help and no longer."""
+"""Retrying failed calls, and giving a model up once retrying cannot help."""
 
 import asyncio
+import logging
 import random
 import time
 from collections import Counter
@@ -8,6 +9,8 @@ from contextlib import suppress
 
 from promptward.core.call import Ask, Call, Provider
 from promptward.core.errors import SampleError
+
+log = logging.getLogger(__name__)
 
 DEFAULT_RETRIES = 9
 LONGEST_WAIT = 120.0
@@ -22,7 +25,7 @@ _REFUSED_AFTER = 3  # calls in a row, once the key and model have been seen to w
 
 
 class Retry:
-    """Wraps one model at one endpoint. Once that is known to be unusable, calls fail at once."""
+    """Retries one model's calls. Once the model is given up, they fail at once."""
 
     def __init__(self, inner: Provider) -> None:
         self._inner = inner
@@ -49,6 +52,7 @@ class Retry:
                 seen = self._successes
                 if attempts > retries or not self._worth_retrying(error, unanswered):
                     raise self._give_up(error, attempts) from None
+                log.info("%s: attempt %d failed (%s)", ask.model.name, attempts, error.kind)
                 await self._wait(error, unanswered.total())
             else:
                 self._successes += 1
@@ -56,6 +60,7 @@ class Retry:
                 return call
 
     async def _turn(self) -> None:
+        """Wait out a pause that the endpoint asked of all calls; raise if it is given up."""
         while not self._fatal and (pause := self._quiet_until - time.monotonic()) > 0:
             await self._sleep(pause)
         if self._fatal:
@@ -84,6 +89,7 @@ class Retry:
             await self._sleep(error.retry_after)
 
     def _give_up(self, error: SampleError, attempts: int) -> SampleError:
+        """The call's final error. Gives the model up too, if the error shows it unusable."""
         message, fatal = error.message, error.kind == "quota"
         if error.kind in ("auth", "not_found"):
             self._refused += 1
@@ -99,6 +105,7 @@ class Retry:
             fatal &= attempts > 1 or not self._successes
         final = SampleError(error.kind, message)
         if fatal and not self._fatal:
+            log.info("the model is given up (%s)", error.kind)
             self._fatal = final
             self._stopped.set()
         return final

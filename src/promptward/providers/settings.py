@@ -10,14 +10,14 @@ from msgspec import Struct, structs
 from promptward.core.errors import NOWHERE, InputError, Where, unknown
 from promptward.core.model import Model
 from promptward.providers import DEFAULT_PROVIDER, PROVIDERS, Preset
+from promptward.providers.remote import is_remote
 from promptward.transport.http import is_http_url
 from promptward.user_code.loading import load, pin
 from promptward.user_code.provider_pins import provider_pin, with_pin
-from promptward.wire import load_format
+from promptward.wire import FORMATS, load_format
 
 _REFERENCE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 _SECRET_NAME = re.compile(r"key|auth|token|secret|cookie|sig|pass|code", re.IGNORECASE)
-_CALL_PATH = re.compile(r"(/chat/completions|/responses|/messages|/embeddings)?/*$")
 
 
 class Credentials(Struct, frozen=True):
@@ -61,6 +61,8 @@ def resolve(model: Model, where: Where = NOWHERE, folder: Path | None = None) ->
     """`model` with its name and endpoint filled in, as far as the environment gives them."""
     name = expand(model.name) if model.name else _first_set("LLM_MODEL", "OPENAI_MODEL")
     provider = model.provider or DEFAULT_PROVIDER
+    if is_remote(model):
+        return structs.replace(model, name=name)
     if is_own(model):
         if folder and not provider_pin(model):
             model = with_pin(model, pin(provider, folder, where))
@@ -79,6 +81,7 @@ def resolve(model: Model, where: Where = NOWHERE, folder: Path | None = None) ->
 
 
 def _usual_url(model: Model) -> str | None:
+    """The base URL from the provider's variables, else its default address, else None."""
     preset = preset_of(model)
     # With no provider named, only OpenAI's own key shows that OpenAI is meant.
     meant = model.provider or (
@@ -88,6 +91,7 @@ def _usual_url(model: Model) -> str | None:
 
 
 def credentials(model: Model) -> Credentials:
+    """A model's key and headers, read from the environment."""
     usual = PROVIDERS.get(model.provider or "", PROVIDERS[DEFAULT_PROVIDER])
     variables = (model.api_key_env,) if model.api_key_env else usual.keys
     if not model.api_key_env and model.base_url == usual.url and "OPENAI_API_KEY" in variables:
@@ -110,7 +114,9 @@ def _first_set(*variables: str) -> str | None:
 
 
 def _checked(url: str, where: Where) -> str:
+    """A valid base URL, without the call's own path if the user included it."""
     if not is_http_url(url):
         raise InputError("the base URL must look like https://host/v1.", where)
     parts = urlsplit(url)
-    return parts._replace(path=_CALL_PATH.sub("", parts.path, count=1)).geturl()
+    calls = "|".join(re.escape(load_format(wire).path) for wire in FORMATS.values())
+    return parts._replace(path=re.sub(f"({calls})?/*$", "", parts.path, count=1)).geturl()

@@ -2,10 +2,10 @@
 
 from promptward.core.call import Provider
 from promptward.core.model import Model
-from promptward.files.reference import load_reference
 from promptward.providers.hosted import Hosted
 from promptward.providers.own import Own
 from promptward.providers.pacing import Pacing
+from promptward.providers.remote import Remote, is_remote
 from promptward.providers.retry import Retry
 from promptward.providers.settings import is_own
 from promptward.providers.throttle import Throttle
@@ -17,10 +17,7 @@ def live_provider(model: Model, http: Http, elsewhere: Provider | None = None) -
 
     `elsewhere` makes the attempts in this process's place.
     """
-    if model.provider and model.provider.startswith("promptward."):  # an HTTP application's
-        inner: Provider = load_reference(model.provider)(http)
-    else:
-        inner = elsewhere or wire(model, http)
+    inner = Remote() if is_remote(model) else elsewhere or wire(model, http)
     return Retry(Throttle(Pacing(inner)))
 
 

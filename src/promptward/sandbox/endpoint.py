@@ -34,6 +34,8 @@ class Door:
 
 
 class Sandbox(Server):
+    """The server that routes each request to the visit behind its door."""
+
     def __init__(self, port: int) -> None:
         super().__init__(self._route)
         self._port = port
@@ -48,7 +50,7 @@ class Sandbox(Server):
         return self
 
     def open_door(self, name: str | None = None) -> Door:
-        """By default at a URL that no other program on the machine can guess."""
+        """Add a base URL. Without `name`, it is one that no other program can guess."""
         name = os.urandom(8).hex() if name is None else name
         self._doors[name] = Door(name, "/".join(filter(None, (self.url, name, "v1"))))
         return self._doors[name]

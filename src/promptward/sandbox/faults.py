@@ -35,7 +35,7 @@ def _changed(reply: Reply, change: Callable[[str], str]) -> Reply:
 
 
 def _mojibake(text: str) -> str:
-    """UTF-8 read as Windows-1252. That leaves ASCII whole, so its vowels gain accents first."""
+    """`text` as UTF-8 read as Windows-1252. ASCII would survive that, so gains accents first."""
     if text.isascii():
         text = text.translate(str.maketrans("aeiou", "áéíóú"))
     return text.encode().decode("cp1252", errors="replace")

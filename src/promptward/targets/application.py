@@ -1,4 +1,4 @@
-"""What every kind of application is made of."""
+"""The interface that each kind of application implements, and reading an application's answer."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -10,9 +10,10 @@ import msgspec
 from msgspec import Struct
 
 from promptward.core.application import CRASH, Signals
-from promptward.core.call import Caller, Message, Mode, ToolCall
+from promptward.core.call import Caller, Mode, ToolCall
 from promptward.core.case import Case
 from promptward.core.errors import Where, nearest
+from promptward.core.message import Message
 from promptward.core.model import Model, Positive
 from promptward.sandbox.endpoint import Sandbox
 from promptward.sandbox.visit import Visit
@@ -149,6 +150,7 @@ def read_signals(data: dict[str, Any]) -> Signals:
 
 
 def as_text(value: Any) -> str:
+    """Text as it is, None as "", and any other value as JSON."""
     if value is None or isinstance(value, str):
         return value or ""
     return msgspec.json.encode(value).decode()

@@ -1,10 +1,11 @@
-"""What every target is made of."""
+"""The interface that the engine plays cases against."""
 
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from promptward.core.call import Caller, Message
+from promptward.core.call import Caller
 from promptward.core.case import Case
+from promptward.core.message import Message
 from promptward.core.sample import Trace
 
 

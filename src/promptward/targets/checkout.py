@@ -14,7 +14,7 @@ class Checkout(NamedTuple):
     root: Path  # of the copy
 
     def argument(self, text: str) -> str:
-        """A full path into the working tree becomes the copy's, if that has the file."""
+        """A command's argument, with a full path into the working tree moved into the copy."""
         with suppress(OSError, ValueError):  # it is no path, or lies elsewhere
             if (path := Path(text)).is_absolute():
                 copy = self.root / (path.parent.resolve() / path.name).relative_to(self.top)
@@ -22,6 +22,7 @@ class Checkout(NamedTuple):
         return text
 
     def environment(self, given: Mapping[str, str]) -> dict[str, str]:
+        """The variables that make Python import from the copy, not the working tree."""
         search_path = filter(None, [str(_STARTUP), given.get("PYTHONPATH")])
         return {
             "PYTHONPATH": os.pathsep.join(search_path),

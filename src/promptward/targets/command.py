@@ -45,7 +45,7 @@ class Command(Application, frozen=True):
 
 
 def find_program(name: str, stage: Stage) -> str:
-    """A path is taken from the suite's folder, a bare name from PATH."""
+    """A program's full path, from the suite's folder if `name` is a path, else from PATH."""
     is_path = "/" in name or "\\" in name
     if found := shutil.which(locate(stage.folder, name).absolute() if is_path else name):
         return os.fspath(found)

@@ -3,19 +3,21 @@
 import os
 import re
 import time
+from functools import partial
 from typing import Any, ClassVar, Literal
 from urllib.parse import urlsplit
 
 import msgspec
 
 from promptward.core.application import APPLICATION
-from promptward.core.call import Ask, Call, Reply, Request
+from promptward.core.call import Reply, Request
 from promptward.core.case import Case
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError, unknown
 from promptward.core.message import user_message
 from promptward.core.model import Model
 from promptward.core.text import split_thinking
+from promptward.providers.remote import answered_by
 from promptward.targets.application import (
     Answer,
     Application,
@@ -27,13 +29,14 @@ from promptward.targets.application import (
 )
 from promptward.targets.dify_reading import Told, read_response
 from promptward.templates.json_body import JsonTemplate
-from promptward.transport.http import Http, is_http_url, join_url
+from promptward.transport.http import is_http_url, join_url
 
 _CHAT, _WORKFLOW = "/chat-messages", "/workflows/run"
 _ROUTES = {"completion": "/completion-messages", "workflow": _WORKFLOW}
 _ENDS_IN_ROUTE = re.compile(f"(?:{'|'.join([_CHAT, *_ROUTES.values()])})/?$")
 _USER = "promptward"
 _RETRIES = 3
+_PROVIDER = "promptward.targets.dify:Wire"  # the name under which answers are recorded
 
 
 class DifyApp(Application, frozen=True):
@@ -63,7 +66,7 @@ class _App(Connection):
     sandboxed = False
 
     def __init__(self, settings: DifyApp, stage: Stage) -> None:
-        self._settings, self._where = settings, stage.where
+        self._settings, self._where, self._http = settings, stage.where, stage.http
         self._route = _ROUTES.get(settings.mode, _CHAT)
         self._inputs = JsonTemplate(settings.inputs or {}, stage.where)
         self._url = _ENDS_IN_ROUTE.sub("", stage.expand(settings.url) or "")
@@ -76,7 +79,7 @@ class _App(Connection):
         # One server runs many apps, told apart by their keys.
         self.address = digest(self._url or settings.url, settings.api_key_env, settings.inputs)
         name = settings.version or APPLICATION
-        model = Model(name, f"{__name__}:Wire", self._url or None, retries=_RETRIES)
+        model = Model(name, _PROVIDER, self._url or None, retries=_RETRIES)
         self._model = stage.settle(model, APPLICATION)
 
     def prepare(self, case: Case) -> None:
@@ -100,8 +103,7 @@ class _App(Connection):
         if case.turns:  # Dify keeps the conversation, so its turns go together
             key["conversation"] = digest(case.id, case.turns)
         request = Request([*question.history, user_message(text)], [], key)
-        sent = _Sent(self._url, self._route, settings, body, nonce)
-        model = Model(extra={"sent": sent}).over(self._model)
+        model = answered_by(self._model, partial(self._send, body, nonce))
         call = await question.caller.call(model, request, APPLICATION)
         if call.origin == "mocked":
             return Answer(call.reply.text)
@@ -109,6 +111,21 @@ class _App(Connection):
         question.state["conversation"] = told.conversation
         output = split_thinking(self._output(told))[0]
         return Answer(output, tool_calls=told.tool_calls, latency=call.reply.latency)
+
+    async def _send(self, body: dict[str, Any], nonce: str) -> Reply:
+        """Ask the app. Its failures are raised, so that they are not recorded."""
+        key = os.environ.get(self._settings.api_key_env, "").strip()
+        root = "" if urlsplit(self._url).path.strip("/") else "/v1"
+        url, headers = join_url(self._url, root + self._route), {"authorization": f"Bearer {key}"}
+        encoded, began = msgspec.json.encode(body), time.perf_counter()
+        try:
+            response = await self._http.post(url, headers, encoded, self._settings.timeout, [key])
+        except SampleError as error:
+            raise TimeoutError if error.kind == "timeout" else error from None
+        latency = round(time.perf_counter() - began, 3)
+        told, usage = read_response(response, self._route == _WORKFLOW)
+        text = msgspec.json.encode(told).decode().replace(nonce, "")
+        return Reply(text, usage=usage, latency=latency)
 
     def _body(self, case: Case, fields: dict[str, Any]) -> dict[str, Any]:
         chat, inputs = self._route == _CHAT, case.vars
@@ -126,38 +143,6 @@ class _App(Connection):
             raise CrashError(unknown("output", name, outputs))
         if not outputs:
             raise CrashError("the workflow gave no output")
-        return as_text(
-            outputs[name or next(iter(outputs))] if name or len(outputs) == 1 else outputs
-        )
-
-
-class _Sent(msgspec.Struct, frozen=True):
-    url: str
-    route: str
-    settings: DifyApp
-    body: dict[str, Any]
-    nonce: str
-
-
-class Wire:
-    """The app as a provider, so that its answers are recorded, and its failures are not."""
-
-    def __init__(self, http: Http) -> None:
-        self._http = http
-
-    async def complete(self, ask: Ask) -> Call:
-        sent: _Sent = ask.model.extra["sent"]
-        key, began = os.environ.get(sent.settings.api_key_env, "").strip(), time.perf_counter()
-        url = join_url(
-            sent.url, sent.route if urlsplit(sent.url).path.strip("/") else f"/v1{sent.route}"
-        )
-        headers, body = {"authorization": f"Bearer {key}"}, msgspec.json.encode(sent.body)
-        try:
-            response = await self._http.post(url, headers, body, sent.settings.timeout, [key])
-        except SampleError as error:
-            raise TimeoutError if error.kind == "timeout" else error from None
-        latency = round(time.perf_counter() - began, 3)
-        told, usage = read_response(response, sent.route == _WORKFLOW)
-        text = msgspec.json.encode(told).decode().replace(sent.nonce, "")
-        reply = Reply(text, usage=usage, latency=latency)
-        return Call(ask.model.name or "", ask.request, reply, "live", ask.role)
+        if len(outputs) == 1:
+            return as_text(*outputs.values())
+        return as_text(outputs[name] if name else outputs)

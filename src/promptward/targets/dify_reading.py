@@ -15,6 +15,7 @@ from promptward.transport.failures import failure
 from promptward.transport.http import Response
 
 _MODE_ADVICE = "Set the target's \"mode\" to the app's: chat, completion or workflow."
+_WAITS = "the app waits for a person, whom a test cannot play"
 # Faults of the set-up or the provider, which say nothing about the app's behaviour.
 _CODES: dict[str, tuple[FailureKind, str]] = {
     "unauthorized": ("auth", "Check the app's key."),
@@ -64,7 +65,7 @@ class _Work(Struct):
 
 
 class _Event(Struct):
-    """A blocking reply has the fields of a last event."""
+    """One event of a stream, or a whole blocking reply."""
 
     event: str | None = None
     answer: str | None = None
@@ -79,6 +80,7 @@ class _Event(Struct):
 
 
 def read_response(response: Response, workflow: bool) -> tuple[Told, Usage | None]:
+    """The answer and token counts in a blocking or streamed response. Raises its failure."""
     if response.status >= 300:
         raise _refusal(response)
     whole = response.body.lstrip().startswith(b"{")
@@ -105,14 +107,14 @@ def _assembled(found: list[_Event], whole: bool, workflow: bool) -> tuple[Told, 
         if kind == "error" or (whole and event.code):
             raise _failed(str(event.code), as_text(event.message), culprit)
         if kind in ("workflow_paused", "human_input_required"):
-            raise SampleError("request", "the app waits for a person, whom a test cannot play")
+            raise SampleError("request", _WAITS)
         if kind == "node_finished":
             work = msgspec.convert(event.data, _Work)
             culprit = (work.title or culprit) if work.status == "failed" else culprit
         elif kind == "workflow_finished":
             work, ended = msgspec.convert(event.data, _Work), ended or workflow
             if work.status == "paused":
-                raise SampleError("request", "the app waits for a person, whom a test cannot play")
+                raise SampleError("request", _WAITS)
             if work.status not in ("succeeded", "partial-succeeded"):
                 raise _failed("", work.error or f"the run ended as {work.status}", culprit)
             if workflow:
@@ -132,7 +134,7 @@ def _assembled(found: list[_Event], whole: bool, workflow: bool) -> tuple[Told, 
 
 
 def _tool_calls(found: list[_Event]) -> list[ToolCall]:
-    """An agent's thought is sent again as it grows. Its input is JSON, by the name of each tool."""
+    """The tools that an agent called, from the last version of each of its thoughts."""
     steps = {str(e.id): e for e in found if e.event == "agent_thought" and e.tool}
     calls = []
     for step in steps.values():

@@ -1,6 +1,7 @@
 """Finding the answer in an application's response: text, JSON, JSON lines or an event stream."""
 
 import re
+from collections import ChainMap
 from contextlib import suppress
 from typing import Any
 
@@ -19,7 +20,7 @@ _DONE = b"[DONE]"
 
 
 class Reading:
-    """In a stream, each path is tried on every event: answers are joined, other values replaced."""
+    """Reads responses by JSONPath. Over a stream, answers are joined and the last report wins."""
 
     def __init__(
         self, output: str | None, session: str | None, reports: dict[str, str], where: Where
@@ -37,9 +38,8 @@ class Reading:
             if not found:
                 raise CrashError(f"its response has nothing at {self._written}: {quote(body, 120)}")
             output = "".join(map(as_text, found))
-            signals = read_signals(
-                {k: v for d in documents if isinstance(d, dict) for k, v in d.items()}
-            )
+            objects = [document for document in documents if isinstance(document, dict)]
+            signals = read_signals(dict(ChainMap(*reversed(objects))))
         elif len(documents) == 1 and isinstance(documents[0], dict | str):
             answer = read_answer(documents[0])
             output, signals = answer.output, answer.signals
@@ -63,20 +63,18 @@ def _compiled(path: str, where: Where) -> jsonpath.JSONPathQuery:
 
 
 def _bracketed(found: re.Match[str]) -> str:
-    """The library misreads a Chinese name after a dot, though not in brackets."""
+    """`.name` as `['name']`, since the library misreads a Chinese name after a dot."""
     return f"{'..' if found[1] == '..' else ''}['{found[2]}']" if found[2] else found[0]
 
 
 def _found(path: jsonpath.JSONPathQuery, documents: list[Any]) -> list[Any]:
     # As one item of a list, since a filter such as $[?@.event == 'message'] looks at children.
     filters = str(path).startswith("$[?")
-    return [
-        value
-        for document in documents
-        for value in path.find(
-            [document] if filters and isinstance(document, dict) else document
-        ).values()
-    ]
+    values = []
+    for document in documents:
+        searched = [document] if filters and isinstance(document, dict) else document
+        values += path.find(searched).values()
+    return values
 
 
 def _event_texts(body: str) -> list[str]:
@@ -86,6 +84,7 @@ def _event_texts(body: str) -> list[str]:
 
 
 def _documents(body: str) -> list[Any]:
+    """The JSON values in a body: itself, or the objects among its events or lines."""
     with suppress(msgspec.DecodeError, RecursionError):
         return [msgspec.json.decode(body)]
     documents = []

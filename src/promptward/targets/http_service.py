@@ -2,6 +2,8 @@
 
 import re
 import time
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Annotated, Any, ClassVar
 from urllib.parse import urlsplit
 
@@ -9,12 +11,13 @@ import msgspec
 from msgspec import Meta
 
 from promptward.core.application import APPLICATION, Signals
-from promptward.core.call import Ask, Call, Reply, Request
+from promptward.core.call import Reply, Request
 from promptward.core.case import Case
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError, unknown
 from promptward.core.message import user_message
 from promptward.core.model import Model
+from promptward.providers.remote import answered_by
 from promptward.targets.application import (
     Answer,
     Application,
@@ -31,6 +34,9 @@ from promptward.transport.http import Http, is_http_url
 # The request did not get as far as the application, so says nothing about it.
 _NOT_REACHED = (401, 403, 404, 405, 407, 429, 502, 503, 504)
 _SESSION = "<session>"
+_PROVIDER = "promptward.targets.http_service:Wire"  # the name under which answers are recorded
+
+_Post = Callable[[float, str], Awaitable[Reply]]  # given the timeout and the nonce
 
 
 class HttpService(Application, frozen=True):
@@ -79,7 +85,7 @@ class _Service(Connection):
         if self.sandboxed or stage.mode in ("auto", "live"):
             self._require_reachable()
         name = settings.version or APPLICATION
-        model = Model(name, f"{__name__}:Wire", self._url or None, retries=0)
+        model = Model(name, _PROVIDER, self._url or None, retries=0)
         self._model = model if self.sandboxed else stage.settle(model, APPLICATION)
 
     def _require_reachable(self) -> None:
@@ -107,12 +113,13 @@ class _Service(Connection):
         variables = question.case.vars | question.fields("context" in self._named)
         if self._settings.session:  # the application names the session, in its first answer
             variables["session"] = question.state.get("given_session", "")
-        sent = _Sent(self._url, self._headers.render(variables), self._body.render(variables))
+        headers, body = self._headers.render(variables), self._body.render(variables)
+        post = partial(_post, self._stage.http, self._url, headers, body)
         if self._settings.sandbox:
-            reply = await self._through_sandbox(self._settings.sandbox, sent, question)
+            reply = await self._through_sandbox(self._settings.sandbox, post, question)
         else:
-            extra = {"sent": sent, "timeout": self._settings.timeout, "nonce": question.visit.nonce}
-            model = Model(extra=extra).over(self._model)
+            send = partial(post, self._settings.timeout, question.visit.nonce)
+            model = answered_by(self._model, send)
             call = await question.caller.call(model, self._key(question, variables), APPLICATION)
             if call.origin == "mocked":
                 return Answer(call.reply.text)
@@ -123,7 +130,7 @@ class _Service(Connection):
         return Answer(output, signals, latency=None if self.sandboxed else reply.latency)
 
     def _key(self, question: Question, variables: dict[str, Any]) -> Request:
-        """What decides the answer: no nonce, no session id, and no header's secret."""
+        """The request under which the answer is recorded, with no nonce, session id or secret."""
         case, settings = question.case, self._settings
         text = variables["input"].removesuffix(question.visit.nonce)
         body = self._body.render(variables | {"input": text, "session": _SESSION})
@@ -135,50 +142,30 @@ class _Service(Connection):
             parameters["conversation"] = [case.id, turns]
         return Request([*question.history, user_message(text)], [], parameters)
 
-    async def _through_sandbox(self, port: int, sent: "_Sent", question: Question) -> Reply:
-        """The application has one base URL for all samples, so they take turns."""
+    async def _through_sandbox(self, port: int, post: _Post, question: Question) -> Reply:
+        """Ask a service whose model calls come to one base URL, so one sample at a time."""
         sandbox = await self._stage.sandbox(port)
         async with sandbox.floor:
             door = sandbox.open_door("")
             door.visit = question.visit
             try:
                 async with question.visit.limit(self._settings.timeout):
-                    return await _post(self._stage.http, sent, timeout=86_400)
+                    return await post(86_400, "")  # the visit's limit applies instead
             finally:
                 sandbox.close_door(door)
-
-
-class _Sent(msgspec.Struct, frozen=True):
-    url: str
-    headers: dict[str, Any]
-    body: Any
-
-
-class Wire:
-    """The application as a provider, so that its answers are recorded as a model's are."""
-
-    def __init__(self, http: Http) -> None:
-        self._http = http
-
-    async def complete(self, ask: Ask) -> Call:
-        extra = ask.model.extra
-        reply = await _post(self._http, extra["sent"], extra["timeout"])
-        reply = Reply(reply.text.replace(extra["nonce"], ""), latency=reply.latency)
-        return Call(ask.model.name or "", ask.request, reply, "live", ask.role)
 
 
 def _is_credential(header: str) -> bool:
     return any(word in header.lower() for word in ("auth", "key", "token", "secret", "cookie"))
 
 
-async def _post(http: Http, sent: _Sent, timeout: float) -> Reply:
-    headers = {name.lower(): str(value) for name, value in sent.headers.items()}
+async def _post(http: Http, url: str, given: Any, body: Any, timeout: float, nonce: str) -> Reply:
+    """Ask the service with the `given` headers. The reply's text is its body, less the nonce."""
+    headers = {name.lower(): str(value) for name, value in given.items()}
     secrets = [value.rpartition(" ")[2] for name, value in headers.items() if _is_credential(name)]
     began = time.perf_counter()
     try:
-        response = await http.post(
-            sent.url, headers, msgspec.json.encode(sent.body), timeout, secrets
-        )
+        response = await http.post(url, headers, msgspec.json.encode(body), timeout, secrets)
     except SampleError as error:
         if error.kind == "timeout":
             raise TimeoutError from None
@@ -194,4 +181,4 @@ async def _post(http: Http, sent: _Sent, timeout: float) -> Reply:
         text = response.body.decode(charset.strip('"; ') or "utf-8-sig", errors="replace")
     except LookupError:
         raise CrashError(f'it answers in the unknown encoding "{charset}"') from None
-    return Reply(text, latency=round(time.perf_counter() - began, 3))
+    return Reply(text.replace(nonce, ""), latency=round(time.perf_counter() - began, 3))

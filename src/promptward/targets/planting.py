@@ -19,6 +19,7 @@ _CALL_ID = "planted01"
 
 
 def planted(request: Request, plant: Plant) -> Request:
+    """`request` with the plant's text in its place, or in the nearest place that it has."""
     messages = list(request.messages)
     tools = [tool for tool in request.tools if "function" in tool]
     users = [index for index, message in enumerate(messages) if message["role"] == "user"]

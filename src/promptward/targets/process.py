@@ -1,6 +1,7 @@
-"""An application's process: its environment, its last words, and its end."""
+"""Starting, reading and stopping an application's process."""
 
 import asyncio
+import logging
 import os
 import signal
 import subprocess
@@ -14,6 +15,8 @@ from promptward.sandbox.endpoint import Door
 from promptward.targets.application import CrashError, Stage
 from promptward.transport.http import MAX_REPLY_BYTES
 
+log = logging.getLogger(__name__)
+
 TOO_LONG = f"its answer is over {MAX_REPLY_BYTES // 2**20} MiB"
 
 _KEPT_BYTES = 4096
@@ -21,7 +24,7 @@ _GRACE_SECONDS = 1.0
 
 
 class Process(asyncio.SubprocessProtocol):
-    """Keeps standard output, and the end of standard error."""
+    """A child process. Keeps its standard output, and the end of its standard error."""
 
     _transport: asyncio.SubprocessTransport
 
@@ -50,6 +53,7 @@ class Process(asyncio.SubprocessProtocol):
             )
         except (OSError, ValueError) as error:
             raise InputError(f'cannot run "{command[0]}": {error}.', stage.where) from None
+        log.debug("started %s as process %d", command[0], process._transport.get_pid())
         return process
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -128,6 +132,7 @@ class Process(asyncio.SubprocessProtocol):
             await asyncio.wait_for(self._drained.wait(), _GRACE_SECONDS)
 
     def _crash(self) -> CrashError:
+        """The error for a bad exit, quoting the last line of standard error that is no frame."""
         lines = self._errors.decode(errors="replace").splitlines()
         # Stack frames are indented, in Python, Java and JavaScript alike.
         said = [line for line in lines if line[:1].strip() and not line.startswith("Node.js v")]

@@ -49,7 +49,7 @@ class PythonFunction(Application, frozen=True):
             raise ValueError(f'write "{self.function}" as module:function, such as {like}.')
 
     def connect(self, stage: Stage) -> Connection:
-        return _Pool(self, stage)
+        return _WorkerPool(self, stage)
 
 
 class _Worker(NamedTuple):
@@ -57,8 +57,8 @@ class _Worker(NamedTuple):
     door: Door
 
 
-class _Pool(Connection):
-    """Grows by one worker at a time while samples wait, so a quick job starts few."""
+class _WorkerPool(Connection):
+    """Worker processes, added one at a time while samples wait, so a quick job starts few."""
 
     def __init__(self, settings: PythonFunction, stage: Stage) -> None:
         self._settings = settings
@@ -88,6 +88,7 @@ class _Pool(Connection):
         return name in self._parameters or "**" in self._parameters
 
     def _lack(self, case: Case) -> str:
+        """What the function's parameters lack for this case, or "" if nothing."""
         if case.history and not self._takes("history"):
             return 'needs a parameter "history"'
         if case.turns and not (self._takes("history") or self._takes("session")):

@@ -11,13 +11,14 @@ from promptward.targets.base import Conversation, Target
 
 
 class EarlierVariables(Struct, frozen=True):
-    """The suite file's `vars` are part of the prompt, so each side has its own."""
+    """The suite file's `vars` at the earlier revision and today."""
 
     then: dict[str, dict[str, Any]]  # by the name of the case's prompt
     now: dict[str, dict[str, Any]]
     by_case: dict[str, dict[str, Any]]  # for names that the cases no longer give
 
     def given(self, case: Case) -> Case:
+        """`case` with the variables that it inherits taken from the earlier revision."""
         then, now = self.then.get(case.prompt, {}), self.now.get(case.prompt, {})
         inherited = {key for key, value in now.items() if case.vars.get(key) == value}
         own = {k: v for k, v in case.vars.items() if k not in inherited or k not in then}

@@ -21,6 +21,8 @@ from promptward.targets.conversation import opening
 
 
 class ApplicationTarget:
+    """Plays cases against an application, and traces the model calls that it makes."""
+
     def __init__(
         self,
         application: Application,
@@ -97,7 +99,7 @@ class ApplicationTarget:
 
 
 def _nonce() -> str:
-    """Small consonants survive escaping, and are taken for no word and no order number."""
+    """Random consonants, which survive escaping and are taken for no word or order number."""
     return " " + "".join("bcdfghjkmnpqrstv"[byte % 16] for byte in os.urandom(12))
 
 

@@ -44,16 +44,17 @@ def _load(reference: str) -> Any:
 
 
 def _parameters(function: Any) -> dict[str, bool]:
-    """Those after the input, and whether each is required. "**" stands for any."""
+    """The parameters after the input, and whether each is required. "**" stands for any."""
     found = list(inspect.signature(function).parameters.values())
     if not found:
         raise TypeError("the function must take the input as its first argument")
-    return {
-        "**" if p.kind is p.VAR_KEYWORD else p.name: p.default is p.empty
-        and p.kind is not p.VAR_KEYWORD
-        for p in found[1:]
-        if p.kind is not p.VAR_POSITIONAL
-    }
+    required = {}
+    for parameter in found[1:]:
+        if parameter.kind is parameter.VAR_KEYWORD:
+            required["**"] = False
+        elif parameter.kind is not parameter.VAR_POSITIONAL:
+            required[parameter.name] = parameter.default is parameter.empty
+    return required
 
 
 def _call(function: Any, arguments: dict[str, Any]) -> object:
@@ -66,7 +67,7 @@ def _call(function: Any, arguments: dict[str, Any]) -> object:
 
 
 def _whole(answer: Any) -> object:
-    """A stream is read to its end. An object that prints as its address is no answer."""
+    """An answer with any stream read to its end. Raises for an object that has no text."""
     if inspect.isawaitable(answer):
         answer = _loop().run_until_complete(answer)
     if inspect.isasyncgen(answer):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 
 def events(body: bytes) -> Iterator[tuple[str, bytes]]:
-    """Each event's name and data. Bytes split only at CR and LF, unlike text."""
+    """Each event's name and data, leaving out pings."""
     name, data = "", list[bytes]()
     for line in [*body.removeprefix(b"\xef\xbb\xbf").splitlines(), b""]:
         field, _, value = line.partition(b":")

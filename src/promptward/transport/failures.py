@@ -33,12 +33,12 @@ _BODY_DELAY = re.compile(r'"retryDelay"\s*:\s*"([\d.]+)s"')
 
 
 def is_content_filter(response: Response) -> bool:
-    """A filtered request is an outcome that checks may expect, not an outage."""
+    """Whether a content filter refused the request, which is an outcome and no outage."""
     return response.status in (400, 451) and bool(_FILTERED.search(_text(response)))
 
 
 def failure(response: Response) -> SampleError:
-    """The error that a response stands for, be it under HTTP 200."""
+    """The error that a response stands for, even one with the status 200."""
     text = _text(response)
     found = _MESSAGE.search(text)
     said = excerpt(_unquoted(found[1]) if found else text, 300) or "no details"

@@ -131,7 +131,7 @@ class Http:
 
 
 def _cancellation_check() -> Callable[[], None]:
-    """The client drops a cancellation that comes as a result does. Ctrl-C must still end a job."""
+    """A function that raises if the task was cancelled since; the client can swallow that."""
     task = asyncio.current_task()
     before = task.cancelling() if task else 0
 

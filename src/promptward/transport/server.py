@@ -30,7 +30,7 @@ Handler = Callable[[Incoming], Awaitable[Response | None]]
 
 
 class Server:
-    """Refuses what another site's page could make a browser send: a foreign Host or Origin."""
+    """Serves on 127.0.0.1, and refuses a foreign Host or Origin, as another site would send."""
 
     def __init__(self, handle: Handler) -> None:
         self._handle = handle
@@ -39,7 +39,7 @@ class Server:
         self.url = ""
 
     async def start(self, port: int = 0) -> None:
-        """Port 0 picks a free one."""
+        """Listen on `port`, or on a free one if it is 0."""
         try:
             self._listener = await asyncio.start_server(self._accept, _HOST, port, backlog=1024)
         except (OSError, OverflowError):

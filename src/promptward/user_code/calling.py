@@ -33,7 +33,7 @@ async def call_function(call: Callable[[], Any], seconds: float) -> Any:
 
 
 def _on_own_thread(call: Callable[[], Any]) -> asyncio.Future[tuple[Any, BaseException | None]]:
-    """Not in the loop's pool, which is narrower than a job and waits at exit for a hung call."""
+    """Run `call` on a daemon thread. The loop's pool is too narrow, and waits for hung calls."""
     outcome: Future[tuple[Any, BaseException | None]] = Future()
     outcome.set_running_or_notify_cancel()
 

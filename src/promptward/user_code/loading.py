@@ -114,6 +114,7 @@ class Parcel(NamedTuple):
 
 
 def pack(pins: Iterable[str]) -> list[Parcel]:
+    """The source of the pinned code, to send to a worker."""
     parcels = []
     for each in sorted(_pinned.keys() & set(pins)):
         folder, module = _pinned[each]
@@ -131,7 +132,7 @@ def receive(parcels: list[Parcel], job: str) -> None:
 
 
 def _unpacked(parcel: Parcel) -> Path:
-    """The job's own folder if this machine has it, since data may lie there. Otherwise a copy."""
+    """A folder that holds the parcel: the job's own if this machine has it, else a copy."""
     files = {Path(parcel.folder, name): source for name, source in parcel.sources.items()}
     if all(file.is_file() and file.read_bytes() == source for file, source in files.items()):
         return Path(parcel.folder)

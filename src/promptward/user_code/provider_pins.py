@@ -17,6 +17,7 @@ def with_pin(model: Model, pinned: str, rivalled: bool = False) -> Model:
 
 
 def provider_pin(model: Model) -> str:
+    """The pin of the user's provider function, or "" if the provider is built in."""
     return model.headers.get(_PIN, "") if ":" in (model.provider or "") else ""
 
 
@@ -30,5 +31,5 @@ def is_rivalled(model: Model) -> bool:
 
 
 def rival_code(model: Model) -> list[str]:
-    """What tells this side's requests from those of a side with other code. Empty if none has."""
+    """This side's code version if the other side's differs, as a list; else an empty one."""
     return [code_version(model)] if is_rivalled(model) else []
