@@ -3,11 +3,11 @@
 import ast
 import json
 import re
-import tomllib
 from pathlib import Path
 from string import Formatter
 from typing import get_args
 
+import polib
 import pytest
 
 import promptward
@@ -19,10 +19,9 @@ from promptward.locale import Words, chinese
 
 SOURCE = Path(promptward.__file__).parent
 ENTRIES = [
-    (name, wording, text)
-    for file in sorted((SOURCE / "locale/chinese").glob("*.toml"))
-    for name, table in tomllib.loads(file.read_text("utf-8")).items()
-    for wording, text in table.items()
+    ("".join(entry.flags), entry.msgid, entry.msgstr)
+    for file in sorted((SOURCE / "locale/zh").glob("*.po"))
+    for entry in polib.pofile(file)
 ]
 # Every sentence in these ends up in a verdict or a report.
 SPEAKING = (
@@ -131,7 +130,7 @@ def test_a_wording_has_one_translation_which_keeps_its_facts():
         assert chinese()[wording] == text
         given, used = facts(wording), facts(text)
         assert set(given) - {"s", "verb"} == set(used), wording
-        assert used.items() <= given.items(), wording
+        assert "parts" in given or used.items() <= given.items(), wording
 
 
 def test_a_finished_sentence_is_retold_as_its_own_wording_says_it():

@@ -1,4 +1,4 @@
-"""Chinese and English. The English wording is the key into the files in `chinese/`.
+"""Chinese and English. The English wording is the key into the files in `zh/`.
 
 Any wording can be said. Those in a [retold] table are also recognised in a finished sentence, as
 runs store them, and those in a [parts] table inside such a sentence. Other tables only group.
@@ -14,6 +14,7 @@ from string import Formatter
 from typing import Any
 
 from promptward.core.errors import InputError, unknown
+from promptward.core.sentence import Sentence, fields
 from promptward.core.verdict import Reason
 
 LANGUAGES = ("en", "zh")
@@ -32,8 +33,7 @@ class Words(Formatter):
 
     def say(self, wording: str, /, **facts: object) -> str:
         """`wording` with its facts. {s} is the plural ending for {count}."""
-        plural = {"s": "" if facts.get("count") == 1 else "s"}
-        return self.vformat(self.catalogue.get(wording, wording), (), plural | facts)
+        return self.vformat(self.catalogue.get(wording, wording), (), fields(facts))
 
     def reason(self, reason: Reason) -> str:
         if reason.wording not in self.catalogue:
@@ -42,6 +42,8 @@ class Words(Formatter):
 
     def retell(self, text: str) -> str:
         """A finished English sentence, such as a stored warning, by the wording that it fits."""
+        if isinstance(text, Sentence) and text.wording in self.catalogue:
+            return self.say(text.wording, **text.facts)
         if not self.catalogue or len(text) > _LONGEST_RETOLD:
             return text
         if text not in self._retold:
@@ -51,6 +53,10 @@ class Words(Formatter):
 
     def convert_field(self, value: Any, conversion: str | None) -> Any:
         """{fact!t} is itself translated, {fact!l} lists such, and {fact!b} has them in brackets."""
+        if isinstance(value, Sentence):
+            return self.retell(value)
+        if isinstance(value, list):
+            return type(value)(self.convert_field(part, conversion) for part in value)
         if conversion == "t":
             return self._fitted(str(value))
         if conversion == "l":
@@ -86,15 +92,16 @@ def words_for(lang: str | None) -> Words:
 
 @cache
 def chinese() -> dict[str, str]:
-    return {wording: text for _, table in _tables() for wording, text in table.items()}
+    """The Chinese for each English wording, from all of the catalogues."""
+    return {entry.msgid: entry.msgstr for entry in _entries() if entry.translated()}
 
 
 @cache
-def _tables() -> list[tuple[str, dict[str, str]]]:
-    import tomllib
+def _entries() -> list[Any]:
+    import polib
 
-    files = sorted(Path(__file__).with_name("chinese").glob("*.toml"))
-    return [table for file in files for table in tomllib.loads(file.read_text("utf-8")).items()]
+    files = sorted(Path(__file__).with_name("zh").glob("*.po"))
+    return [entry for file in files for entry in polib.pofile(file, encoding="utf-8")]
 
 
 def _locale() -> str:
@@ -112,10 +119,9 @@ def _locale() -> str:
 def _wordings(inner: bool) -> list[tuple[str, list[str]]]:
     """The wordings that have facts, with their fixed parts; the most particular first."""
     found = [
-        (wording, [part for part, *_ in Formatter().parse(wording)])
-        for name, table in _tables()
-        for wording in table
-        if "{" in wording and (name == "retold" or (inner and name == "parts"))
+        (entry.msgid, [part for part, *_ in Formatter().parse(entry.msgid)])
+        for entry in _entries()
+        if "retold" in entry.flags or (inner and "parts" in entry.flags)
     ]
     return sorted(found, key=lambda entry: -sum(map(len, entry[1])))
 

@@ -17,6 +17,7 @@ from promptward.core.sample import Sample, Trace
 from promptward.files.text import read_bytes, shown
 from promptward.files.writing import write_whole
 from promptward.store.folder import prepare, require_format
+from promptward.store.sentences import restore_sentences, with_sentences
 
 FORMAT = 1
 
@@ -46,7 +47,9 @@ def read_baseline(path: Path) -> Run:
     data = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
     try:
         require_format(data, FORMAT, path)
-        return _unpacked(msgspec.json.decode(data))
+        run = _unpacked(msgspec.json.decode(data))
+        restore_sentences(data, *(sample for result in run.cases for sample in result.samples))
+        return run
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         lines = enumerate(data.splitlines(), 1)
         line = next((number for number, text in lines if text.startswith(b"<<<<<<<")), 0)
@@ -73,6 +76,7 @@ def _packed(run: Run) -> bytes:
     lasting["gate"] = head.pop("gate")
     lasting |= {"system": [text.split("\n") for text in packer.systems], "cases": cases}
     fleeting = msgspec.json.encode({"format": FORMAT, "run": head, "seconds": packer.seconds})
+    fleeting = with_sentences(fleeting, *packer.samples)
     return fleeting[:-1] + b"," + msgspec.json.format(msgspec.json.encode(lasting))[1:] + b"\n"
 
 
@@ -82,10 +86,12 @@ class _Packer:
     def __init__(self) -> None:
         self.systems: dict[str, int] = {}
         self.seconds: list[float] = []
+        self.samples: list[Sample] = []  # with the checks that are kept
         self._request: Request | None = None
 
     def sample(self, sample: Sample) -> Data:
         faults = [check for check in sample.checks if check.status != "pass"]
+        self.samples.append(structs.replace(sample, checks=faults))
         data = _data(structs.replace(sample, trace=Trace(), checks=faults, check_calls=[]))
         del data["draw"]
         if sample.draw.series:

@@ -18,6 +18,7 @@ from promptward.files.text import shown
 from promptward.files.writing import write_whole
 from promptward.store.folder import require_format
 from promptward.store.runs import Runs, read_run, run_lines
+from promptward.store.sentences import restore_sentences, with_sentences
 
 FORMAT = 1
 
@@ -51,6 +52,7 @@ class Comparisons:
         head = msgspec.json.encode(
             _Head(FORMAT, comparison.reasons, comparison.growth, rows, comparison.segments)
         )
+        head = with_sentences(head, *comparison.reasons)
         write_whole(self.path(comparison.id), chain([head + b"\n"], run_lines(comparison.old)))
 
     def of(self, new: Run) -> Comparison | None:
@@ -62,6 +64,7 @@ class Comparisons:
             with path.open("rb") as file:
                 require_format(first := file.readline(), FORMAT, path)
             head = msgspec.json.decode(first, type=_Head)
+            restore_sentences(first, *head.reasons)
         except OSError as error:
             raise InputError(f"cannot read {shown(path)}: {error.strerror}.") from None
         except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -13,6 +13,7 @@ from promptward.core.traffic import PRODUCTION
 from promptward.files.text import read_bytes, shown
 from promptward.files.writing import write_whole
 from promptward.store.folder import prepare, require_format
+from promptward.store.sentences import restore_sentences, with_sentences
 
 FORMAT = 1
 
@@ -71,9 +72,10 @@ def run_named_in(path: Path, runs: Runs) -> Path | None:
 
 
 def run_lines(run: Run) -> Iterator[bytes]:
-    yield msgspec.json.encode(_Head(FORMAT, len(run.cases), structs.replace(run, cases=[]))) + b"\n"
+    head = _Head(FORMAT, len(run.cases), structs.replace(run, cases=[]))
+    yield with_sentences(msgspec.json.encode(head), run) + b"\n"
     for result in run.cases:
-        yield msgspec.json.encode(result) + b"\n"
+        yield with_sentences(msgspec.json.encode(result), *result.samples) + b"\n"
 
 
 def read_head(path: Path) -> Run:
@@ -94,7 +96,11 @@ def read_run(path: Path, skip: int = 0) -> Run:
             first = next(islice(file, skip, None), b"")
             require_format(first, FORMAT, path)
             head = msgspec.json.decode(first, type=_Head)
-            cases.extend(msgspec.json.decode(line, type=CaseResult) for line in file)
+            restore_sentences(first, head.run)
+            for line in file:
+                result = msgspec.json.decode(line, type=CaseResult)
+                restore_sentences(line, *result.samples)
+                cases.append(result)
     except OSError as error:
         raise InputError(f"cannot read {shown(path)}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
