@@ -18,9 +18,10 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Struct
 
-from promptward.core.call import Draw, Message, Reply, Request
+from promptward.core.call import Draw, Reply, Request
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, Where
+from promptward.core.message import Message
 from promptward.files.text import read_bytes, shown
 from promptward.files.writing import cannot_write, write_whole
 from promptward.store.folder import prepare, require_format

@@ -5,8 +5,9 @@ from typing import Any
 import msgspec
 
 from promptward.checks import check_traits
-from promptward.core.call import Call, Message
+from promptward.core.call import Call
 from promptward.core.case import Case
+from promptward.core.message import Message
 from promptward.core.review import FLAWS
 from promptward.core.sample import REVIEW, CheckResult, Sample, Trace
 from promptward.locale import Words
