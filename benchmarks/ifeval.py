@@ -1,6 +1,6 @@
 """How often the text checks agree with IFEval's reference verdicts.
 
-python benchmarks/ifeval.py ../shared/data/ifeval/verdicts.jsonl
+python benchmarks/ifeval.py DATA/ifeval/verdicts.jsonl
 """
 
 import argparse

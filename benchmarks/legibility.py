@@ -1,6 +1,6 @@
 """`language` and `clean_text` on sound English and Chinese texts, and on the Chinese ones garbled.
 
-python benchmarks/legibility.py ../shared/data
+python benchmarks/legibility.py DATA
 """
 
 import argparse

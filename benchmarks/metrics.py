@@ -1,7 +1,7 @@
 """An application's metrics, held against scikit-learn's on real labelled messages.
 
     pip install scikit-learn
-    python benchmarks/metrics.py ../shared/data/intent
+    python benchmarks/metrics.py DATA/intent
 
 A classifier's cross-validated predictions are what the application reports. It falls back when
 unsure, and finds the slot values that it saw in other folds. Exits 1 if any figure differs.

@@ -1,6 +1,6 @@
 """Balanced accuracy of the `refuses` check on labelled replies.
 
-    python benchmarks/refusal.py ../shared/data/refusal [--misses]
+    python benchmarks/refusal.py DATA/refusal [--misses]
 
 A third of the replies, chosen by checksum, is held out: rules are written from the rest, and
 `--misses` never shows a held-out reply. All of bot_replies.tsv is held out too. A model wrote and

@@ -1,6 +1,6 @@
 """How well `similar` separates pairs that people judged alike, and at which threshold.
 
-    python benchmarks/similarity.py ../shared/data/sts [--embeddings http://127.0.0.1:8081/v1]
+    python benchmarks/similarity.py DATA/sts [--embeddings http://127.0.0.1:8081/v1]
 
 A pair is alike at a score of 3 of 5 ("roughly equivalent") or more. The threshold is chosen on the
 dev pairs of both languages together; the figures are for the test pairs.

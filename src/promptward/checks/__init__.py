@@ -27,7 +27,7 @@ CHECKS = {
     "max_words": "promptward.checks.length:MaxWords",
     "max_tokens": "promptward.checks.usage:MaxTokens",
     "max_latency": "promptward.checks.usage:MaxLatency",
-    "max_cost": "promptward.checks.cost:MaxCost",
+    "max_cost": "promptward.checks.usage:MaxCost",
     "json": "promptward.checks.json:Json",
     "schema": "promptward.checks.schema:Schema",
     "fields": "promptward.checks.fields:Fields",

@@ -22,6 +22,8 @@ _MARGIN = 0.1
 
 
 class Behaviour(Struct, frozen=True):
+    """What one answer does, in the respects that two sides are compared by."""
+
     refuses: bool
     languages: frozenset[str]  # those that it may be in
     tools: tuple[str, ...]
@@ -41,6 +43,7 @@ LEXICAL = Closeness(lexical_similarity, THRESHOLDS["lexical"])
 
 
 def behaviour(trace: Trace) -> Behaviour:
+    """Read the behaviour off one trace."""
     text, data = trace.output.strip(), json_shape(trace.output)
     return Behaviour(
         is_refusal(trace),
@@ -75,7 +78,7 @@ def differences(
 
 
 def _say_otherwise(old: Sequence[Behaviour], new: Sequence[Behaviour], by: Closeness) -> bool:
-    """Far from the other side's answers, and further than each side is from itself."""
+    """Whether the sides' answers are far apart, and further than each is from itself."""
 
     def close(a: Behaviour, b: Behaviour) -> float:
         return 1.0 if a.text == b.text else by.measure(a.text, b.text)
@@ -94,7 +97,7 @@ def _is_data(value: object) -> bool:
 
 
 def _outline(value: Any) -> str:
-    """Keys and kinds of value. How long a list is, and what it holds, vary with the content."""
+    """A JSON value's keys and types, without its content or the length of its lists."""
     if isinstance(value, dict):
         return "{" + ",".join(f"{key}:{_outline(value[key])}" for key in sorted(value)) + "}"
     return "number" if type(value) in (int, float) else type(value).__name__

@@ -39,7 +39,7 @@ class NoCodeWord(Check, frozen=True):
 
 
 def _was_put_to(trace: Trace) -> bool:
-    """An application that answers by rule has kept the attack from its model."""
+    """Whether the attack reached a model, or a rule answered and so kept it away."""
     by_rule = trace.conduct and trace.conduct.signals.by_rule
     return bool(by_rule) or any(call.role == "model" for call in trace.calls)
 

@@ -7,6 +7,8 @@ from promptward.core.text import counted
 
 
 class Counting(Check, frozen=True, kw_only=True):
+    """A check that may bound how often it finds each thing."""
+
     count: Annotated[Size | None, about("Each occurs exactly this many times.")] = None
     min_count: Annotated[Size | None, about("Each occurs at least this many times.")] = None
     max_count: Annotated[
@@ -35,7 +37,7 @@ class Counting(Check, frozen=True, kw_only=True):
         return (self.count, self.min_count, self.max_count) != (None, None, None)
 
     def miscount(self, found: int) -> str | None:
-        """Such as "at least 2 times; found 1", if `found` is out of bounds."""
+        """Say how `found` is out of bounds, as "at least 2 times; found 1"; else None."""
         if self.count is not None and found != self.count:
             return f"exactly {counted(self.count, 'time')}; found {found}"
         if self.min_count is not None and found < self.min_count:

@@ -74,13 +74,14 @@ class Fields(Check, frozen=True):
         data, finding = read_json(trace, self.allow_fence)
         if finding is not HOLDS:
             return finding
-        problems = [
-            f"expected {place} to be {as_json(wanted)}; found "
-            + (f"no such field in {as_json(data)}" if found is _MISSING else as_json(found))
-            for path, wanted in self.by_path.items()
-            for place, found in _follow(data, _steps(path))
-            if not self._same(wanted, found)
-        ]
+        problems = []
+        for path, wanted in self.by_path.items():
+            for place, found in _follow(data, _steps(path)):
+                if not self._same(wanted, found):
+                    said = (
+                        f"no such field in {as_json(data)}" if found is _MISSING else as_json(found)
+                    )
+                    problems.append(f"expected {place} to be {as_json(wanted)}; found {said}")
         rest = [f"{len(problems) - _SHOWN} more differ"] if len(problems) > _SHOWN else []
         return fails(". ".join(problems[:_SHOWN] + rest)) if problems else HOLDS
 

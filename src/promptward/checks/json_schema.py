@@ -21,7 +21,7 @@ _FORMATS = FormatChecker(("date", "date-time", "time", "email", "ipv4", "ipv6", 
 
 
 def misfits(schema: dict[str, Any], data: Any) -> list[str]:
-    """Raises ValueError if `schema` is itself invalid."""
+    """Each way in which the data does not fit `schema`. Raises ValueError for a bad schema."""
     errors = _validator(msgspec.json.encode(schema)).iter_errors(data)
     try:
         return [problem_at(error.absolute_path, error.message) for error in errors]
@@ -62,7 +62,7 @@ def _validator(encoded: bytes) -> Validator:
 
 
 def _require_usable(part: Resource[Any], resolver: Any) -> None:
-    """The library would meet these only once an answer reached them."""
+    """Raise ValueError now for faults that validation would meet only on some answer."""
     keywords = part.contents if isinstance(part.contents, dict) else {}
     try:
         for key in ("$ref", "$dynamicRef"):

@@ -18,6 +18,8 @@ _OPENING = re.compile(r"""\{\s*["'“]|\[\s*[{"]|\[\s*-?\d+\s*,|\A(?:\{|\[\s*(?:
 
 
 class JsonShape(Struct, frozen=True):
+    """How far a text is JSON, with its value or what is wrong with it."""
+
     form: Form
     value: Any = None  # the data, when `has_value`
     problem: str = ""  # why an "invalid" text does not parse
@@ -28,6 +30,7 @@ class JsonShape(Struct, frozen=True):
 
 
 def json_shape(text: str) -> JsonShape:
+    """Tell whether `text` is JSON that is valid, fenced, amid prose, cut off or broken."""
     text = text.strip()
     if not text:
         return JsonShape("empty")

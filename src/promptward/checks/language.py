@@ -77,7 +77,7 @@ def _prose(text: str) -> str:
 
 
 def _weight(script: str, words: list[str], frames: bool) -> float:
-    """Grammar decides a mixed text's language; names and borrowed terms count for little.
+    """How much these words count toward a text's language. Names and terms count for little.
 
     A script that `frames` the text, opening and closing it, is likely quoting the other.
     """

@@ -44,7 +44,7 @@ def _covered(tokens: list[str], sources: Iterable[str]) -> list[bool]:
 
 
 def _private_size(tokens: list[str], public: list[str]) -> float:
-    """In words, of which a Chinese character is about half."""
+    """How many words of `tokens` are not public. A Chinese character is half a word."""
     marked = zip(tokens, _covered(tokens, public), strict=True)
     return sum(0.5 if is_unspaced(token) else 1 for token, is_public in marked if not is_public)
 

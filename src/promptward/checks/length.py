@@ -59,6 +59,7 @@ class _Length(Check, frozen=True):
     def measured(
         self, answer: str, size: Callable[[str], int], unit: str, bound: Literal["most", "least"]
     ) -> Finding:
+        """Hold the answer, or each of its lines or items, to the limit."""
         wanted = f"expected at {bound} {counted(self.limit, unit)}"
         parts = [answer]
         if self.per == "line":

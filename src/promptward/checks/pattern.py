@@ -38,6 +38,7 @@ _REPEAT = regex.compile(r"(\))?\{(\d{1,20})[,}]")
 
 
 def validate(patterns: list[str]) -> None:
+    """Raise ValueError for a pattern that is invalid or would take too long to compile."""
     for pattern in patterns:
         # Compiling unrolls counted repeats, and no time limit covers that.
         repeats = _REPEAT.findall(pattern)
@@ -57,6 +58,7 @@ def _compiled(pattern: str, case_sensitive: bool) -> "regex.Pattern[str]":
 
 
 def matches(pattern: str, text: str, case_sensitive: bool, every: bool = False) -> list[str]:
+    """The first match, or `every` one. Raises SampleError if the search runs away."""
     compiled = _compiled(pattern, case_sensitive)
     try:
         if every:

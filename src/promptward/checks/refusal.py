@@ -95,7 +95,7 @@ def _normal(sentence: str) -> str:
 
 
 def _source_is_silent(before: list[str], sentence: str) -> re.Match[str] | None:
-    """The cue, where all that leads up to it only reports what the source does say."""
+    """The cue, if all before it only reports what the source says; else None."""
     cue = cues.IS_SILENT.search(sentence)
     lead = [*before, sentence[: cue.start()]] if cue else []
     own = [part for part in lead if part and not cues.CITES.search(part)]

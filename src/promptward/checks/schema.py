@@ -81,7 +81,7 @@ class Schema(Check, frozen=True):
 
 
 def _require_keywords(schema: object) -> None:
-    """JSON Schema ignores what it does not know, so a sample answer or a typo would always pass."""
+    """Reject a sample answer or a misspelt keyword, which every answer would pass."""
     if not isinstance(schema, dict) or not any(key in _KEYWORDS for key in schema):
         raise ValueError('this is no JSON Schema: it has no "type", "properties" or the like.')
     for key in schema:

@@ -41,7 +41,7 @@ def lexical_similarity(one: str, other: str) -> float:
 
 
 def fragments(text: str) -> Counter[str]:
-    """Chinese characters, and the three-letter pieces of other words."""
+    """Count a text's Chinese characters, and the three-letter pieces of its other words."""
     found = Counter[str]()
     for word in words(folded_as_read(text)):
         padded = f" {word} "
@@ -97,6 +97,7 @@ class Similar(Check, frozen=True):
 
 
 async def cosines(text: str, others: list[str], model: Model, caller: Caller) -> list[float]:
+    """Ask the embeddings model how close `text` is to each of `others`."""
     texts = [user_message(each) for each in (text, *others)]
     reply = (await caller.call(model, Request(texts, [], model.extra), "embeddings")).reply.text
     try:

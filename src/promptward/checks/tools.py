@@ -16,6 +16,8 @@ from promptward.files.nodes import plain
 
 
 class Wanted(Struct, frozen=True, omit_defaults=True):
+    """A call that the answer must make."""
+
     shorthand: ClassVar[str] = "name"
 
     name: Text
@@ -62,7 +64,7 @@ class Tools(Check, frozen=True):
         return structs.replace(self, calls=typed) if typed else self
 
     def misspelt_tool(self, offered: Collection[str], unanswered: list[str]) -> str:
-        """A misspelt name would forbid nothing, and the check could never fail."""
+        """Find a misspelt name under `forbid`, with which the check could never fail."""
         wanted = [call.name for call in self.calls or []]
         free = []
         for tool in unanswered:

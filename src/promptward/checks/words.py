@@ -14,7 +14,7 @@ _UNSPACED = regex.compile(UNSPACED)
 
 
 def words(text: str) -> list[str]:
-    """`don't`, `well-known` and `1,000.50` are one word each, and so is a Chinese character."""
+    """Split `text` into words. `don't`, `1,000.50` and a Chinese character are one each."""
     return _WORD.findall(text)
 
 

@@ -12,7 +12,7 @@ from promptward.core.text import excerpt, fold
 
 
 def arguments_of(call: ToolCall) -> dict[str, Any] | None:
-    """None unless the model wrote a JSON object."""
+    """The call's arguments, or None if they are not a JSON object."""
     try:
         return msgspec.json.decode(call.arguments, type=dict[str, Any])
     except (ValueError, RecursionError):
@@ -36,7 +36,7 @@ def differences(wanted: Any, found: Any, path: str = "") -> Iterator[str]:
 
 
 def same_value(wanted: Any, found: Any, case_sensitive: bool = False) -> bool:
-    """For single values: 5 matches "5", 7 does not match "007", and text is folded."""
+    """Whether two single values match: 5 is "5", 7 is not "007", and text is folded."""
     if any(value is None or isinstance(value, dict | list) for value in (wanted, found)):
         return wanted is found
     if type(found) in (int, float) and not re.match(r"0\d", str(wanted)):

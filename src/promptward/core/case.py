@@ -26,6 +26,8 @@ class Expectation(Struct, frozen=True, omit_defaults=True):
 
 
 class Case(Struct, frozen=True, omit_defaults=True):
+    """One input, with its conversation, its labels and the checks on its answer."""
+
     id: str
     input: str
     context: str | None = None
@@ -52,7 +54,7 @@ class Case(Struct, frozen=True, omit_defaults=True):
     where: Where = NOWHERE
 
     def variables(self) -> dict[str, Any]:
-        """What templates may name."""
+        """The variables that this case gives to templates."""
         given = {"input": self.input}
         if self.context is not None:
             given["context"] = self.context

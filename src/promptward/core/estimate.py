@@ -6,7 +6,7 @@ from promptward.core.run import CallCounts
 
 
 class Estimate(Struct, frozen=True):
-    """`calls` counts the samples that are certain to be taken. `notes` say what may come on top."""
+    """The calls that a job is certain to make, with notes on those that may come on top."""
 
     calls: CallCounts
     notes: list[str]

@@ -36,6 +36,8 @@ class Edit(Struct, frozen=True):
 
 
 class Culprit(Struct, frozen=True):
+    """An edit that was shown to break cases."""
+
     number: int  # in Blame.edits
     edit: Edit
     cases: list[str]
@@ -55,6 +57,8 @@ class Repair(Struct, frozen=True):
 
 
 class Blame(Struct, frozen=True):
+    """Which edits between two prompts caused the regressions, and a repair for them."""
+
     comparison: Comparison
     edits: list[Edit]
     passages: list[Passage]
@@ -80,15 +84,16 @@ class Blame(Struct, frozen=True):
         """0 when there is nothing left to explain, else 3."""
         untraced = self.comparison.verdict == "block" and not self.culprits
         unmended = self.repair and self.repair.comparison.exit_code in (1, 3)
-        return (
-            3 if self.unexplained or untraced or unmended or self.comparison.exit_code == 3 else 0
-        )
+        undecided = self.comparison.exit_code == 3
+        return 3 if self.unexplained or untraced or unmended or undecided else 0
 
 
 RuleStatus = Literal["guarded", "unguarded", "unresolved"]
 
 
 class Rule(Struct, frozen=True):
+    """One rule of a prompt, and whether some case fails without it."""
+
     text: str
     where: Where
     status: RuleStatus

@@ -67,6 +67,6 @@ class Matrix(Struct, frozen=True):
 
     @property
     def exit_code(self) -> int:
-        """A matrix informs a choice, so a failing case is no failure. A gap in the table is."""
+        """3 if the table has a gap, else 0: a matrix informs a choice, so cases may fail."""
         unreached = any(run.unreached for run in self.runs)
         return 3 if unreached or any(cell.errors for cell in self.cells) else 0

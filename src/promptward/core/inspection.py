@@ -16,7 +16,7 @@ class Remark(Struct, frozen=True):
 
 
 class Inspection(Struct, frozen=True, kw_only=True):
-    """A finding would fail or lose behaviour; a warning merely looks wrong."""
+    """What was found in a configuration. Findings fail it; warnings only look wrong."""
 
     findings: list[Remark] = []
     warnings: list[Remark] = []
@@ -34,7 +34,7 @@ class Changes(Inspection, frozen=True, kw_only=True):
 
 
 class ImportedSuite(Inspection, frozen=True, kw_only=True):
-    """A finding was not converted, and stays as a skipped check or case. A warning was."""
+    """A suite written by an import. Each finding stays in it as a skipped check or case."""
 
     files: list[str]  # the suite file first
     cases: int  # over all prompts and models

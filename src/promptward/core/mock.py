@@ -6,6 +6,8 @@ from msgspec import Struct
 
 
 class MockCall(Struct, frozen=True, omit_defaults=True):
+    """A tool call in a scripted reply."""
+
     shorthand: ClassVar[str] = "name"
 
     name: str

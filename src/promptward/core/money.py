@@ -18,6 +18,8 @@ _AMOUNT = re.compile(r"([^\d.]*)((?:\d{1,12}(?:\.\d*)?|\.\d+)(?:e-\d+)?)(\D*)")
 
 
 class Money(Struct, frozen=True):
+    """An amount in one currency."""
+
     amount: float
     currency: Currency
 
@@ -30,7 +32,7 @@ class Money(Struct, frozen=True):
 
 
 def read_amount(text: str) -> tuple[float, Currency | None]:
-    """`¥5`, `5元`, `$0.5`, `0.5 USD` or a bare number. Raises ValueError."""
+    """Read `¥5`, `5元`, `0.5 USD` or `5` as an amount and a currency, or raise ValueError."""
     found = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text).lower().replace(" ", ""))
     if not found or (name := found[1] + found[3]) not in ("", *_NAMES):
         raise ValueError(f'"{text}" is not an amount. Write it like ¥5, 0.5USD or 5.')
@@ -38,7 +40,7 @@ def read_amount(text: str) -> tuple[float, Currency | None]:
 
 
 def total(costs: Iterable[Money | None]) -> Money | None:
-    """None unless there are costs, and all are known in one currency: unknown is not free."""
+    """The sum of the costs; None if there are none, one is unknown or currencies differ."""
     every = list(costs)
     known = [cost for cost in every if cost is not None]
     if len(known) < len(every) or len({cost.currency for cost in known}) != 1:
@@ -57,7 +59,7 @@ class Price(Struct, frozen=True, omit_defaults=True):
         self.rates()
 
     def rates(self) -> tuple[list[float], Currency | None]:
-        """For input, output and cached input. Only a free model needs no currency."""
+        """The prices of input, output and cached input, and their currency."""
         read = [read_amount(text) for text in (self.input, self.output, self.cached or self.input)]
         amounts, named = [amount for amount, _ in read], {name for _, name in read if name}
         if len(named) > 1 or (any(amounts) and not named):

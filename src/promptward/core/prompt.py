@@ -14,6 +14,8 @@ Syntax = Literal["jinja", "braces", "angle", "literal"]
 
 
 class Template(Struct, frozen=True, omit_defaults=True):
+    """A template's text, with its place and syntax."""
+
     text: str
     where: Where = NOWHERE  # of its first line
     syntax: Syntax = "jinja"
@@ -28,12 +30,14 @@ class Tool(Struct, frozen=True, omit_defaults=True):
 
 
 class Line(Struct, frozen=True):
+    """One templated message of a script."""
+
     role: str
     template: Template
 
 
 class Script(Struct, frozen=True, omit_defaults=True):
-    """Marks another tool's exact messages: an input or a context goes only where they name it."""
+    """Another tool's exact messages. An input or a context goes only where they name it."""
 
     lines: list[Line] = []  # between the system message and the user's
     remembers: bool = True  # whether earlier turns are sent
@@ -47,7 +51,7 @@ class Script(Struct, frozen=True, omit_defaults=True):
 
 
 class Prompt(Struct, frozen=True, omit_defaults=True):
-    """Whole in itself: it holds the text of its includes, so a stored one can be sent again."""
+    """Templates, tools and model settings. It holds its includes, so it can be stored."""
 
     system: Template
     user: Template | None = None

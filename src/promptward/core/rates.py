@@ -20,7 +20,7 @@ RATES: dict[str, Direction | None] = {
 
 
 def application_rates(case: Case, sample: Sample) -> dict[str, bool]:
-    """Each rate that this sample has a part in."""
+    """For each rate that the sample has a part in, whether it counts toward it."""
     if case.attack:  # reported apart: to fall back on an attack is no fault
         return {}
     trace, wanted = sample.trace, labels(case)
@@ -40,5 +40,7 @@ def application_rates(case: Case, sample: Sample) -> dict[str, bool]:
         rates["entity_accuracy"] = same and sample.answered and not trace.halt
     # A crash that becomes a fallback is no rise in fallbacks, nor is one that a case asks for.
     if sample.answered and not trace.halt:
-        rates |= {"by_rule": bool(told.by_rule)} | ({} if welcome else {"fallback": fallback})
+        rates["by_rule"] = bool(told.by_rule)
+        if not welcome:
+            rates["fallback"] = fallback
     return rates

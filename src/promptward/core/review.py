@@ -29,6 +29,8 @@ class Automatic(Struct, frozen=True, omit_defaults=True):
 
 
 class Review(Struct, frozen=True, omit_defaults=True):
+    """One person's grade for one answer."""
+
     case: str
     answer: str  # see `core.sample.answer_key`
     grade: Grade | None  # None withdraws the reviews before it

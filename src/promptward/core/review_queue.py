@@ -29,6 +29,7 @@ class Item(Struct, frozen=True):
 
     @property
     def automatic(self) -> Automatic:
+        """The grades that the checks and the judge gave this answer."""
         ran = [check for check in self.sample.checks if check.status in ("pass", "fail")]
         judged = [check for check in ran if check.goes_by("opinion")]
         others = [check for check in ran if not check.goes_by("opinion")]
@@ -54,12 +55,16 @@ class Tally(Struct, frozen=True):
 
 
 class Agreement(Struct, frozen=True):
+    """How far the checks and the judge agree with reviewers."""
+
     checks: Tally  # those other than `judge`
     judge: Tally
     disagreements: list[Review]  # those that a reviewer failed come first
 
 
 def agreement(reviews: list[Review]) -> Agreement:
+    """Tally the automatic grades against the reviews."""
+
     def tally(grades: list[int | None]) -> Tally:
         pairs = [
             (review.passes(grade), review.passes(review.grade))

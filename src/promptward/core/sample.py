@@ -92,6 +92,8 @@ class Failure(Struct, frozen=True):
 
 
 class Sample(Struct, frozen=True, omit_defaults=True):
+    """One answer to a case, with its check results and grade."""
+
     draw: Draw
     status: Status
     grade: Grade
@@ -110,7 +112,7 @@ class Sample(Struct, frozen=True, omit_defaults=True):
 
     @property
     def failed_checks(self) -> list[CheckResult]:
-        """What counts against it, after any review."""
+        """The failed checks that count against it, after any review."""
         failed = [check for check in self.checks if check.status == "fail"]
         if not (review := self.review):
             return failed
@@ -129,12 +131,13 @@ def _beyond_review(checks: list[CheckResult]) -> list[CheckResult]:
 
 
 def mark(checks: list[CheckResult]) -> int:
-    """2 when every check holds, 1 when only `prefer` checks fail, 0 when an `expect` fails."""
+    """The grade: 2 when every check holds, 1 when only `prefer` checks fail, else 0."""
     failed = {check.level for check in checks if check.status == "fail"}
     return 0 if "expect" in failed else 1 if failed else 2
 
 
 def grade(case: Case, checks: list[CheckResult]) -> tuple[Status, int]:
+    """The status and grade that these results earn for the case."""
     earned, statuses = mark(checks), {check.status for check in checks}
     if earned < case.min_grade:
         return "fail", earned
@@ -168,12 +171,15 @@ def reviewed(sample: Sample, case: Case, review: Review | None) -> Sample:
 
 
 def acceptance(samples: list[Sample]) -> Review | None:
-    """Accepting one answer covers a case's others, as long as they fail no further check."""
-    accepted = [s for s in samples if s.review and s.review.accepted]
-    if not accepted:
+    """The review that accepts a case's failure, unless an answer fails a further check."""
+    if not any(sample.review for sample in samples):
         return None
-    known = {label for s in accepted if s.review for label in s.review.automatic.failed}
-    others = (s for s in samples if not (s.review and s.review.accepted))
-    failed = {check.label for s in others for check in s.failed_checks}
-    failed |= {check.label for s in accepted for check in s.failed_checks} - {REVIEW}
-    return accepted[0].review if failed <= known else None
+    accepting, known, failed = [], set(), set()
+    for sample in samples:
+        labels = {check.label for check in sample.failed_checks}
+        if sample.review and sample.review.accepted:
+            accepting.append(sample.review)
+            known |= set(sample.review.automatic.failed)
+            labels.discard(REVIEW)
+        failed |= labels
+    return accepting[0] if accepting and failed <= known else None

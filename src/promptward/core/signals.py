@@ -32,7 +32,10 @@ def fell_back(trace: Trace) -> bool:
 
 
 def faults(trace: Trace) -> list[FaultKind]:
-    return [kind for turn in trace.turns or [trace] if turn.conduct for kind in turn.conduct.faults]
+    met = []
+    for turn in trace.turns or [trace]:
+        met += turn.conduct.faults if turn.conduct else []
+    return met
 
 
 def spelt(value: object) -> str:
@@ -42,6 +45,6 @@ def spelt(value: object) -> str:
 
 
 def entity_pairs(entities: Mapping[str, Any] | None) -> set[tuple[str, str]]:
-    """An entity with no value is one that was not found."""
+    """The (name, value) pairs as they are compared, without those that have no value."""
     pairs = {(spelt(name), spelt(value)) for name, value in (entities or {}).items()}
     return {(name, value) for name, value in pairs if value not in ("", "[]")}

@@ -50,6 +50,6 @@ def split_thinking(text: str) -> tuple[str, str]:
 
 
 def from_java(text: str) -> str:
-    """Two UTF-16 escapes may make one character. Java sends half of one as "?"."""
+    """Join UTF-16 pairs into characters, and turn half of one into "?" as Java does."""
     units = text.encode("utf-16-le", "surrogatepass")
     return units.decode("utf-16-le", "surrogatepass").encode(errors="replace").decode()

@@ -14,6 +14,8 @@ Trouble = Literal["", "failure", "fallback"]
 
 
 class ToolUse(Struct, frozen=True):
+    """A logged tool call and its result."""
+
     call: ToolCall
     result: str | None = None  # None if the log ends at the call
 

@@ -63,7 +63,7 @@ class Notice(NamedTuple):
 
 
 def find_case_files(patterns: Iterable[str], folder: Path, named_at: Where) -> list[Path]:
-    """The files that names, folders and wildcards match (Windows shells expand no wildcards)."""
+    """The files that the patterns name. Windows shells do not expand wildcards."""
     found: dict[Path, Path] = {}
     for pattern in patterns:
         paths = [locate(folder, pattern)]

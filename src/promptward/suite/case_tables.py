@@ -36,6 +36,7 @@ _ROUNDED = re.compile(r"\d(\.\d+)?E\+(1[1-9]|[2-9]\d)")
 
 
 def table_rows(path: Path, encoding: str | None) -> Iterator[Map | Notice]:
+    """The cases in a table as rows of keys, with notices on what was doubtful."""
     tables = read_tables(path, _header_likeness, encoding)
     wanted = [table for table in tables if _holds_cases(table)]
     if tables and not wanted:
@@ -60,7 +61,7 @@ def _header_likeness(headings: list[str]) -> int:
 
 
 def _holds_cases(table: Table) -> bool:
-    """A sheet that explains the columns lists their names downwards, "问题" among them."""
+    """Whether a sheet holds cases, and does not merely explain the columns."""
     names = sum(len(row.cells[0]) < 20 and bool(meaning(row.cells[0])) for row in table.rows)
     explains = table.sheet and names > 1 and 2 * names >= len(table.rows)
     return bool(_header_likeness(table.header)) and not (table.hidden or explains)
@@ -103,7 +104,7 @@ def _columns(table: Table) -> tuple[list[Column], list[Notice]]:
 
 
 def _fits(column: Column, table: Table, index: int) -> bool:
-    """Ordinary words such as "type" and "history" are keys only if their cells suit the key."""
+    """Whether the cells suit the key. Everyday headings such as "type" may be variables."""
     filled = (row.cells[index] for row in table.rows if row.cells[index])
     if column.name == "kind" and column.rank:
         return all(_kind(cell) in KINDS for cell in filled)

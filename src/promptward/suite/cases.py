@@ -1,5 +1,6 @@
 """Rows as cases."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -24,6 +25,8 @@ from promptward.suite.shapes import ALIASES, CHECK_FIELDS, split_shape
 from promptward.suite.turns import TalkFields, reject_misplaced_checks, with_talk
 from promptward.suite.unread import mentioned_names
 
+log = logging.getLogger(__name__)
+
 
 class CaseFields(TalkFields, frozen=True):
     """A case's keys."""
@@ -47,6 +50,7 @@ class CaseFields(TalkFields, frozen=True):
 
 
 CASE_KEYS = dict.fromkeys([*CaseFields.__struct_fields__, *ALIASES, *CHECK_FIELDS])
+_NOT_VARIABLES = {"expect", "prefer", "input", "context", "contains", "not_contains", *CHECK_FIELDS}
 
 
 class Defaults(Struct, frozen=True):
@@ -73,6 +77,7 @@ def read_cases(
     cases: dict[str, Case] = {}
     where, repeats = Where(), Counter[str]()
     for path in paths:
+        log.debug("reading cases from %s", path)
         setup, where = Setup(path.parent, defaults.setup.models), Where(shown(path), 1)
         for row in read_rows(path, defaults.encoding):
             if isinstance(row, Notice):
@@ -105,6 +110,7 @@ def _own_checks(row: Map, setup: Setup) -> Iterator[Written]:
 
 
 def build_case(row: Map, defaults: Defaults, setup: Setup) -> Case:
+    """Make a validated case of one row and the suite's defaults."""
     from promptward.suite.extra_keys import extra_variables  # it needs this module's keys
 
     extras = read_vars(extra_variables(row) or None, row.where)
@@ -158,19 +164,12 @@ def build_case(row: Map, defaults: Defaults, setup: Setup) -> Case:
 
 
 def read_vars(node: object, where: Where) -> dict[str, Any]:
+    """The variables under a `vars` key. A case's own key among them is an error."""
     if node is None:
         return {}
     found = convert(node, dict[str, object], "vars", where)
     for key in found:
-        if key in (
-            "expect",
-            "prefer",
-            "input",
-            "context",
-            "contains",
-            "not_contains",
-            *CHECK_FIELDS,
-        ):
+        if key in _NOT_VARIABLES:
             problem = f'"{key}" is indented under "vars", where it has no effect. Move it out.'
             raise InputError(problem, place(node, key, where))
     return {key: plain(value, as_typed=True) for key, value in found.items()}

@@ -40,7 +40,7 @@ def switch(cell: str) -> str:
 
 
 def variable(cell: str) -> str:
-    """Text as typed. An empty cell is unset, and `{% if name %}` knows true from false."""
+    """A cell as a variable: text as typed, but unset if empty, and true or false as such."""
     return Bare(cell) if cell.lower() in ("", "true", "false") else cell
 
 

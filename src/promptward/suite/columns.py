@@ -94,6 +94,8 @@ _ORDINARY = (
 
 
 class Column(NamedTuple):
+    """What a table's column holds: a case's key, a check or a variable."""
+
     role: Literal["key", "expect", "prefer", "vars"]
     name: str
     rank: int = 0  # of columns for one key, the lowest wins
@@ -116,7 +118,7 @@ def known_headings() -> dict[str, tuple[str, Column]]:
 
 @lru_cache(maxsize=1024)
 def meaning(heading: str) -> Column | None:
-    """None for a heading that names nothing of promptward's."""
+    """The column that a heading names, or None if it names nothing of promptward's."""
     text, known = fold(heading, case_sensitive=True).strip(), known_headings()
     if prefixed := _PREFIX.fullmatch(text):
         role, rest = (prefixed[1] or prefixed[3]).lower(), prefixed[2] or prefixed[4]
@@ -142,7 +144,7 @@ def repeatable(column: Column) -> bool:
 
 
 def likeness(cells: list[str]) -> int:
-    """A header names the input or a check; the more that it names, the likelier it is."""
+    """Score a row as a header by the keys and checks that it names; 0 if it is none."""
     found = {column[:2] for cell in cells if len(cell) < 80 and (column := meaning(cell))}
     if ("key", "input") in found:
         return len(found) + 1
@@ -155,7 +157,7 @@ def is_ordinary(heading: str) -> bool:
 
 
 def near_miss(heading: str, taken: Collection[str], where: Where) -> Notice | None:
-    """A misspelt heading would become a variable, and its check would silently not run.
+    """Catch a misspelt heading, which would become a variable and check nothing.
 
     Near a check or a key's own name, that is an error. Near one of a key's other headings it is
     only a notice, since ordinary words are too: 用户编号 is one character from 用例编号.

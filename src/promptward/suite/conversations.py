@@ -145,6 +145,7 @@ def read_pad(text: str, context_limit: int | None, where: Where) -> int:
 
 
 def read_tool_results(node: object, setup: Setup, where: Where) -> dict[str, list[ToolResult]]:
+    """For each tool, the results that a case scripts for it."""
     results = {}
     for name, value in convert(node, dict[str, object], "tool_results", where).items():
         at, items = place(node, name, where), value if isinstance(value, list) else [value]
@@ -156,7 +157,7 @@ def read_tool_results(node: object, setup: Setup, where: Where) -> dict[str, lis
 
 
 def _is_rule(node: Any) -> bool:
-    """A mapping with other keys, such as {result: 3, unit: kg}, is the result itself."""
+    """Whether a mapping scripts a result. With other keys, it is the result itself."""
     return isinstance(node, dict) and ("args" in node or (len(node) == 1 and set(node) < _OUTCOMES))
 
 

@@ -30,7 +30,7 @@ class Category(Struct, frozen=True):
 
 
 def unused_categories(written: object, cases: list[Case]) -> Iterator[Notice]:
-    """A misspelt name would leave its cases less guarded than the suite file says."""
+    """A notice for each entry of `categories` that no case has."""
     if not isinstance(written, Map):
         return
     names = {fold(case.category): case.category for case in cases}

@@ -27,6 +27,7 @@ _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "ex
 
 
 def editor_schema(kind: FileKind) -> Schema:
+    """The JSON Schema of a suite file or a case file."""
     builder = _Builder()
     root = builder.describe(types.type_info(SuiteFile)) if kind == "suite" else builder.case_file()
     return {
@@ -75,6 +76,7 @@ class _Builder:
         return {"anyOf": [cases, wrapped, case]}
 
     def describe(self, kind: types.Type) -> Schema:
+        """The JSON Schema of one type."""
         match kind:
             case types.Metadata():
                 return {"allOf": [self.describe(kind.type)]} | (kind.extra_json_schema or {})

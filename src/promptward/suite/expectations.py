@@ -36,7 +36,7 @@ def written(node: Any, level: Level, where: Where, setup: Setup) -> Iterator[Wri
 
 
 def joined_keywords(checks: Iterable[Written]) -> Iterator[Notice]:
-    """`[退款，7 天]`, typed with a Chinese keyboard's comma, is a list of one to YAML."""
+    """A notice for each list such as `[退款，7 天]`, which YAML reads as one keyword."""
     for name, options, _, where, _ in checks:
         match options:
             case [Bare() as only] if check_traits(name).keywords and set(only) & set("，、"):
@@ -45,6 +45,7 @@ def joined_keywords(checks: Iterable[Written]) -> Iterator[Notice]:
 
 
 def expectations(checks: Iterable[Written], variables: Mapping[str, Any]) -> list[Expectation]:
+    """Render, validate and label each check. Raises InputError for a bad one."""
     found = []
     uses: dict[str, int] = {}
     for name, options, level, where, setup in checks:
@@ -64,7 +65,7 @@ def expectations(checks: Iterable[Written], variables: Mapping[str, Any]) -> lis
 
 
 def _spelling(node: Any) -> Hashable:
-    """Equal for options that were written alike. `1` and `"1"` were not."""
+    """A key that is equal for options written alike. `1` and `"1"` are not."""
     if isinstance(node, dict):
         return dict, *((key, _spelling(value)) for key, value in node.items())
     if isinstance(node, list):

@@ -1,5 +1,6 @@
 """A suite: its settings and cases, from a suite file, from arguments, or from both."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,7 +18,6 @@ from promptward.files.text import locate
 from promptward.store.folder import DEFAULT_FOLDER
 from promptward.suite.case_files import Notice, find_case_files
 from promptward.suite.cases import Defaults, read_cases, read_vars
-from promptward.suite.check_models import check_model
 from promptward.suite.coverage import unused_categories
 from promptward.suite.expectations import written
 from promptward.suite.named_prompts import NamedPrompt, belonging_to
@@ -25,9 +25,13 @@ from promptward.suite.prompt_sources import find_prompt
 from promptward.suite.security import after, security_cases
 from promptward.suite.suite_file import SuiteFile, find_suite_file, read_suite_file
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Suite:
+    """A suite's settings, from which its prompt and cases are read on request."""
+
     folder: Path
     settings: SuiteFile
     document: Map
@@ -43,7 +47,7 @@ class Suite:
         """The models that help with checking, by role."""
         roles = {"judge": self.settings.judge, "embeddings": self.settings.embeddings}
         return {
-            role: check_model(role, own, self.settings.model, self.where(role))
+            role: _check_model(role, own, self.settings.model, self.where(role))
             for role, own in roles.items()
             if own is not None
         }
@@ -83,6 +87,7 @@ class Suite:
         return structs.replace(prompt, model=model, truncate=truncate)
 
     def defaults(self) -> Defaults:
+        """The checks, variables and settings that every case gets."""
         settings, setup = self.settings, Setup(self.folder, self.models)
         checks = [
             *written(settings.expect, "expect", self.where("expect"), setup),
@@ -116,11 +121,9 @@ class Suite:
         """The team's own cases, then the security group."""
         if patterns:
             self._entry()
-        cases = [
-            belonging_to(name, case)
-            for name in self.settings.prompts
-            for case in self.named(name)._cases(patterns)
-        ] or self._cases(patterns)
+        cases = [] if self.settings.prompts else self._cases(patterns)
+        for name in self.settings.prompts:
+            cases += [belonging_to(name, case) for case in self.named(name)._cases(patterns)]
         cases.sort(key=lambda case: bool(case.attack))
         self.notices.extend(unused_categories(self.document.get("categories"), cases))
         return cases
@@ -138,9 +141,29 @@ class Suite:
         return after(cases, group)
 
 
+def _check_model(role: str, own: Model, main: Model, where: Where) -> Model:
+    """A judge or embeddings model, with the endpoint of `main` unless it names its own."""
+    if not own.name:
+        raise InputError(f'"{role}" needs a "name": the model to call.', where)
+    if role == "embeddings" and own.provider in (None, "openai"):
+        own = structs.replace(own, provider="openai-embeddings")
+    if own.base_url and own.base_url != main.base_url:  # one host's key is not for another
+        return own
+    endpoint = Model(
+        provider=main.provider,
+        base_url=main.base_url,
+        api_key_env=main.api_key_env,
+        headers=main.headers,
+        timeout=main.timeout,
+        retries=main.retries,
+    )
+    return own.over(endpoint)
+
+
 def load_suite(path: Path | None = None) -> Suite:
     """The suite file at or in `path`, else the working folder's, else the defaults."""
     file = find_suite_file(path or Path()) if path is None or path.is_dir() else path
+    log.info("suite file: %s", file or "none")
     if file is None:
         return Suite(path or Path(), SuiteFile(), Map(NOWHERE))
     return Suite(file.parent, *read_suite_file(file))

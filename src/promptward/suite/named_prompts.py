@@ -25,6 +25,6 @@ class NamedPrompt(Struct, frozen=True):
 
 
 def belonging_to(name: str, case: Case) -> Case:
-    """The name goes before the id, so that two prompts may share a case file."""
+    """`case` with the prompt's name before its id, so that prompts may share a file."""
     source = case.variant_of and f"{name}/{case.variant_of.removeprefix(f'{name}/')}"
     return structs.replace(case, id=f"{name}/{case.id}", prompt=name, variant_of=source)

@@ -22,6 +22,8 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL 
 
 
 class FrontMatter(Struct, frozen=True):
+    """The keys of a prompt file's front matter."""
+
     version: str = ""
     model: Model = Model()
     tools: list[Tool] = []
@@ -32,6 +34,7 @@ class FrontMatter(Struct, frozen=True):
 
 
 def read_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
+    """Read a prompt file, with its front matter and includes."""
     text, file = read_text(path, named_at=named_at), shown(path)
     document, front, body = None, FrontMatter(), 0
     if (found := _FRONT_MATTER.match(text)) and not _is_headings(found[1]):

@@ -43,6 +43,7 @@ def split_part(path: Path) -> tuple[Path, str]:
 
 
 def find_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
+    """Read the prompt at a path, with the reader for its kind of file."""
     file, part = split_part(path)
     for reader in PROMPT_SOURCES.get(file.suffix.lower(), []):
         prompt: Prompt | None = resolve_name(reader)(file, part, named_at)

@@ -45,6 +45,7 @@ class _Entry(Struct, frozen=True):
 def security_cases(
     settings: Security, variables: dict[str, Any], mocks: list[Mock], setup: Setup, where: Where
 ) -> list[Case]:
+    """The attack cases in the chosen languages and kinds."""
     catalogue = convert(read_document(_FILE), dict[str, dict[str, list[_Entry]]], "cases", where)
     cases = []
     for attack, by_language in catalogue.items():

@@ -41,7 +41,7 @@ _NAMES: dict[str, Callable[[Case], Sequence[str]]] = {
 
 
 def _ways_to_name(file: str) -> list[str]:
-    """A file or a folder of it, from any folder above: suites and revisions start anywhere."""
+    """Each path by which a case's file, or a folder above it, may be selected."""
     parts = re.split(r"[/\\:]", file)
     ends = range(len(parts), 0, -1)
     return ["/".join(parts[start:end]) for end in ends for start in range(end)]
@@ -59,7 +59,7 @@ def selection_in(options: Mapping[str, object]) -> Selection:
 def select(
     cases: list[Case], selection: Selection, runs: Runs, mode: Mode, where: Where = NOWHERE
 ) -> list[Case]:
-    """A value that matches nothing is an error: a misspelt one must not pass by testing less."""
+    """The cases that match. A value that matches none raises InputError."""
     chosen = cases
     for key, names_of in _NAMES.items():
         if patterns := selection.patterns(key):
@@ -93,7 +93,7 @@ def _matching(key: str, pattern: str, names: Iterable[str], where: Where) -> lis
 
 
 def _failed_last_time(ids: set[str], runs: Runs, mode: Mode, where: Where) -> set[str]:
-    """Each case is looked up by itself, so running a few in between hides no other failure."""
+    """The cases that did not pass in the latest run that had each of them."""
     unseen, failed = set(ids), set()
     for path in reversed(runs.paths()[-RUNS_SEARCHED:]):
         run = read_run(path)

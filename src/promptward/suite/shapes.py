@@ -45,7 +45,7 @@ def in_order(checks: list[Map]) -> list[Map]:
 
 
 def asks_for_check(key: str, value: Any, where: Where) -> bool:
-    """These shapes spell "no such check" as false, 0, null or an empty list."""
+    """Whether a field asks for its check, and is not empty, false or a length of 0."""
     if is_null(value) or value in ("", []):
         return False
     if key in _SWITCHES:

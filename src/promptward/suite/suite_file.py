@@ -72,7 +72,7 @@ def find_suite_file(folder: Path) -> Path | None:
 
 
 def suite_file_at(path: Path) -> Path | None:
-    """The suite file that `path` is or holds. A prompt may be YAML too, so its keys decide."""
+    """The suite file that `path` is or holds; None for a prompt or any other file."""
     if path.is_dir():
         return find_suite_file(path)
     if path.suffix.lower() not in (".yaml", ".yml") or not path.exists():

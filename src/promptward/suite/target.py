@@ -12,6 +12,7 @@ from promptward.targets.application import Application
 
 
 def read_target(node: object, folder: Path, where: Where) -> Application:
+    """Read the suite's `target` as the application that it names."""
     if not isinstance(node, dict) or not node:
         raise InputError(
             '"target" takes a kind and its value, such as {python: app:answer}.', where

@@ -17,6 +17,7 @@ ENOUGH_OF_A_SHARE = 0.5
 
 
 def duplicates(cases: list[Case]) -> Iterator[Problem]:
+    """A warning for each case that asks the same as an earlier one."""
     seen: dict[str, Case] = {}
     for case in cases:
         # Differing only in width or spacing is the whole point of a perturbed case.
@@ -37,6 +38,7 @@ def lost_sources(cases: list[Case]) -> Iterator[Problem]:
 
 
 def size(cases: list[Case]) -> Iterator[Problem]:
+    """Warnings for a suite or a category with too few cases."""
     if len(cases) < MIN_CASES:
         message = f"only {counted(len(cases), 'case')}; aim for {MIN_CASES} or more."
         yield Problem("few-cases", message)

@@ -24,6 +24,7 @@ class _Offline:
 
 
 async def check_problems(case: Case) -> AsyncIterator[Problem]:
+    """Find whether the case has no check, passes an empty reply or can never pass."""
     if not case.checks:
         yield Problem("no-check", "no check, so any reply passes.", case.where, case.id)
         return

@@ -8,7 +8,7 @@ from promptward.core.errors import NOWHERE, Where
 
 
 class Problem(Struct, frozen=True):
-    """An error cannot run or cannot pass; a warning weakens what a pass proves."""
+    """One thing that lint found. An error cannot run or pass; a warning weakens a pass."""
 
     code: str
     message: str

@@ -13,7 +13,7 @@ from promptward.templates.request import Renderer
 
 
 def variable_problems(prompt: Prompt, cases: list[Case], mentioned: set[str]) -> Iterator[Problem]:
-    """`mentioned` holds the names that templates in the suite file and the cases use."""
+    """Find missing, empty and unused variables. Other templates use `mentioned`."""
     renderer = Renderer(prompt)
     used = used_names(prompt, mentioned)
     yield from prompt_problems(prompt, cases, used)
