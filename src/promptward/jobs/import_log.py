@@ -20,8 +20,8 @@ from promptward.files.yaml_document import parse_yaml
 from promptward.files.yaml_writing import dump_yaml
 from promptward.suite.cases import build_case
 from promptward.suite.loading import Suite
+from promptward.traffic.cases import drafted_row
 from promptward.traffic.choosing import choose
-from promptward.traffic.drafting import drafted_row
 from promptward.traffic.opening import LogOptions, Seed, cases_if_any, masker_for, open_log
 
 _HEADING = """\

@@ -27,10 +27,10 @@ from promptward.locale import words_for
 from promptward.sides.loading import side_to_run
 from promptward.store.comparisons import Comparisons
 from promptward.suite.loading import Suite
+from promptward.traffic.cases import is_logged, is_unanswered, replays
 from promptward.traffic.logs.log import Log
 from promptward.traffic.logs.masking import Masker
 from promptward.traffic.opening import LogOptions, Seed, cases_if_any, masker_for, open_log
-from promptward.traffic.replays import is_logged, is_unanswered, replays
 from promptward.traffic.shadow import Traffic, shadow_in
 from promptward.traffic.strata import stratified
 from promptward.traffic.webhook import announce, require_url
