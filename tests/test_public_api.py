@@ -1,7 +1,9 @@
+import inspect
 import subprocess
 import sys
 
 import pytest
+from released import surface
 
 import promptward
 from promptward.cli import COMMANDS
@@ -17,6 +19,26 @@ def test_every_command_has_help_with_an_example(cli, name):
     ended = cli(f"{name} --help")
     assert ended.code == 0
     assert f"  promptward {name}" in ended.output
+
+
+@pytest.mark.parametrize("name", promptward.__all__)
+def test_what_a_public_function_or_method_returns_is_public(name):
+    value = getattr(promptward, name)
+    functions = [value]
+    if inspect.isclass(value):
+        # The methods of results are left out: only these are made to be called.
+        called = name in ("Check", "LoadedPrompt", "ReviewQueue")
+        members = inspect.getmembers(value, inspect.isfunction) if called else []
+        functions = [method for key, method in members if not key.startswith("_")]
+    for function in functions:
+        returned = surface.hints(function)["return"]
+        assert not isinstance(returned, str), returned
+        for kind in surface.classes_in(returned):
+            assert getattr(promptward, kind.__name__) is kind
+
+
+def test_a_check_can_be_written_with_public_names():
+    assert {"Check", "Context", "Finding", "SampleError", "Trace"} <= set(dir(promptward))
 
 
 def test_a_misspelt_command_gets_a_suggestion(cli):

@@ -40,7 +40,8 @@ def test_an_unrelated_run_loads_nothing_and_calls_nothing(run_pytest, shop, proj
 import sys
 def test_own():
     ours = [name for name in sys.modules if name.startswith(("promptward", "msgspec", "click"))]
-    assert sorted(ours) == ["promptward", "promptward.pytest_plugin"]
+    declarations = ["promptward.core", "promptward.core.options"]
+    assert sorted(ours) == ["promptward", *declarations, "promptward.pytest_plugin"]
 """
     project({"test_own.py": own})
     assert run_pytest("").tests == {"test_own": "PASSED"}

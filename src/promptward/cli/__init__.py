@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from promptward.cli.usage import complete_path, every_flag
-
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
@@ -68,6 +66,22 @@ def _report_crash(error: BaseException) -> None:
     )
 
 
+def _equip(command: click.Command) -> None:
+    """Give a command, or each of its subcommands, --verbose, file completion and `--json -`."""
+    from promptward.cli.piping import allow_piping
+    from promptward.cli.usage import complete_path
+    from promptward.cli.verbose import VERBOSE
+
+    if isinstance(command, click.Group):
+        for subcommand in command.commands.values():
+            _equip(subcommand)
+    elif VERBOSE not in command.params:
+        command.params.append(VERBOSE)
+    for flag in command.params:
+        complete_path(flag)
+        allow_piping(flag)
+
+
 class _Promptward(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         """Run the command. A crash exits 70, because Python's own 1 would read as "block"."""
@@ -86,8 +100,6 @@ class _Promptward(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         from keyword import iskeyword
 
-        from promptward.cli.piping import allow_piping
-
         if cmd_name not in self.list_commands(ctx):
             if ctx.resilient_parsing:
                 return None
@@ -97,9 +109,7 @@ class _Promptward(click.Group):
         module = import_module(f"promptward.cli.{cmd_name}{'_' * iskeyword(cmd_name)}")
         command: click.Command = module.command
         command.name = cmd_name
-        for flag in every_flag(command):
-            complete_path(flag)
-            allow_piping(flag)
+        _equip(command)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -1,6 +1,6 @@
 import click
 
-from promptward.cli.flags import suite_flag
+from promptward.cli.flags import flag_of
 
 
 @click.command()
@@ -8,7 +8,7 @@ from promptward.cli.flags import suite_flag
 @click.option(
     "--force", is_flag=True, help="Accept a run that would be refused, as one with errors is."
 )
-@suite_flag
+@flag_of("suite")
 def command(run: str, force: bool, suite: str | None) -> None:
     """Make the latest run, or RUN, the baseline: a file to commit.
 

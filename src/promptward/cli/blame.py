@@ -2,14 +2,21 @@ from typing import Any
 
 import click
 
-from promptward.cli.flags import CasesCommand, carry_out, explanation_flags, job_flags
+from promptward.cli.flags import (
+    CasesCommand,
+    carry_out,
+    explanation_flags,
+    flags_of,
+    prompt_flag,
+)
+from promptward.core.options import Options
 
 
 @click.command(cls=CasesCommand)
 @click.option("--old", required=True, metavar="OLD", help="As for compare.")
 @click.option("--new", metavar="NEW", help="Likewise. Default: the suite's prompt.")
-@click.option("--prompt", metavar="FILE", help="The prompt file, in place of the suite's.")
-@job_flags
+@prompt_flag
+@flags_of(Options)
 @click.option("--patch", metavar="FILE", help="Default: .promptward/repair.patch.")
 @explanation_flags
 def command(**flags: Any) -> None:

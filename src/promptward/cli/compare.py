@@ -4,8 +4,15 @@ import click
 
 from promptward.cli.dry_run import dry_run, dry_run_flag
 from promptward.cli.exit_code import report_only_flag, strict_flag
-from promptward.cli.flags import CasesCommand, carry_out, job_flags, report_flags
+from promptward.cli.flags import (
+    CasesCommand,
+    carry_out,
+    flags_of,
+    prompt_flag,
+    report_flags,
+)
 from promptward.cli.watch import watch, watch_flag
+from promptward.core.options import CompareOptions
 
 
 @click.command(cls=CasesCommand)
@@ -17,13 +24,8 @@ from promptward.cli.watch import watch, watch_flag
     'file, its id or "latest".',
 )
 @click.option("--new", metavar="NEW", help="Likewise. Default: the suite in the working tree.")
-@click.option("--prompt", metavar="FILE", help="The prompt file, in place of the suite's.")
-@job_flags
-@click.option(
-    "--gate",
-    type=click.Choice(["evidence", "majority"], case_sensitive=False),
-    help="evidence (default) bounds false alarms. majority is a plain vote, which does not.",
-)
+@prompt_flag
+@flags_of(CompareOptions)
 @dry_run_flag
 @watch_flag
 @strict_flag

@@ -4,8 +4,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from promptward.cli.exit_code import strict_flag
-from promptward.cli.flags import CasesCommand, give_reports, job_flags, leave_out, report_flags
+from promptward.cli.flags import (
+    CasesCommand,
+    flags_of,
+    give_reports,
+    report_flags,
+)
 from promptward.cli.inspections import conclude, json_flag
+from promptward.core.options import Options
 from promptward.reports import REPORTS
 
 if TYPE_CHECKING:
@@ -79,7 +85,7 @@ def diff(old: str, new: str, json: str | None) -> None:
 @click.argument("file", metavar="FILE[#NODE]")
 @click.option("--old", metavar="OLD", help="The earlier export, or a git revision.")
 @_for_flag
-@job_flags
+@flags_of(Options, without=["mode"])
 @strict_flag
 @report_flags
 def stages(file: str, **flags: Any) -> None:
@@ -106,6 +112,3 @@ def stages(file: str, **flags: Any) -> None:
     staged = stage_dify(file, after_load=loaded, after_each=announce, **flags)
     click.echo()
     sys.exit(give_reports(staged.stages[-1].result, files))
-
-
-leave_out(stages, "mode")

@@ -1,7 +1,7 @@
 """The flags that commands share, and what every job does with them."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
@@ -9,6 +9,7 @@ import click
 
 from promptward.cli.exit_code import exit_code
 from promptward.cli.usage import write_flags
+from promptward.core.options import Declared, Options, declared
 from promptward.reports import EXPLANATION_REPORTS, REPORTS
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -47,11 +48,6 @@ def _each(value: str | tuple[str, ...] | None) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else value or ()
 
 
-def leave_out(command: click.Command, *names: str) -> None:
-    """Drop the shared flags that mean nothing to `command`."""
-    command.params = [flag for flag in command.params if flag.name not in names]
-
-
 def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         for decorator in reversed(decorators):
@@ -61,50 +57,41 @@ def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
-suite_flag = click.option(
-    "--suite", metavar="FILE", help="The suite file. Default: promptward.yaml, if there is one."
-)
+def flags_of(options: type, *, without: Sequence[str] = ()) -> Callable[[F], F]:
+    """Return a decorator that gives a command a flag for each option of a class in core.options."""
+    return together(*(_flag(each) for each in declared(options) if each.name not in without))
 
-cases_flag = click.option(
-    "--cases", multiple=True, metavar="FILE...", help="Case files, in place of the suite's."
-)
 
-selection_flags = together(
-    *(
-        click.option(f"--{key}", multiple=True, metavar="NAME", help=f"Only cases of this {text}.")
-        for key, text in {
-            "id": "id. * is a wildcard; separate several with commas",
-            "category": "category",
-            "kind": "kind: standard, boundary, perturbed or adversarial",
-            "tag": "tag",
-        }.items()
-    ),
-    click.option("--failed", is_flag=True, help="Only cases that did not pass last time."),
-)
+def flag_of(name: str) -> Callable[[F], F]:
+    """Return a decorator that gives a command the flag of one shared option."""
+    return next(_flag(each) for each in declared(Options) if each.name == name)
 
-mode_flag = click.option(
-    "--mode",
-    type=click.Choice(["mock", "replay", "auto", "live"], case_sensitive=False),
-    help="mock: scripted replies. replay: recordings only. auto (default): replay what is "
-    "recorded, call for the rest. live: always call.",
-)
 
-# One for each of api.options.Options.
-job_flags = together(
-    cases_flag,
-    suite_flag,
-    click.option("--prompt-name", metavar="NAME", help="Only this one of the suite's prompts."),
-    click.option("--group", metavar="NAME", help="A group in the suite file: cases, mode, model."),
-    selection_flags,
-    click.option("--faults", is_flag=True, help="Also run each case under every fault."),
-    mode_flag,
-    click.option("--model", metavar="NAME", help="A stand-in for the model, in every version."),
-    click.option("--concurrency", type=int, metavar="N", help="Samples at a time. Default: 8."),
-    click.option("--repeat", type=int, metavar="N", help="Take N samples of every case."),
-    click.option("--budget", metavar="AMOUNT", help="Spend at most this, such as ¥5 or 0.5USD."),
-    click.option("--max-calls", type=int, metavar="N", help="Make at most N live model calls."),
-    click.option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask cluster."),
-    click.option("--workers", type=int, metavar="N", help="Start N Dask workers here."),
+def _flag(option: Declared) -> Callable[[F], F]:
+    settings: dict[str, Any] = {"metavar": option.flag.metavar, "help": option.flag.help}
+    if option.kind is bool:
+        settings["is_flag"] = True
+    elif option.choices:
+        settings["type"] = click.Choice(option.choices, case_sensitive=False)
+    elif option.kind in (int, float):
+        settings["type"] = option.kind
+    if option.pairs:
+        settings["callback"] = _pairs
+    return click.option(f"--{option.dashed}", multiple=option.repeats, **settings)
+
+
+def _pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs = {}
+    for text in given:
+        name, _equals, value = text.partition("=")
+        if not value:
+            raise click.BadParameter(f'write it as {flag.metavar}, not "{text}".')
+        pairs[name.strip()] = value.strip()
+    return pairs
+
+
+prompt_flag = click.option(
+    "--prompt", metavar="FILE", help="The prompt file, in place of the suite's."
 )
 
 

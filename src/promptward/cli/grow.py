@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from promptward.cli.flags import CasesCommand, job_flags, leave_out
+from promptward.cli.flags import CasesCommand, flags_of
+from promptward.core.options import Options
 
 
 @click.command(cls=CasesCommand)
@@ -21,7 +22,7 @@ from promptward.cli.flags import CasesCommand, job_flags, leave_out
     "Default: one perturbed and one boundary variant a case.",
 )
 @click.option("--seed", default=0, metavar="N", help="Another seed gives other variants.")
-@job_flags
+@flags_of(Options, without=["faults", "repeat", "scheduler", "workers"])
 def command(**flags: Any) -> None:
     """Make perturbed and boundary cases from the ones you have.
 
@@ -45,6 +46,3 @@ def command(**flags: Any) -> None:
     for warning in grown.warnings:
         click.echo(printable(warning))
     sys.exit(grown.exit_code)
-
-
-leave_out(command, "faults", "repeat", "scheduler", "workers")

@@ -2,7 +2,12 @@ from typing import Any
 
 import click
 
-from promptward.cli.flags import CasesCommand, lang_flag, language, suite_flag
+from promptward.cli.flags import (
+    CasesCommand,
+    flag_of,
+    lang_flag,
+    language,
+)
 from promptward.cli.report import open_screen
 
 _LEGEND = "* the baseline   + with edits that were not committed"
@@ -15,7 +20,7 @@ _LEGEND = "* the baseline   + with edits that were not committed"
 @click.option("--html", metavar="FILE", help="Write the versions as a page with a chart.")
 @click.option("--prune", is_flag=True, help="List older runs, and recordings that nothing needs.")
 @click.option("--yes", is_flag=True, help="With --prune: delete them.")
-@suite_flag
+@flag_of("suite")
 @lang_flag
 def command(
     case: str | None,

@@ -5,9 +5,13 @@ from typing import Any
 
 import click
 
-from promptward.cli.flags import CasesCommand, cases_flag, suite_flag
+from promptward.cli.flags import (
+    CasesCommand,
+    flag_of,
+    flags_of,
+)
 from promptward.cli.inspections import conclude, json_flag
-from promptward.cli.log_flags import log_flags
+from promptward.core.options import LogOptions
 
 # The job for each kind of file: the first whose wildcard fits the name, in small letters.
 # It is called as `job(files, out, **flags)` with the flags that were given and that it names,
@@ -27,11 +31,11 @@ IMPORTS = {
     metavar="PATH",
     help="For logs, a case file (default: imported.yaml); for promptfoo, a folder.",
 )
-@log_flags
+@flags_of(LogOptions)
 @click.option("--limit", type=int, metavar="N", help="Add at most N cases. Default: 50.")
 @click.option("--seed", type=int, metavar="N", help="Another seed samples other requests.")
-@cases_flag
-@suite_flag
+@flag_of("cases")
+@flag_of("suite")
 @click.option(
     "--prompt-name", metavar="NAME", help="The one of the suite's prompts that it is for."
 )

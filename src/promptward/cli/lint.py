@@ -5,7 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from promptward.cli.flags import CasesCommand, cases_flag, suite_flag
+from promptward.cli.flags import (
+    CasesCommand,
+    flag_of,
+    prompt_flag,
+)
 
 if TYPE_CHECKING:
     from promptward.jobs.lint import Lint
@@ -15,9 +19,9 @@ _COLOURS = {"error": "red", "warning": "yellow"}
 
 
 @click.command(cls=CasesCommand)
-@click.option("--prompt", metavar="FILE", help="The prompt file, in place of the suite's.")
-@cases_flag
-@suite_flag
+@prompt_flag
+@flag_of("cases")
+@flag_of("suite")
 @click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
 @click.option("--json", "json_file", metavar="FILE", help="Write every problem as JSON.")
 def command(strict: bool, json_file: str | None, **flags: Any) -> None:

@@ -4,7 +4,13 @@ from typing import Any
 import click
 
 from promptward.cli.dry_run import dry_run, dry_run_flag
-from promptward.cli.flags import CasesCommand, give_reports, job_flags, lang_flag, leave_out
+from promptward.cli.flags import (
+    CasesCommand,
+    flags_of,
+    give_reports,
+    lang_flag,
+)
+from promptward.core.options import Options
 
 
 class _MatrixCommand(CasesCommand):
@@ -20,7 +26,7 @@ class _MatrixCommand(CasesCommand):
     metavar="NAME...",
     help="The models: each a name, or a group whose model settings are meant.",
 )
-@job_flags
+@flags_of(Options, without=["model"])
 @dry_run_flag
 @click.option("--json", "json_file", metavar="FILE", help="Write the table as JSON.")
 @click.option("--html", metavar="FILE", help="Write it as a page.")
@@ -47,7 +53,3 @@ def command(
             json_file, {"prompts": result.prompts, "models": result.models, "cells": result.cells}
         )
     sys.exit(code)
-
-
-# The shared --model takes one name.
-leave_out(command, "model")

@@ -4,7 +4,14 @@ from typing import Any
 import click
 
 from promptward.cli.dry_run import dry_run, dry_run_flag
-from promptward.cli.flags import CasesCommand, carry_out, explanation_flags, job_flags
+from promptward.cli.flags import (
+    CasesCommand,
+    carry_out,
+    explanation_flags,
+    flags_of,
+    prompt_flag,
+)
+from promptward.core.options import Options
 
 
 def share(text: str) -> float:
@@ -16,8 +23,8 @@ def share(text: str) -> float:
 
 
 @click.command(cls=CasesCommand)
-@click.option("--prompt", metavar="FILE", help="The prompt file, in place of the suite's.")
-@job_flags
+@prompt_flag
+@flags_of(Options)
 @click.option(
     "--min-coverage",
     type=share,

@@ -3,7 +3,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from promptward.cli.flags import CasesCommand, language, report_flags, suite_flag
+from promptward.cli.flags import (
+    CasesCommand,
+    flag_of,
+    language,
+    report_flags,
+)
 from promptward.cli.piping import is_piped
 
 if TYPE_CHECKING:
@@ -13,7 +18,7 @@ if TYPE_CHECKING:
 @click.command(cls=CasesCommand)
 @click.argument("run", default="latest")
 @report_flags
-@suite_flag
+@flag_of("suite")
 def command(run: str, suite: str | None, **files: str | None) -> None:
     """Report again on a stored run or comparison, with no model call.
 

@@ -3,7 +3,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from promptward.cli.flags import CasesCommand, lang_flag, language, suite_flag
+from promptward.cli.flags import (
+    CasesCommand,
+    flag_of,
+    lang_flag,
+    language,
+)
 
 if TYPE_CHECKING:
     from promptward.jobs.review import ReviewQueue
@@ -24,7 +29,7 @@ if TYPE_CHECKING:
 @click.option("--port", default=0, metavar="N", help="Default: a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 @click.option("--cases", multiple=True, metavar="FILE...", help="Case files to add findings to.")
-@suite_flag
+@flag_of("suite")
 @lang_flag
 def command(
     run: str | None,

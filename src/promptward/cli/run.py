@@ -4,13 +4,20 @@ import click
 
 from promptward.cli.dry_run import dry_run, dry_run_flag
 from promptward.cli.exit_code import report_only_flag
-from promptward.cli.flags import CasesCommand, carry_out, job_flags, report_flags
+from promptward.cli.flags import (
+    CasesCommand,
+    carry_out,
+    flags_of,
+    prompt_flag,
+    report_flags,
+)
 from promptward.cli.watch import watch, watch_flag
+from promptward.core.options import Options
 
 
 @click.command(cls=CasesCommand)
-@click.option("--prompt", metavar="FILE", help="The prompt file, in place of the suite's.")
-@job_flags
+@prompt_flag
+@flags_of(Options)
 @click.option(
     "--retry-failed",
     default=0,

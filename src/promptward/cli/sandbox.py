@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 import click
 
-from promptward.cli.flags import mode_flag, suite_flag
+from promptward.cli.flags import flag_of
 from promptward.core.application import FaultKind
 from promptward.core.text import excerpt, printable
 from promptward.sandbox.garbling import looks_garbled, texts
@@ -13,14 +13,14 @@ from promptward.sandbox.visit import Visit
 
 @click.command()
 @click.option("--port", default=8765, metavar="N", help="Default: 8765. 0 picks a free one.")
-@mode_flag
+@flag_of("mode")
 @click.option(
     "--fault",
     type=click.Choice(get_args(FaultKind), case_sensitive=False),
     help="Spoil the model's replies in this way.",
 )
 @click.option("--fault-call", type=int, metavar="N", help="Spoil only the Nth call.")
-@suite_flag
+@flag_of("suite")
 def command(**flags: Any) -> None:
     """Mock, record or replay an application's own model calls, until Ctrl-C.
 

@@ -6,15 +6,11 @@ import click
 from promptward.cli.flags import (
     CasesCommand,
     carry_out,
-    job_flags,
+    flags_of,
     language,
-    leave_out,
     report_flags,
 )
-from promptward.cli.log_flags import log_flags
-
-# Of a job's flags, those that choose or repeat the suite's cases.
-_FOR_CASES = ("group", "id", "category", "kind", "tag", "failed", "faults", "repeat")
+from promptward.core.options import ShadowOptions
 
 
 @click.command(cls=CasesCommand)
@@ -30,8 +26,7 @@ _FOR_CASES = ("group", "id", "category", "kind", "tag", "failed", "faults", "rep
 @click.option("--seed", default=0, metavar="N", help="Another seed samples other requests.")
 @click.option("--staging", is_flag=True, help="The application is a copy that can do no harm.")
 @click.option("--webhook", metavar="URL", help="Post alarms here. Default: $PROMPTWARD_WEBHOOK.")
-@log_flags
-@job_flags
+@flags_of(ShadowOptions)
 @report_flags
 def command(**flags: Any) -> None:
     """Replay real traffic against a new version, and compare with what was served.
@@ -42,6 +37,3 @@ def command(**flags: Any) -> None:
     from promptward.jobs.shadow import shadow
 
     carry_out(partial(shadow, lang=language()), flags)
-
-
-leave_out(command, *_FOR_CASES)

@@ -4,8 +4,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from promptward.cli.exit_code import report_only_flag, strict_flag
-from promptward.cli.flags import CasesCommand, give_reports, job_flags, leave_out, report_flags
+from promptward.cli.flags import (
+    CasesCommand,
+    flags_of,
+    give_reports,
+    prompt_flag,
+    report_flags,
+)
 from promptward.cli.report import open_screen
+from promptward.core.options import Options
 from promptward.reports import REPORTS
 
 if TYPE_CHECKING:
@@ -30,8 +37,8 @@ def announce(stage: "Stage") -> None:
 @click.command(cls=CasesCommand)
 @click.argument("names", metavar="[STAGE]...", nargs=-1)
 @click.option("--old", metavar="OLD", help="Compare with this, as `compare` does, at each stage.")
-@click.option("--prompt", metavar="FILE", help="The prompt file, in place of the suite's.")
-@job_flags
+@prompt_flag
+@flags_of(Options, without=["mode"])
 @strict_flag
 @report_only_flag
 @report_flags
@@ -55,6 +62,3 @@ def command(names: tuple[str, ...], **flags: Any) -> None:
         screen.line(screen.words.say("Not run: {stages}.", stages=", ".join(skipped)))
     click.echo()
     sys.exit(give_reports(done[-1].result, files))
-
-
-leave_out(command, "mode")

@@ -1,18 +1,22 @@
-"""The options that every job which calls a model takes."""
+"""Checking a caller's options, and applying them to a suite to make a job."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping
 from importlib.util import find_spec
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, TypeVar, cast
 
 from msgspec import Meta, structs
 
-from promptward.core.call import Mode
 from promptward.core.errors import NOWHERE, InputError, unknown
 from promptward.core.model import Model
 from promptward.core.money import Caps
-from promptward.engine.job import Job, Progress
+from promptward.core.options import CompareOptions, Files, declared
+from promptward.core.options import File as File
+from promptward.core.options import Options as Options
+from promptward.core.policy import Policy
+from promptward.engine.job import Job
 from promptward.files.text import locate
 from promptward.files.typed import convert
 from promptward.store.runs import Runs
@@ -21,91 +25,102 @@ from promptward.suite.groups import Group, find_group
 from promptward.suite.loading import Suite, load_suite
 from promptward.suite.selection import select, selection_in
 
-File = str | PathLike[str]
-Names = str | Sequence[str] | None
-Repeats = Annotated[int, Meta(ge=1, le=1000)]
+log = logging.getLogger(__name__)
 
-
-class Options(TypedDict, total=False):
-    """Each is the flag of the same name. What is left out, or None, comes from the suite file."""
-
-    suite: File | None
-    prompt_name: str | None
-    cases: File | Sequence[File] | None
-    group: str | None
-    id: Names
-    category: Names
-    kind: Names
-    tag: Names
-    failed: bool | None
-    faults: bool | None
-    mode: Mode | None
-    model: str | None
-    concurrency: int | None
-    repeat: int | None
-    budget: str | float | None
-    max_calls: int | None
-    scheduler: str | None
-    workers: int | None
-    progress: Progress | None
+Given = TypeVar("Given", bound=Mapping[str, object])
 
 
 def checked(value: Any, kind: Any, name: str) -> Any:
-    """An option's value, refused in the words that the suite file would get."""
+    """Return an argument as a `kind`, or refuse it in the words that a suite file would get."""
     return None if value is None else convert(value, kind, name, NOWHERE)
 
 
-def open_suite(path: File | None) -> Suite:
-    return load_suite(None if path is None else locate(Path(), fspath(path)))
-
-
-def case_patterns(files: File | Sequence[File] | None) -> list[str]:
-    return [
-        fspath(file) for file in ([files] if isinstance(files, str | PathLike) else files or [])
-    ]
-
-
-def plan(options: Options, suite: Suite | None = None) -> Job:
-    """`suite` is one that is open already, in place of the option."""
+def validated(options: Given, takes: type) -> Given:
+    """Return `options` with its numbers and choices checked. Refuses a name that `takes` lacks."""
     for name in options:
-        if name not in Options.__optional_keys__:
-            raise InputError(unknown("option", name, sorted(Options.__optional_keys__)))
-    mode = checked(options.get("mode"), Mode, "mode")
-    concurrency = checked(options.get("concurrency"), Repeats, "concurrency")
-    repeat = checked(options.get("repeat"), Repeats, "repeat")
-    scheduler = checked(options.get("scheduler"), str, "scheduler")
-    workers = checked(options.get("workers"), Annotated[int, Meta(ge=1, le=256)], "workers")
+        if name not in takes.__annotations__:
+            raise InputError(unknown("option", name, sorted(takes.__annotations__)))
+    values = dict(options)
+    for option in declared(takes):
+        kind = option.kind
+        if kind in (int, float):
+            kind = Annotated[kind, Meta(ge=option.flag.least, le=option.flag.most)]
+        elif not option.choices:
+            continue
+        if option.name in values:
+            values[option.name] = checked(values[option.name], kind, option.name)
+    return cast(Given, values)
+
+
+def path_of(file: File) -> Path:
+    """Return the path that a caller named, with either kind of slash."""
+    return locate(Path(), fspath(file))
+
+
+def open_suite(path: File | None) -> Suite:
+    """Load this suite file, or else the one in the current folder, if there is one."""
+    return load_suite(None if path is None else path_of(path))
+
+
+def case_patterns(files: Files) -> list[str]:
+    """Return one file, several or none as a list of names."""
+    if isinstance(files, str | PathLike):
+        return [fspath(files)]
+    return [fspath(file) for file in files or []]
+
+
+def plan(options: Options, suite: Suite | None = None, takes: type = Options) -> Job:
+    """Return the job that `options` ask for: its cases, mode, model, gate settings and caps.
+
+    `suite` is one that is open already. `takes` is the class of options that the job accepts.
+    """
+    options = validated(options, takes)
+    scheduler, workers = checked(options.get("scheduler"), str, "scheduler"), options.get("workers")
     _require_one_cluster(scheduler, workers)
-    whole, name, group = suite or open_suite(options.get("suite")), "", Group()
+    whole = suite or open_suite(options.get("suite"))
     suite = whole.named(options.get("prompt_name"))
+    group_name, group = "", Group()
     if wanted := options.get("group"):
-        name, group = find_group(suite.settings.groups, wanted, suite.where("groups"))
-    mode, model = mode or group.mode or "auto", Model(name=options.get("model"))
+        group_name, group = find_group(suite.settings.groups, wanted, suite.where("groups"))
+    mode = options.get("mode") or group.mode or "auto"
+    model = Model(name=options.get("model"))
+
     cases = suite.cases(case_patterns(options.get("cases")))
-    others = [key for key in whole.settings.prompts if key not in suite.settings.prompts]
-    every = cases + [case for key in others for case in whole.named(key).cases()]
-    grouped = select(every, group, Runs(suite.store), mode, suite.where("groups"))
+    every = list(cases)
+    for name in whole.settings.prompts:
+        if name not in suite.settings.prompts:
+            every += whole.named(name).cases()
+    runs = Runs(suite.store)
+    grouped = select(every, group, runs, mode, suite.where("groups"))
     ungrouped = frozenset(case.id for case in every) - {case.id for case in grouped}
     cases = [case for case in cases if case.id not in ungrouped]
-    chosen = select(cases, selection_in(options), Runs(suite.store), mode)
-    selected = {case.id for case in chosen}
-    settings = suite.settings
+    chosen = select(cases, selection_in(options), runs, mode)
+    chosen_ids = {case.id for case in chosen}
+    log.info("selected %d of %d cases, in mode %s", len(chosen), len(every), mode)
     return Job(
         suite,
         with_faults(chosen, suite.defaults()) if options.get("faults") else chosen,
         mode,
-        concurrency or settings.concurrency,
-        structs.replace(settings.gate, repeat=repeat or settings.gate.repeat),
+        options.get("concurrency") or suite.settings.concurrency,
+        _policy(options, suite.settings.gate),
         model.over(group.model or Model()),
         options.get("progress"),
-        others=[case for case in every if case.id not in selected],
-        group=name,
+        others=[case for case in every if case.id not in chosen_ids],
+        group=group_name,
         ungrouped=ungrouped,
         model_flag=model,
         caps=_caps(options, suite, group),
         scheduler=scheduler or "",
         workers=workers or 0,
     )
+
+
+def _policy(options: Mapping[str, object], gate: Policy) -> Policy:
+    """Return the suite's gate settings, with those that an option overrides replaced."""
+    for option in declared(CompareOptions):
+        if option.flag.overrides and options.get(option.name) is not None:
+            gate = structs.replace(gate, **{option.flag.overrides: options[option.name]})
+    return gate
 
 
 def _require_one_cluster(scheduler: str | None, workers: int | None) -> None:
@@ -118,8 +133,8 @@ def _require_one_cluster(scheduler: str | None, workers: int | None) -> None:
 
 
 def _caps(options: Options, suite: Suite, group: Group) -> Caps:
-    budget = checked(options.get("budget"), str, "budget")
-    calls = checked(options.get("max_calls"), Annotated[int, Meta(ge=0)], "max_calls")
+    """Return the spending caps: each is the caller's, else the group's, else the suite's."""
+    budget, calls = checked(options.get("budget"), str, "budget"), options.get("max_calls")
     budget = group.budget if budget is None else budget
     calls = group.max_calls if calls is None else calls
     try:

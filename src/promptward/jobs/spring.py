@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from promptward.core.errors import InputError
-from promptward.engine.options import File, Names, case_patterns, checked, open_suite
+from promptward.core.options import Names
+from promptward.engine.options import File, case_patterns, checked, open_suite
 from promptward.files.text import locate
 from promptward.integrations.spring.check import SpringInspection, inspect
 from promptward.integrations.spring.project import Project

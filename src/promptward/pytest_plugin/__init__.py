@@ -1,21 +1,32 @@
-"""Cases as pytest tests. Every pytest run imports this file, so it imports nothing of its own."""
+"""Cases as pytest tests. Every pytest run imports this file, so it imports next to nothing."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from promptward.core.options import CompareOptions, declared
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     import pytest
 
+# The suite is the file that pytest collects.
+OPTIONS = [option for option in declared(CompareOptions) if option.name != "suite"]
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("promptward").addoption
     add("--promptward", action="store_true", help="Collect the cases of every promptward.yaml.")
-    add("--promptward-mode", metavar="MODE", help="mock, replay, auto (default) or live.")
-    add("--promptward-group", metavar="NAME", help="A group in the suite file.")
     add("--promptward-old", metavar="OLD", help="Compare with this: only a regression fails.")
+    for option in OPTIONS:
+        settings: dict[str, Any] = {"default": None, "help": option.flag.help.replace("%", "%%")}
+        if option.kind is bool:
+            settings["action"] = "store_true"
+        else:
+            settings["action"] = "append" if option.repeats else "store"
+            settings["metavar"] = (option.flag.metavar or "|".join(option.choices)).rstrip(".")
+        add(f"--promptward-{option.dashed}", **settings)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -4,21 +4,24 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pytest
 
 from promptward.core.case import Case
 from promptward.core.comparison import Comparison, Result
 from promptward.core.errors import PromptwardError
+from promptward.core.options import CompareOptions, Options
 from promptward.core.text import printable
 from promptward.core.verdict import MOCKED
-from promptward.engine.options import Options, plan
+from promptward.engine.options import plan
 from promptward.jobs.compare import compare
 from promptward.jobs.run import run
-from promptward.pytest_plugin.workers import Played, once
+from promptward.pytest_plugin import OPTIONS
+from promptward.pytest_plugin.workers import SuiteOutcome, once
 from promptward.reports.outcomes import Outcome, case_outcomes, verdict_outcome
 from promptward.reports.summary import calls_line
+from promptward.suite.faults import is_copy
 
 # A tag with one of these names would change how pytest, or a common plugin, runs the test.
 _ACTIVE_MARKERS = re.compile(
@@ -27,16 +30,20 @@ _ACTIVE_MARKERS = re.compile(
 
 
 class SuiteTests(pytest.File):
+    """A suite file, with a test for each case."""
+
     @property
-    def options(self) -> Options:
-        option = self.config.getoption
-        return Options(
-            suite=self.path, mode=option("promptward_mode"), group=option("promptward_group")
-        )
+    def options(self) -> dict[str, Any]:
+        """The --promptward-NAME options that were given, as a job's arguments."""
+        given: dict[str, Any] = {"suite": self.path}
+        for option in OPTIONS:
+            if (value := self.config.getoption(f"promptward_{option.name}")) is not None:
+                given[option.name] = value
+        return given
 
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            cases = plan(self.options).cases
+            cases = plan(cast(Options, self.options), takes=CompareOptions).cases
         except PromptwardError as error:
             raise self.CollectError(printable(str(error))) from None
         registered: set[str] = set()
@@ -56,23 +63,31 @@ class SuiteTests(pytest.File):
             yield test
 
     @cached_property
-    def played(self) -> Played:
+    def played(self) -> SuiteOutcome:
         return once(self.config, str(self.path), self._play)
 
-    def _play(self) -> Played:
-        """With only the verdict selected, there are no ids, which means every case."""
-        tests = [t for t in self.session.items if isinstance(t, CaseTest) and t.path == self.path]
-        ids = [test.case.id for test in tests if test.case and not test.get_closest_marker("skip")]
-        options = self.options | Options(id=ids)
+    def _play(self) -> SuiteOutcome:
+        """Run or compare the selected cases, or all of them if only the verdict is selected."""
+        ids = []
+        for test in self.session.items:
+            if not isinstance(test, CaseTest) or test.path != self.path:
+                continue
+            if test.case and not test.get_closest_marker("skip"):
+                # A copy under a fault is made by selecting the case that it copies.
+                copied = self.options.get("faults") and is_copy(test.case)
+                ids.append(test.case.id.rpartition("+")[0] if copied else test.case.id)
+        options = self.options
+        if ids:
+            options["id"] = ids
         old = self.config.getoption("promptward_old")
         try:
             result: Result = compare(old, **options) if old else run(**options)
         except PromptwardError as error:
-            return Played({}, Outcome("error", printable(str(error))), [])
-        notes = [MOCKED.text] * (result.mode == "mock") + result.warnings
-        notes.append(f"{calls_line(result.calls)} Run {result.id}.")
+            return SuiteOutcome({}, Outcome("error", printable(str(error))), [])
+        notes = [MOCKED.text] if result.mode == "mock" else []
+        notes += [*result.warnings, f"{calls_line(result.calls)} Run {result.id}."]
         whole = verdict_outcome(result) if isinstance(result, Comparison) else Outcome("error")
-        return Played(case_outcomes(result), whole, list(map(printable, notes)))
+        return SuiteOutcome(case_outcomes(result), whole, list(map(printable, notes)))
 
 
 class CaseTest(pytest.Item):
@@ -104,6 +119,9 @@ class CaseTest(pytest.Item):
 
 
 def _markers(case: Case) -> list[str]:
-    names = ["promptward", case.kind, *["critical"] * case.critical, *case.tags]
+    """Return the markers of a case's test: its kind, its tags, and whether it is critical."""
+    names = ["promptward", case.kind, *case.tags]
+    if case.critical:
+        names.append("critical")
     spelt = (re.sub(r"[^\w-]+", "_", name).strip("_") for name in names)
     return [name for name in dict.fromkeys(spelt) if name and not _ACTIVE_MARKERS.fullmatch(name)]

@@ -14,13 +14,13 @@ from promptward.reports.outcomes import Outcome
 _LONGEST_WAIT = 7 * 24 * 3600
 
 
-class Played(msgspec.Struct, frozen=True):
+class SuiteOutcome(msgspec.Struct, frozen=True):
     cases: dict[str, Outcome]
     whole: Outcome  # the verdict, or why nothing could be played
     notes: list[str]
 
 
-def once(config: pytest.Config, name: str, play: Callable[[], Played]) -> Played:
+def once(config: pytest.Config, name: str, play: Callable[[], SuiteOutcome]) -> SuiteOutcome:
     """The first worker to ask plays, and the others wait for its result.
 
     SQLite is the lock: it works on every system, and lets go if its holder dies.
@@ -33,7 +33,7 @@ def once(config: pytest.Config, name: str, play: Callable[[], Played]) -> Played
         shared.execute("begin exclusive")
         shared.execute("create table if not exists played (result)")
         if row := shared.execute("select result from played").fetchone():
-            return msgspec.json.decode(row[0], type=Played)
+            return msgspec.json.decode(row[0], type=SuiteOutcome)
         played = play()
         shared.execute("insert into played values (?)", [msgspec.json.encode(played)])
         shared.execute("commit")
