@@ -82,3 +82,16 @@ def test_the_log_ends_with_the_command_that_asked_for_it(suite, cli):
     assert "selected 2 of 2" in cli("run --verbose").output
     assert logging.getLogger("promptward").handlers == []
     assert "selected 2 of 2" not in cli("run").output
+
+
+def test_stages_take_the_gates_options_only_for_a_comparison(suite, cli):
+    assert cli("stages live --old p.txt --gate majority").code == 0
+    refused = cli("stages live --gate majority")
+    assert (refused.code, "Give --old too" in refused.output) == (2, True)
+
+
+def test_python_writes_the_versions_as_the_command_does(suite, cli):
+    promptward.run()
+    promptward.report(promptward.versions(), "python.json")
+    cli("history --json out.json")
+    assert (suite / "python.json").read_bytes() == (suite / "out.json").read_bytes()

@@ -9,10 +9,10 @@ from promptward.cli.flags import (
     flags_of,
     give_reports,
     report_flags,
+    take_report_files,
 )
 from promptward.cli.inspections import conclude, json_flag
 from promptward.core.options import Options
-from promptward.reports import REPORTS
 
 if TYPE_CHECKING:
     from promptward.core.inspection import Changes
@@ -100,7 +100,7 @@ def stages(file: str, **flags: Any) -> None:
     from promptward.jobs.dify import stage_dify
     from promptward.reports.inspection import print_inspection
 
-    files = {kind: path for kind in REPORTS if (path := flags.pop(kind, None))}
+    files = take_report_files(flags)
 
     def loaded(load: "Changes") -> None:
         if load.findings:

@@ -102,7 +102,7 @@ def _keep_language(context: click.Context, _: click.Parameter, lang: str | None)
 
 
 def language() -> str | None:
-    """What `lang_flag` settled on."""
+    """Return the language that --lang or the locale chose."""
     return click.get_current_context().meta.get("lang")
 
 
@@ -125,18 +125,24 @@ explanation_flags = together(
 )
 
 
+def take_report_files(flags: dict[str, Any]) -> dict[str, str]:
+    """Remove the report flags from `flags`, and return the file named for each kind."""
+    named = {kind: flags.pop(kind, None) for kind in REPORTS}
+    return {kind: path for kind, path in named.items() if path}
+
+
 def carry_out(job: Callable[..., Any], flags: dict[str, Any]) -> NoReturn:
     """Run a job with a progress display, give its reports, and exit with its code."""
     from promptward.reports.progress import progress_display
 
-    files = {kind: path for kind in REPORTS if (path := flags.pop(kind, None))}
+    files = take_report_files(flags)
     with progress_display() as progress:
         result = job(progress=progress, **flags)
     sys.exit(give_reports(result, files))
 
 
 def give_reports(result: Any, files: dict[str, str]) -> int:
-    """Returns the exit code: the result's, or 3 if a pass could not be written down."""
+    """Write and print the reports. Return the exit code, which is 3 if a pass went unwritten."""
     from promptward.core.errors import StoreError
     from promptward.jobs.report import report
 

@@ -1,5 +1,3 @@
-from typing import Any
-
 import click
 
 from promptward.cli.flags import (
@@ -39,6 +37,7 @@ def command(
     promptward history --prune --last 10 --yes
     """
     from promptward.jobs.history import case_history, versions
+    from promptward.jobs.json_files import write_json
     from promptward.jobs.report import report
     from promptward.reports.history import case_table, version_table
 
@@ -51,14 +50,16 @@ def command(
         return
     if case:
         records = case_history(case, last=last, suite=suite)
-        table, data = case_table(records), dict[str, Any](case=case, records=records)
+        table = case_table(records)
+        if json_file:
+            write_json(records, json_file, case)
     else:
         runs = versions(last=last, suite=suite)
-        table, data = version_table(runs), {"runs": runs}
+        table = version_table(runs)
+        if json_file:
+            write_json(runs, json_file)
         if html:
             report(runs, html, kind="html", lang=language())
-    if json_file:
-        write_json(json_file, data)
     screen = open_screen()
     say = screen.words.say
     if not table.rows:
@@ -68,17 +69,6 @@ def command(
     screen.line()
     screen.line((say(_LEGEND), "dim"))
     screen.line((say("To compare two runs: promptward compare --old RUN --new RUN"), "dim"))
-
-
-def write_json(json_file: str, data: dict[str, Any]) -> None:
-    from pathlib import Path
-
-    from msgspec import json
-
-    from promptward.files.text import locate
-    from promptward.files.writing import write_whole
-
-    write_whole(locate(Path(), json_file), json.format(json.encode({"format": 1} | data)) + b"\n")
 
 
 def _prune(keep: int, delete: bool, suite: str | None) -> None:

@@ -1,6 +1,5 @@
 import sys
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -30,17 +29,13 @@ def command(strict: bool, json_file: str | None, **flags: Any) -> None:
     \b
     promptward lint --prompt support.md --cases cases.xlsx
     """
-    import msgspec
-
-    from promptward.files.text import locate
-    from promptward.files.writing import write_whole
+    from promptward.jobs.json_files import write_json
     from promptward.jobs.lint import lint
 
     result = lint(**flags)
     _print(result)
     if json_file:
-        data = msgspec.json.encode({"format": 1} | msgspec.structs.asdict(result))
-        write_whole(locate(Path(), json_file), msgspec.json.format(data) + b"\n")
+        write_json(result, json_file)
     sys.exit(1 if strict and result.problems else result.exit_code)
 
 

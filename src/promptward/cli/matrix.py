@@ -39,7 +39,7 @@ def command(
     \b
     promptward matrix --prompt a.md --prompt b.md --model qwen-plus --model qwen-turbo
     """
-    from promptward.cli.history import write_json
+    from promptward.jobs.json_files import write_json
     from promptward.jobs.matrix import estimate_matrix, matrix
     from promptward.reports.progress import progress_display
 
@@ -49,7 +49,5 @@ def command(
         result = matrix(prompts, models, progress=progress, **flags)
     code = give_reports(result, {"html": html} if html else {})
     if json_file:
-        write_json(
-            json_file, {"prompts": result.prompts, "models": result.models, "cells": result.cells}
-        )
+        write_json(result, json_file)
     sys.exit(code)

@@ -10,10 +10,10 @@ from promptward.cli.flags import (
     give_reports,
     prompt_flag,
     report_flags,
+    take_report_files,
 )
 from promptward.cli.report import open_screen
-from promptward.core.options import Options
-from promptward.reports import REPORTS
+from promptward.core.options import CompareOptions
 
 if TYPE_CHECKING:
     from promptward.jobs.stages import Stage
@@ -38,7 +38,7 @@ def announce(stage: "Stage") -> None:
 @click.argument("names", metavar="[STAGE]...", nargs=-1)
 @click.option("--old", metavar="OLD", help="Compare with this, as `compare` does, at each stage.")
 @prompt_flag
-@flags_of(Options, without=["mode"])
+@flags_of(CompareOptions, without=["mode"])
 @strict_flag
 @report_only_flag
 @report_flags
@@ -54,7 +54,7 @@ def command(names: tuple[str, ...], **flags: Any) -> None:
     """
     from promptward.jobs.stages import DEFAULT_STAGES, stages
 
-    files = {kind: path for kind in REPORTS if (path := flags.pop(kind, None))}
+    files = take_report_files(flags)
     names = names or DEFAULT_STAGES
     done = stages(names, after_each=announce, **flags)
     if skipped := names[len(done) :]:

@@ -1,4 +1,4 @@
-"""promptward.accept"""
+"""Making a stored run the baseline."""
 
 from collections.abc import Iterator
 from contextlib import suppress

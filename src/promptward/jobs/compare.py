@@ -1,18 +1,15 @@
 """Comparing two versions."""
 
-from dataclasses import replace
 from typing import Unpack
-
-from msgspec import structs
 
 from promptward.core.comparison import Comparison
 from promptward.core.errors import StoreError
-from promptward.core.policy import Method
+from promptward.core.options import CompareOptions
 from promptward.core.run import Run
 from promptward.engine.changed_checks import own_check_reasons
 from promptward.engine.drift import drift_reasons
 from promptward.engine.job import Job
-from promptward.engine.options import File, Options, checked
+from promptward.engine.options import File
 from promptward.engine.rates import with_rate_gates
 from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
@@ -30,13 +27,10 @@ async def compare_async(
     new: File | Run | None = None,
     *,
     prompt: File | None = None,
-    gate: Method | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[CompareOptions],
 ) -> Comparison:
     """`compare`, for async code."""
     with open_sides(old, new, prompt, options) as (job, old_side, new_side):
-        if method := checked(gate, Method, "gate"):
-            job = replace(job, policy=structs.replace(job.policy, method=method))
         return await compare_sides(job, old_side, new_side)
 
 
@@ -45,8 +39,7 @@ def compare(
     new: File | Run | None = None,
     *,
     prompt: File | None = None,
-    gate: Method | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[CompareOptions],
 ) -> Comparison:
     """Decide whether `new` broke what `old` could do.
 
@@ -54,7 +47,7 @@ def compare(
     working tree is meant. `prompt` names the prompt file there and in a revision, if no suite does.
     Raises InputError, before any call, for bad input. A failed call is part of the result.
     """
-    return wait_for(compare_async(old, new, prompt=prompt, gate=gate, **options))
+    return wait_for(compare_async(old, new, prompt=prompt, **options))
 
 
 async def compare_sides(job: Job, old: Side, new: Side) -> Comparison:

@@ -1,4 +1,4 @@
-"""promptward.check_dify, downgrade_dify, diff_dify and stage_dify"""
+"""Checking, downgrading, diffing and testing exported Dify apps."""
 
 from collections.abc import Callable
 from os import fspath
@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from promptward.core.errors import InputError, Where
 from promptward.core.inspection import Changes, Inspection, Remark
-from promptward.engine.options import File, Options, open_suite
+from promptward.engine.options import File, Options, open_suite, path_of
 from promptward.files.nodes import is_null
 from promptward.files.text import locate, shown
 from promptward.files.writing import write_whole
@@ -44,7 +44,7 @@ def check_dify(file: File, *, version: str | None = None) -> Inspection:
 
 def downgrade_dify(file: File, out: File, *, version: str) -> Changes:
     """Write a copy for an older Dify release or DSL `version`, unless behaviour would be lost."""
-    source, target, server = _export_file(file), _path(out), find_server(version)
+    source, target, server = _export_file(file), path_of(out), find_server(version)
     export = read_export(source)
     if target.is_dir():
         raise InputError("this is a folder. Name the file to write.", Where(shown(target)))
@@ -78,7 +78,7 @@ def stage_dify(
     """
     from promptward.jobs.stages import stages
 
-    path, part = split_part(_path(file))
+    path, part = split_part(path_of(file))
     export, suite = read_export(path), open_suite(options.get("suite"))
     settings, old_file = suite.settings, old is not None and _export_file(old).is_file()
     named = [settings.prompt, *(entry.prompt for entry in settings.prompts.values())]
@@ -109,7 +109,7 @@ def stage_dify(
     if load.findings:
         return Staged(load, [])
     if old is not None and old_file:
-        old = _with_part(_export_file(old), split_part(_path(old))[1] or parts[0])
+        old = _with_part(_export_file(old), split_part(path_of(old))[1] or parts[0])
     done = stages(("replay", "live"), old=old, prompt=prompt, after_each=after_each, **options)
     return Staged(load, done)
 
@@ -121,13 +121,9 @@ def _untested(export: Export, changes: list[Remark], parts: list[str]) -> list[R
     return [Remark("untested", problem, where, part) for part, where in others.items()]
 
 
-def _path(file: File) -> Path:
-    return locate(Path(), fspath(file))
-
-
 def _export_file(file: File) -> Path:
     """An export is read whole, even if it is named with one of its nodes."""
-    return split_part(_path(file))[0]
+    return split_part(path_of(file))[0]
 
 
 def _with_part(path: Path, part: str) -> str:

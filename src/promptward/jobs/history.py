@@ -1,4 +1,4 @@
-"""promptward.versions, promptward.case_history and promptward.prune"""
+"""Listing the stored versions or one case's record, and pruning the store."""
 
 from promptward.core.call import Request
 from promptward.core.case import Case

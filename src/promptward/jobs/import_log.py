@@ -1,8 +1,7 @@
-"""promptward.import_log"""
+"""Drafting cases from production logs."""
 
 from collections import Counter
 from collections.abc import Sequence
-from os import fspath
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -10,11 +9,12 @@ import msgspec
 from msgspec import Meta, Struct, structs
 
 from promptward.core.case import Case
-from promptward.core.errors import InputError, Where, unknown
+from promptward.core.errors import InputError, Where
+from promptward.core.options import LogOptions
 from promptward.core.text import counted
 from promptward.core.traffic import Exchange
-from promptward.engine.options import File, case_patterns, checked, open_suite
-from promptward.files.text import locate, read_text, shown
+from promptward.engine.options import File, case_patterns, checked, open_suite, path_of, validated
+from promptward.files.text import read_text, shown
 from promptward.files.writing import write_whole
 from promptward.files.yaml_document import parse_yaml
 from promptward.files.yaml_writing import dump_yaml
@@ -22,7 +22,7 @@ from promptward.suite.cases import build_case
 from promptward.suite.loading import Suite
 from promptward.traffic.cases import drafted_row
 from promptward.traffic.choosing import choose
-from promptward.traffic.opening import LogOptions, Seed, cases_if_any, masker_for, open_log
+from promptward.traffic.opening import Seed, cases_if_any, masker_for, open_log
 
 _HEADING = """\
 # Drafted by `promptward import`, which only adds to this file. Nobody has reviewed these checks.
@@ -56,15 +56,14 @@ def import_log(
 
     Personal data is masked. `json` names a file for the counts and every omitted line's number.
     """
-    for name in reading.keys() - LogOptions.__optional_keys__:
-        raise InputError(unknown("option", name, LogOptions.__optional_keys__))
+    reading = validated(reading, LogOptions)
     limit = checked(limit, Annotated[int, Meta(ge=0, le=10_000)], "limit")
     opened = open_suite(suite).named(prompt_name)
     settings = opened.settings
     prompt = opened.prompt() if settings.prompt or settings.prompts else None
     existing = cases_if_any(opened, cases)
     folder = Path(existing[0].where.file).parent if existing else opened.folder
-    path = folder / "imported.yaml" if out is None else locate(Path(), fspath(out))
+    path = folder / "imported.yaml" if out is None else path_of(out)
     before = _text_so_far(path)
     traffic, masker = open_log(log, reading, opened, prompt), masker_for(opened, prompt)
     existing += _loaded(before, path, opened)
@@ -90,9 +89,7 @@ def import_log(
     }
     if json is not None:
         facts = {"uncovered": choice.uncovered, "omitted": traffic.omissions.listing()}
-        write_whole(
-            locate(Path(), fspath(json)), msgspec.json.encode({"format": 1} | counts | facts)
-        )
+        write_whole(path_of(json), msgspec.json.encode({"format": 1} | counts | facts))
     about = "about " if choice.estimated else ""
     summary = [
         f"Read {counted(traffic.requests, 'request')}; "

@@ -1,8 +1,7 @@
-"""promptward.import_promptfoo"""
+"""Converting a promptfoo config into a suite."""
 
 from collections.abc import Sequence
 from functools import cache
-from os import fspath
 from pathlib import Path
 
 import msgspec
@@ -11,7 +10,7 @@ from promptward.checks.base import Setup
 from promptward.core.errors import NOWHERE, InputError
 from promptward.core.inspection import ImportedSuite, Remark
 from promptward.core.model import Model
-from promptward.engine.options import File, case_patterns
+from promptward.engine.options import File, case_patterns, path_of
 from promptward.files.json_document import parse_json
 from promptward.files.text import locate, shown
 from promptward.files.writing import write_whole
@@ -31,7 +30,7 @@ def import_promptfoo(config: File | Sequence[File], out: File | None = None) -> 
     paths = case_patterns(config)
     if len(paths) != 1:
         raise InputError("import one promptfoo config at a time.")
-    folder, vet = locate(Path(), fspath(out or ".")), cache(_problem)
+    folder, vet = path_of(out or "."), cache(_problem)
     rules = CaseRules(lambda check: vet(msgspec.json.encode(check)), cache(_is_reserved))
     conversion = Conversion(locate(Path(), paths[0]), rules)
     files = {folder / name: text for name, text in conversion.files.items()}

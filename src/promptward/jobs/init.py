@@ -1,13 +1,12 @@
-"""promptward.init"""
+"""Starting a suite from one of the packaged examples."""
 
 import os
 from collections.abc import Iterable
-from os import fspath
 from pathlib import Path
 
 from promptward.core.errors import InputError, Where, unknown
-from promptward.engine.options import File
-from promptward.files.text import locate, shown
+from promptward.engine.options import File, path_of
+from promptward.files.text import shown
 from promptward.files.writing import write_whole
 from promptward.suite.suite_file import SUITE_NAMES
 
@@ -22,7 +21,7 @@ def init(folder: File = ".", *, example: str = "knowledge-base") -> list[Path]:
     known = sorted(path.parent.name for path in EXAMPLES.glob("*/promptward.yaml"))
     if example not in known:
         raise InputError(unknown("example", example, known))
-    source, target = EXAMPLES / example, locate(Path(), fspath(folder))
+    source, target = EXAMPLES / example, path_of(folder)
     originals = sorted(path for path in source.rglob("*") if path.is_file())
     originals = [path for path in originals if path.suffix != ".pyc"]  # which pip adds
     copies = {target / path.relative_to(source): path for path in originals}

@@ -1,16 +1,13 @@
-"""promptward.lint"""
+"""Finding what is wrong or weak in a suite, with no model call."""
 
 from collections import Counter
 from collections.abc import Sequence
-from os import fspath
-from pathlib import Path
 
 from msgspec import Struct
 
 from promptward.core.case import Case
-from promptward.engine.options import File, case_patterns, open_suite
+from promptward.engine.options import File, case_patterns, open_suite, path_of
 from promptward.engine.sync import wait_for
-from promptward.files.text import locate
 from promptward.suite.coverage import DEFAULT_MIX
 from promptward.suite.lint import balance
 from promptward.suite.lint.checks import check_problems
@@ -46,7 +43,7 @@ def lint(
         problems += unread_references(active, used_names(None, mentioned))
     for name in found.settings.prompts or ([""] if prompt or found.settings.prompt else []):
         part = found if prompt else found.named(name or None)
-        loaded = part.prompt(None if prompt is None else locate(Path(), fspath(prompt)))
+        loaded = part.prompt(None if prompt is None else path_of(prompt))
         own = [case for case in active if case.prompt == name]
         problems += variable_problems(loaded, own, mentioned)
         problems += unread_references(own, used_names(loaded, mentioned))

@@ -1,15 +1,12 @@
-"""promptward.load_prompt"""
+"""Loading a prompt for use in production code."""
 
 from copy import deepcopy
-from os import fspath
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from promptward.core.call import Request
 from promptward.core.prompt import Prompt
-from promptward.engine.options import File, open_suite
-from promptward.files.text import locate
+from promptward.engine.options import File, open_suite, path_of
 from promptward.providers.settings import resolve
 from promptward.templates.request import Renderer
 
@@ -52,5 +49,5 @@ def load_prompt(
 ) -> LoadedPrompt:
     """Read a prompt file, or the suite's own, with the suite's model settings and variables."""
     found = open_suite(suite).named(prompt_name)
-    prompt = found.prompt(None if path is None else locate(Path(), fspath(path)))
+    prompt = found.prompt(None if path is None else path_of(path))
     return LoadedPrompt(prompt, found.defaults().vars)

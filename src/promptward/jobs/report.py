@@ -1,16 +1,16 @@
-"""promptward.report"""
+"""Printing a job's result, or writing it to a file."""
 
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 
 from promptward.core.comparison import Result
 from promptward.core.errors import InputError
 from promptward.core.explanation import Explanation
 from promptward.core.history import Matrix, RunSummary
-from promptward.engine.options import File, open_suite
+from promptward.engine.options import File, open_suite, path_of
 from promptward.files.reference import look_up
-from promptward.files.text import locate
 from promptward.files.writing import write_whole
+from promptward.jobs.json_files import write_json
 from promptward.jobs.sources import protect_sources
 from promptward.jobs.stored import stored_result, versions_around
 from promptward.locale import Words, words_for
@@ -39,13 +39,16 @@ def report(
         return
     reports = REPORTS if isinstance(result, Result) else EXPLANATION_REPORTS
     if isinstance(result, Matrix | list):
-        reports = {"html": REPORTS["html"]}
-    file = locate(Path(), fspath(path))
+        reports = {name: REPORTS[name] for name in ("html", "json")}
+    file = path_of(path)
     cases = result.cases if isinstance(result, Result) else []
     protect_sources(path, suite, {row.case.where.file for row in cases} - {""})
     suffixes = {entry.suffix: name for name, entry in reports.items()}
     if not (kind := kind or suffixes.get(file.suffix.lower())):
         raise InputError(f"a report's name ends in one of {', '.join(suffixes)}.")
+    if kind == "json" and isinstance(result, Matrix | list):
+        write_json(result, file)
+        return
     writers = {name: entry.writer for name, entry in reports.items()}
     writer = look_up("kind of report", kind, writers, Path())
     if kind == "html":

@@ -1,7 +1,6 @@
-"""promptward.review_queue"""
+"""The queue of answers that a person should grade."""
 
 from collections.abc import Mapping, Sequence
-from os import fspath
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,8 +12,8 @@ from promptward.core.review import Flaw, Grade, Review
 from promptward.core.review_queue import Agreement, Item, agreement
 from promptward.core.text import excerpt
 from promptward.core.traffic import PRODUCTION
-from promptward.engine.options import File, case_patterns, checked, open_suite
-from promptward.files.text import locate, shown
+from promptward.engine.options import File, case_patterns, checked, open_suite, path_of
+from promptward.files.text import shown
 from promptward.files.writing import write_whole
 from promptward.jobs.stored import stored_result
 from promptward.locale import words_for
@@ -79,7 +78,7 @@ class ReviewQueue:
 
     def export_sheet(self, path: File, *, lang: str | None = None) -> int:
         """Write what is waiting to a new .xlsx or .csv file. Returns how many answers."""
-        file, items = locate(Path(), fspath(path)), self.waiting()
+        file, items = path_of(path), self.waiting()
         if (suffix := file.suffix.lower()) not in (".xlsx", ".csv"):
             raise InputError("a review sheet's name ends in .xlsx or .csv.")
         if file.exists():
@@ -93,7 +92,7 @@ class ReviewQueue:
         """Store a filled sheet's grades: all, or none if a row is wrong. Returns the new ones."""
         answers: dict[str, dict[str, Item]] = {}
         found: dict[str, Review] = {}
-        for row in read_sheet(locate(Path(), fspath(path))):
+        for row in read_sheet(path_of(path)):
             try:
                 if row.run not in answers:
                     result = stored_result(row.run, self._store)

@@ -1,4 +1,4 @@
-"""promptward.open_sandbox"""
+"""Serving a local endpoint that mocks, records or replays an application's model calls."""
 
 import asyncio
 from collections.abc import Iterator

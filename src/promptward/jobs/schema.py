@@ -1,4 +1,4 @@
-"""promptward.schema"""
+"""The JSON Schemas that editors use for suite and case files."""
 
 from typing import Any
 

@@ -1,27 +1,25 @@
-"""promptward.shadow"""
+"""Replaying logged traffic against a new version."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import zip_longest
-from pathlib import Path
 from typing import Annotated, Unpack, cast
 
 from msgspec import Meta, structs
 
-from promptward.core.call import Mode
 from promptward.core.case import Case
 from promptward.core.comparison import Comparison
-from promptward.core.errors import InputError, StoreError, unknown
+from promptward.core.errors import InputError, StoreError
+from promptward.core.options import ShadowOptions, only
 from promptward.core.text import fold, listed
 from promptward.core.traffic import Exchange
-from promptward.engine.job import Progress
-from promptward.engine.options import File, Options, checked, open_suite, plan
+from promptward.engine.options import File, Options, checked, open_suite, path_of, plan, validated
 from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
 from promptward.files.nodes import is_null
-from promptward.files.text import locate, shown
+from promptward.files.text import shown
 from promptward.gate.segments import ALL
 from promptward.locale import words_for
 from promptward.sides.loading import side_to_run
@@ -30,7 +28,7 @@ from promptward.suite.loading import Suite
 from promptward.traffic.cases import is_logged, is_unanswered, replays
 from promptward.traffic.logs.log import Log
 from promptward.traffic.logs.masking import Masker
-from promptward.traffic.opening import LogOptions, Seed, cases_if_any, masker_for, open_log
+from promptward.traffic.opening import Seed, cases_if_any, masker_for, open_log
 from promptward.traffic.shadow import Traffic, shadow_in
 from promptward.traffic.strata import stratified
 from promptward.traffic.webhook import announce, require_url
@@ -40,22 +38,6 @@ _OWN_ACTIONS = (
     "The application ran for real, except for its model's tool calls. If it acts on its own, "
     "point it at a staging copy and pass --staging."
 )
-
-
-class ShadowOptions(LogOptions, total=False):
-    """Those of `run` that apply to traffic, and how to read the log."""
-
-    suite: File | None
-    prompt_name: str | None
-    cases: File | Sequence[File] | None
-    mode: Mode | None
-    model: str | None
-    concurrency: int | None
-    budget: str | float | None
-    max_calls: int | None
-    scheduler: str | None
-    workers: int | None
-    progress: Progress | None
 
 
 @dataclass(frozen=True)
@@ -81,14 +63,13 @@ async def shadow_async(
     **options: Unpack[ShadowOptions],
 ) -> Comparison:
     """`shadow`, for async code."""
-    for name in options.keys() - ShadowOptions.__optional_keys__:
-        raise InputError(unknown("option", name, sorted(ShadowOptions.__optional_keys__)))
+    options = validated(options, ShadowOptions)
     sample = checked(sample, Annotated[int, Meta(ge=1, le=100_000)], "sample")
     seed, words = checked(seed, Seed, "seed"), words_for(lang)
     if webhook := webhook or os.environ.get("PROMPTWARD_WEBHOOK"):
         require_url(webhook)
     suite = open_suite(options.get("suite")).named(options.get("prompt_name"))
-    path = None if prompt is None else locate(Path(), os.fspath(prompt))
+    path = None if prompt is None else path_of(prompt)
     tested = suite.prompt(path) if path or is_null(suite.settings.target) else None
     known = cases_if_any(suite, options.get("cases"))
     source = replace(open_log(log, options, suite, tested), segment_by=segment_by)
@@ -99,7 +80,7 @@ async def shadow_async(
             "copy whose actions are harmless, and pass --staging."
         )
     cases = [replay.case for replay in traffic.replays]
-    own = {key: value for key, value in options.items() if key in Options.__optional_keys__}
+    own = only(options, Options)
     job = plan(
         cast(Options, own), _Replayed(suite.folder, suite.settings, suite.document, [], cases)
     )

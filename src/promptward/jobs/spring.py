@@ -1,14 +1,12 @@
-"""promptward.check_spring"""
+"""Checking a Spring Boot application's prompts across its profiles."""
 
 from collections.abc import Sequence
 from os import fspath
-from pathlib import Path
 from typing import Literal
 
 from promptward.core.errors import InputError
 from promptward.core.options import Names
-from promptward.engine.options import File, case_patterns, checked, open_suite
-from promptward.files.text import locate
+from promptward.engine.options import File, case_patterns, checked, open_suite, path_of
 from promptward.integrations.spring.check import SpringInspection, inspect
 from promptward.integrations.spring.project import Project
 
@@ -30,7 +28,7 @@ def check_spring(
 
     Nothing is run or called. Raises InputError for a file that cannot be read.
     """
-    path = locate(Path(), fspath(folder))
+    path = path_of(folder)
     if not path.is_dir():
         raise InputError(f"{fspath(folder)} is not a folder. Name the application's folder.")
     if not _several(key):

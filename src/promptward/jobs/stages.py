@@ -1,4 +1,4 @@
-"""promptward.stages"""
+"""Testing in stages, cheapest first, until one fails."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal, Unpack, get_args
@@ -9,7 +9,8 @@ from promptward.core.call import Mode
 from promptward.core.comparison import Comparison, Result
 from promptward.core.errors import InputError, unknown
 from promptward.core.money import read_amount
-from promptward.engine.options import File, Options, open_suite
+from promptward.core.options import CompareOptions, File, Options, only
+from promptward.engine.options import open_suite, validated
 from promptward.jobs.compare import compare
 from promptward.jobs.run import run
 
@@ -17,7 +18,7 @@ DEFAULT_STAGES = ("mock", "replay", "live")
 
 
 class Stage(Struct, frozen=True):
-    """`open`: nothing failed, but some cases have no mock or recording for this stage."""
+    """How one stage ended. It is "open" if nothing failed but a mock or recording was missing."""
 
     name: str
     status: Literal["passed", "open", "failed"]
@@ -30,13 +31,14 @@ def stages(
     old: File | None = None,
     prompt: File | None = None,
     after_each: Callable[[Stage], None] | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[CompareOptions],
 ) -> list[Stage]:
     """Test in stages, each a mode or a group, and stop at the first that fails.
 
     With `old`, each stage but a mocked one is a comparison with it; without, a run. What one stage
     leaves open passes to the next, so the last stage's result is the answer.
     """
+    options = validated(options, CompareOptions)
     groups = open_suite(options.get("suite")).settings.groups
     if options.get("mode"):
         raise InputError("each stage has its own mode, so --mode does not apply.")
@@ -44,12 +46,15 @@ def stages(
     known = [*get_args(Mode), *groups]
     if wrong := [name for name in names if name not in known]:
         raise InputError(unknown("stage", wrong[0], known))
+    for name, value in options.items():
+        if old is None and value is not None and name not in Options.__annotations__:
+            raise InputError(f"--{name.replace('_', '-')} is for a comparison. Give --old too.")
     done: list[Stage] = []
     for name in names:
         own = options | _caps_left(options, done)
         own["group" if name in groups else "mode"] = name
         if old is None or (groups[name].mode if name in groups else name) == "mock":
-            result: Result = run(prompt, **own)
+            result: Result = run(prompt, **only(own, Options))
         else:
             result = compare(old, prompt=prompt, **own)
         done.append(stage := Stage(name, _status(result), result))
@@ -60,9 +65,9 @@ def stages(
     return done
 
 
-def _caps_left(options: Options, done: list[Stage]) -> Options:
-    """A cap that the caller gives is for all the stages together."""
-    spent, left = [stage.result.calls for stage in done], Options()
+def _caps_left(options: Options, done: list[Stage]) -> CompareOptions:
+    """Return what is left of the caller's caps, which are for all the stages together."""
+    spent, left = [stage.result.calls for stage in done], CompareOptions()
     if done and (calls := options.get("max_calls")) is not None:
         left["max_calls"] = max(0, int(calls) - sum(each.live for each in spent))
     if done and (budget := options.get("budget")) is not None:

@@ -1,16 +1,8 @@
-"""An inspection, for the terminal and as JSON."""
-
-import msgspec
+"""An inspection, for the terminal."""
 
 from promptward.core.inspection import Changes, Inspection, Remark
 from promptward.core.text import counted
 from promptward.reports.screen import Screen
-
-
-def inspection_json(inspection: Inspection) -> bytes:
-    """Every field, those of a subclass included."""
-    data = msgspec.json.encode({"format": 1} | msgspec.structs.asdict(inspection))
-    return msgspec.json.format(data) + b"\n"
 
 
 def print_inspection(inspection: Inspection) -> None:

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from promptward.core.errors import InputError
 from promptward.core.model import Model
+from promptward.core.options import CompareOptions
 from promptward.core.run import Run
 from promptward.engine.job import Job
 from promptward.engine.options import File, Options, case_patterns, open_suite, plan
@@ -75,7 +76,7 @@ def open_sides(
             job = _job_at(new_origin, working, options | {"cases": new_origin.patterns(patterns)})
             new_side: Side = _side_at(new_origin, job.suite, path, job)
         else:
-            job = plan(options, working)
+            job = plan(options, working, CompareOptions)
             new_side = load_side(new_origin, job)
         if isinstance(old_origin, Revision):
             suite = old_origin.suite(working).named(options.get("prompt_name"))
@@ -119,7 +120,7 @@ def _pin_providers(sides: list[tuple[Side, Path]], job: Job) -> None:
 
 def _job_at(revision: Revision, working: Suite, options: Options) -> Job:
     """Plan the job with the cases and settings of a revision."""
-    job = plan(options, revision.suite(working))
+    job = plan(options, revision.suite(working), CompareOptions)
     notices = job.suite.notices
     notices[:] = [Notice(notice.message, revision.named_place(notice.where)) for notice in notices]
     return replace(job, cases=[revision.named_case(case) for case in job.cases])

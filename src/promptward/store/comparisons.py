@@ -30,7 +30,7 @@ class _Row(Struct, omit_defaults=True):
     checks: list[str] = []
 
 
-class _Head(Struct):
+class _Verdict(Struct):
     format: int
     reasons: list[Reason]
     growth: list[Growth]
@@ -50,7 +50,7 @@ class Comparisons:
         self._runs.save(comparison.new)
         rows = [_Row(case.id, case.change, case.severity, case.checks) for case in comparison.cases]
         head = msgspec.json.encode(
-            _Head(FORMAT, comparison.reasons, comparison.growth, rows, comparison.segments)
+            _Verdict(FORMAT, comparison.reasons, comparison.growth, rows, comparison.segments)
         )
         head = with_sentences(head, *comparison.reasons)
         write_whole(self.path(comparison.id), chain([head + b"\n"], run_lines(comparison.old)))
@@ -63,7 +63,7 @@ class Comparisons:
         try:
             with path.open("rb") as file:
                 require_format(first := file.readline(), FORMAT, path)
-            head = msgspec.json.decode(first, type=_Head)
+            head = msgspec.json.decode(first, type=_Verdict)
             restore_sentences(first, *head.reasons)
         except OSError as error:
             raise InputError(f"cannot read {shown(path)}: {error.strerror}.") from None

@@ -1,15 +1,16 @@
 """Opening a production log, and the masker and cases that go with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from glob import glob
 from pathlib import Path
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta
 
 from promptward.core.case import Case
 from promptward.core.errors import InputError
+from promptward.core.options import LogOptions
 from promptward.core.prompt import Prompt
 from promptward.engine.options import File, case_patterns, checked
 from promptward.files.text import locate
@@ -20,15 +21,6 @@ from promptward.traffic.logs.masking import Masker
 from promptward.traffic.logs.plain import checked_mapping
 
 Seed = Annotated[int, Meta(ge=0, le=10**9)]
-
-
-class LogOptions(TypedDict, total=False):
-    """How to read a log. Each is the flag of the same name."""
-
-    field: Mapping[str, str] | None
-    pattern: str | Sequence[str] | None
-    only: Mapping[str, str] | None
-    encoding: str | None
 
 
 def open_log(

@@ -1,7 +1,6 @@
-"""promptward.grow"""
+"""Making perturbed and boundary variants of existing cases."""
 
 from collections.abc import Sequence
-from os import fspath
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -12,10 +11,10 @@ from promptward.core.case import Case
 from promptward.core.errors import InputError, SampleError, Where, unknown
 from promptward.core.text import counted
 from promptward.engine.job import Job
-from promptward.engine.options import File, Options, case_patterns, checked, plan
+from promptward.engine.options import File, Options, case_patterns, checked, path_of, plan
 from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
-from promptward.files.text import locate, read_text, shown
+from promptward.files.text import read_text, shown
 from promptward.files.writing import write_whole
 from promptward.files.yaml_document import parse_yaml
 from promptward.files.yaml_writing import dump_yaml
@@ -53,7 +52,7 @@ def grow(
     if len(prompts := job.suite.settings.prompts) > 1:
         raise InputError(f"grow one prompt's cases at a time. --prompt-name: {', '.join(prompts)}.")
     files, defaults = job.suite.case_files(patterns), job.suite.defaults()
-    path = files[0].parent / "grown.yaml" if out is None else locate(Path(), fspath(out))
+    path = files[0].parent / "grown.yaml" if out is None else path_of(out)
     before, known = _already_there(path, job)
     # As the files have them: without the security group, or a prompt's name before each id.
     cases = read_cases(files, defaults, [])
