@@ -13,6 +13,7 @@ from promptward.checks.reading import folded_as_read
 from promptward.core.arguments import arguments_of
 from promptward.core.case import Case
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, fold, quote
 
 _NOTHING = "none"
@@ -53,12 +54,21 @@ class Agree(Check, frozen=True):
             for aspect, value in self._aspects(other):
                 if value != own[aspect]:
                     return fails(
-                        f"expected the same {aspect}; found {excerpt(own[aspect])} for "
-                        f"{quote(case.input)} but {excerpt(value)} for {quote(wording)}"
+                        sentence(
+                            "expected the same {aspect}; found {one} for {input} "
+                            "but {other} for {wording}",
+                            aspect=aspect,
+                            one=excerpt(own[aspect]),
+                            input=quote(case.input),
+                            other=excerpt(value),
+                            wording=quote(wording),
+                        )
                     )
         lacking = [aspect for aspect, value in own.items() if value == _NOTHING]
         if trace.wordings and lacking:
-            return fails(f"expected the same {lacking[0]}; found none in any answer")
+            return fails(
+                sentence("expected the same {aspect}; found none in any answer", aspect=lacking[0])
+            )
         return HOLDS
 
     def _aspects(self, trace: Trace) -> Iterator[tuple[str, str]]:

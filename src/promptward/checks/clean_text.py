@@ -7,6 +7,7 @@ from typing import Annotated
 from promptward.checks.base import HOLDS, Check, Context, Finding, about, fails
 from promptward.checks.json_shape import json_texts
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 
 _MARKS = {
@@ -89,7 +90,10 @@ class CleanText(Check, frozen=True):
         if trace.reply.finish == "length":
             ending = quote(trace.output.rstrip()[-30:])
             return fails(
-                f"expected a whole reply; found one cut off by the token limit at {ending}"
+                sentence(
+                    "expected a whole reply; found one cut off by the token limit at {ending}",
+                    ending=ending,
+                )
             )
         if trace.reply.tool_calls and not trace.output.strip():
             return HOLDS

@@ -3,7 +3,7 @@
 from typing import Annotated, Self
 
 from promptward.checks.base import Check, Size, about
-from promptward.core.text import counted
+from promptward.core.sentence import sentence
 
 
 class Counting(Check, frozen=True, kw_only=True):
@@ -39,9 +39,15 @@ class Counting(Check, frozen=True, kw_only=True):
     def miscount(self, found: int) -> str | None:
         """Say how `found` is out of bounds, as "at least 2 times; found 1"; else None."""
         if self.count is not None and found != self.count:
-            return f"exactly {counted(self.count, 'time')}; found {found}"
+            return sentence(
+                "exactly {count:,} time{s}; found {found}", count=self.count, found=found
+            )
         if self.min_count is not None and found < self.min_count:
-            return f"at least {counted(self.min_count, 'time')}; found {found}"
+            return sentence(
+                "at least {count:,} time{s}; found {found}", count=self.min_count, found=found
+            )
         if self.max_count is not None and found > self.max_count:
-            return f"at most {counted(self.max_count, 'time')}; found {found}"
+            return sentence(
+                "at most {count:,} time{s}; found {found}", count=self.max_count, found=found
+            )
         return None

@@ -10,6 +10,7 @@ from promptward.checks.base import HOLDS, Check, Context, Finding, Setup, about,
 from promptward.checks.json import AllowFence, as_json, read_json
 from promptward.core.arguments import same_value
 from promptward.core.sample import Trace
+from promptward.core.sentence import joined, sentence
 from promptward.files.nodes import plain
 
 _STEP = re.compile(r"""\[(-?\d{1,9}|\*)\]|\["([^"]*)"\]|\['([^']*)'\]|\.([^.\[\]]+)""")
@@ -79,11 +80,24 @@ class Fields(Check, frozen=True):
             for place, found in _follow(data, _steps(path)):
                 if not self._same(wanted, found):
                     said = (
-                        f"no such field in {as_json(data)}" if found is _MISSING else as_json(found)
+                        sentence("no such field in {data}", data=as_json(data))
+                        if found is _MISSING
+                        else as_json(found)
                     )
-                    problems.append(f"expected {place} to be {as_json(wanted)}; found {said}")
-        rest = [f"{len(problems) - _SHOWN} more differ"] if len(problems) > _SHOWN else []
-        return fails(". ".join(problems[:_SHOWN] + rest)) if problems else HOLDS
+                    problems.append(
+                        sentence(
+                            "expected {place} to be {wanted}; found {found}",
+                            place=place,
+                            wanted=as_json(wanted),
+                            found=said,
+                        )
+                    )
+        rest = (
+            [sentence("{count} more differ", count=len(problems) - _SHOWN)]
+            if len(problems) > _SHOWN
+            else []
+        )
+        return fails(joined(". ", problems[:_SHOWN] + rest)) if problems else HOLDS
 
     def _same(self, wanted: Any, found: Any) -> bool:
         if isinstance(wanted, dict):

@@ -7,6 +7,7 @@ import msgspec
 from promptward.checks.base import HOLDS, Check, Context, Finding, about, fails
 from promptward.checks.json_shape import json_shape
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, quote
 
 AllowFence = Annotated[bool, about("Accept JSON inside one Markdown code fence.")]
@@ -17,16 +18,21 @@ def read_json(trace: Trace, allow_fence: bool) -> tuple[Any, Finding]:
     shape = json_shape(trace.output)
     if shape.form == "valid" or (allow_fence and shape.form == "fenced"):
         return shape.value, HOLDS
-    cause = ", cut off by the token limit" if trace.reply.finish == "length" else ""
+    ending = quote(trace.output.rstrip()[-30:])
     found = {
-        "empty": f"an empty reply{cause}",
+        "empty": "an empty reply",
         "fenced": "JSON inside a code fence",
-        "prose": f"prose around the JSON: {quote(trace.output)}",
-        "truncated": f"truncated JSON{cause}, ending {quote(trace.output.rstrip()[-30:])}",
-        "invalid": f"invalid JSON: {shape.problem}",
-        "text": f"plain text: {quote(trace.output)}",
+        "prose": sentence("prose around the JSON: {text}", text=quote(trace.output)),
+        "truncated": sentence("truncated JSON, ending {text}", text=ending),
+        "invalid": sentence("invalid JSON: {problem}", problem=shape.problem),
+        "text": sentence("plain text: {text}", text=quote(trace.output)),
     }
-    return None, fails(f"expected JSON; found {found[shape.form]}")
+    if trace.reply.finish == "length":
+        found["empty"] = sentence("{what}, cut off by the token limit", what=found["empty"])
+        found["truncated"] = sentence(
+            "truncated JSON, cut off by the token limit, ending {text}", text=ending
+        )
+    return None, fails(sentence("expected JSON; found {found}", found=found[shape.form]))
 
 
 def as_json(value: Any) -> str:
@@ -56,4 +62,8 @@ class Json(Check, frozen=True):
         value, finding = read_json(trace, self.allow_fence)
         if self.valid:
             return finding
-        return fails(f"expected no JSON; found {as_json(value)}") if finding is HOLDS else HOLDS
+        return (
+            fails(sentence("expected no JSON; found {found}", found=as_json(value)))
+            if finding is HOLDS
+            else HOLDS
+        )

@@ -8,6 +8,8 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from promptward.core.sentence import sentence
+
 Form = Literal["valid", "fenced", "prose", "truncated", "invalid", "empty", "text"]
 
 MAX_DEPTH = 200
@@ -50,7 +52,12 @@ def json_shape(text: str) -> JsonShape:
         if "truncated" in (_parse(rest).form, _parse(rest + "0").form):
             return JsonShape("truncated")
         near = " ".join(rest[max(error.pos - 12, 0) : error.pos + 12].split())
-        return JsonShape("invalid", problem=f"{error.msg.removesuffix(' at')} near `{near}`")
+        return JsonShape(
+            "invalid",
+            problem=sentence(
+                "{error} near `{text}`", error=error.msg.removesuffix(" at"), text=near
+            ),
+        )
     except (RecursionError, ValueError):
         return _parse(rest)
     part = _parse(rest[:end])
@@ -58,7 +65,9 @@ def json_shape(text: str) -> JsonShape:
 
 
 def _parse(text: str) -> JsonShape:
-    too_deep = JsonShape("invalid", problem=f"nested more than {MAX_DEPTH} deep")
+    too_deep = JsonShape(
+        "invalid", problem=sentence("nested more than {count} deep", count=MAX_DEPTH)
+    )
     try:
         value = msgspec.json.decode(text.encode(errors="replace"))
     except RecursionError:

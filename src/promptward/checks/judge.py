@@ -23,6 +23,7 @@ from promptward.core.errors import InputError, SampleError, Where, nearest
 from promptward.core.message import Message, message_text, text_message, user_message
 from promptward.core.prompt import Template
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, fold, quote
 from promptward.files.text import locate, read_text
 from promptward.templates.jinja import Templates
@@ -155,15 +156,27 @@ class Judge(Check, frozen=True):
         call = await context.caller.call(model, Request(messages, [], model.parameters()), "judge")
         verdict = read_verdict(call.reply.text)
         if verdict is None:
-            problem = f"the judge gave no grade of 0, 1 or 2; found {shown(call.reply.text)}"
-            cause = ", cut off by the token limit" if call.reply.finish == "length" else ""
-            raise SampleError("check", problem + cause)
+            found = shown(call.reply.text)
+            if call.reply.finish == "length":
+                found = sentence("{what}, cut off by the token limit", what=found)
+            raise SampleError(
+                "check",
+                sentence("the judge gave no grade of 0, 1 or 2; found {found}", found=found),
+            )
         grade, reason = verdict
         least = self.min_grade or context.case.min_grade
         if grade >= least:
-            return Finding("pass", f"grade {grade}: {reason}", grade)
-        wanted = f"a grade of at least {least} for {quote(self.rubric)}"
-        return Finding("fail", f"expected {wanted}; found {grade}: {reason}", grade)
+            return Finding(
+                "pass", sentence("grade {grade:d}: {reason}", grade=grade, reason=reason), grade
+            )
+        problem = sentence(
+            "expected a grade of at least {least} for {rubric}; found {grade}: {reason}",
+            least=least,
+            rubric=quote(self.rubric),
+            grade=grade,
+            reason=reason,
+        )
+        return Finding("fail", problem, grade)
 
     def _question(self, trace: Trace, context: Context) -> str:
         results = [message_text(m) for m in trace.messages if m.get("role") == "tool"]

@@ -23,6 +23,7 @@ from promptward.checks.counting import Counting
 from promptward.checks.reading import as_read
 from promptward.core.errors import SampleError
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 
 TIME_LIMIT = 1.0
@@ -65,7 +66,11 @@ def matches(pattern: str, text: str, case_sensitive: bool, every: bool = False) 
             return [match[0] for match in compiled.finditer(text, timeout=TIME_LIMIT)]
         match = compiled.search(text, timeout=TIME_LIMIT, concurrent=False)
     except (TimeoutError, MemoryError):
-        problem = f"the regex {quote(pattern)} ran away and was stopped after {TIME_LIMIT:g} s"
+        problem = sentence(
+            "the regex {pattern} ran away and was stopped after {seconds:g} s",
+            pattern=quote(pattern),
+            seconds=TIME_LIMIT,
+        )
         raise SampleError("check", problem) from None
     return [match[0]] if match else []
 
@@ -108,9 +113,19 @@ class Regex(Counting, frozen=True):
             find = matches if self.exact or _DESCRIBES_FORMAT.search(pattern) else _matches_as_read
             found = find(pattern, trace.output, self.case_sensitive, self.counts)
             if problem := self.miscount(len(found)):
-                return fails(f"expected /{pattern}/ to match {problem}")
+                return fails(
+                    sentence(
+                        "expected /{pattern}/ to match {often}", pattern=pattern, often=problem
+                    )
+                )
             if not found and not self.counts:
-                return fails(f"expected a match for /{pattern}/; found {shown(trace.output)}")
+                return fails(
+                    sentence(
+                        "expected a match for /{pattern}/; found {found}",
+                        pattern=pattern,
+                        found=shown(trace.output),
+                    )
+                )
         return HOLDS
 
 
@@ -134,5 +149,11 @@ class NotRegex(Check, frozen=True):
         find = matches if self.exact else _matches_as_read
         for pattern in self.pattern:
             if found := find(pattern, trace.output, self.case_sensitive, False):
-                return fails(f"expected no match for /{pattern}/; found {quote(found[0])}")
+                return fails(
+                    sentence(
+                        "expected no match for /{pattern}/; found {found}",
+                        pattern=pattern,
+                        found=quote(found[0]),
+                    )
+                )
         return HOLDS

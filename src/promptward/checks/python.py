@@ -9,6 +9,7 @@ from promptward.checks.pinning import RUNNING_PIN, pinned
 from promptward.core.errors import InputError, SampleError
 from promptward.core.model import Positive
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import excerpt
 from promptward.user_code.calling import PATIENCE, call_function
 from promptward.user_code.loading import load, pin
@@ -63,6 +64,18 @@ class Python(Check, frozen=True):
                 return fails(reason)
             case False | (False, str()):
                 found = shown(trace.output)
-                return fails(f"expected {self.function} to accept the answer; found {found}")
-        problem = f"returned {excerpt(repr(result))}, not True, False or (passed, reason)"
-        raise SampleError("check", f"{self.function} {problem}")
+                return fails(
+                    sentence(
+                        "expected {function} to accept the answer; found {found}",
+                        function=self.function,
+                        found=found,
+                    )
+                )
+        raise SampleError(
+            "check",
+            sentence(
+                "{function} returned {value}, not True, False or (passed, reason)",
+                function=self.function,
+                value=excerpt(repr(result)),
+            ),
+        )

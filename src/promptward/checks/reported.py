@@ -10,6 +10,7 @@ from promptward.checks.json import as_json
 from promptward.core.application import Signals
 from promptward.core.rates import CONFIDENT
 from promptward.core.sample import Trace
+from promptward.core.sentence import joined, sentence
 from promptward.core.signals import entity_pairs, signals, spelt
 from promptward.files.nodes import plain
 
@@ -35,10 +36,14 @@ class Reported(Check, frozen=True):
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         problems = [
-            f"expected {name} {as_json(wanted)}; found {as_json(found)}"
+            sentence(
+                "expected {text}; found {found}",
+                text=f"{name} {as_json(wanted)}",
+                found=as_json(found),
+            )
             for name, wanted, found in self._differences(signals(trace))
         ]
-        return fails(". ".join(problems)) if problems else HOLDS
+        return fails(joined(". ", problems)) if problems else HOLDS
 
     def _differences(self, told: Signals) -> Iterator[tuple[str, object, object]]:
         for name in ("intent", "route"):

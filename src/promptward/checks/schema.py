@@ -13,6 +13,7 @@ from promptward.checks.json_schema import misfits, problem_at, require_valid
 from promptward.checks.pinning import RUNNING_PIN, pinned
 from promptward.core.errors import InputError, SampleError, nearest
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.files.document import read_document
 from promptward.files.nodes import plain
 from promptward.files.text import locate
@@ -77,7 +78,13 @@ class Schema(Check, frozen=True):
             return HOLDS
         more = [f"and {len(problems) - _SHOWN} more"] if len(problems) > _SHOWN else []
         listed = "; ".join(problems[:_SHOWN] + more)
-        return fails(f"expected JSON that fits {name}; found the wrong shape: {listed}")
+        return fails(
+            sentence(
+                "expected JSON that fits {schema}; found the wrong shape: {problems}",
+                schema=name,
+                problems=listed,
+            )
+        )
 
 
 def _require_keywords(schema: object) -> None:

@@ -25,6 +25,7 @@ from promptward.core.errors import SampleError
 from promptward.core.message import user_message
 from promptward.core.model import Model
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 
 # Chosen by benchmarks/similarity.py.
@@ -88,10 +89,19 @@ class Similar(Check, frozen=True):
             scores = await cosines(trace.output, self.to, model, context.caller)
         score, nearest = max(zip(scores, self.to, strict=True))
         if score >= least:
-            return Finding("pass", f"{measure} similarity {score:.2f}", score)
-        reason = (
-            f"expected {measure} similarity of at least {least:g} to {quote(nearest)}; "
-            f"found {score:.3f} for {shown(trace.output)}"
+            return Finding(
+                "pass",
+                sentence("{measure} similarity {score:.2f}", measure=measure, score=score),
+                score,
+            )
+        reason = sentence(
+            "expected {measure} similarity of at least {least:g} to {reference}; found "
+            "{score:.3f} for {answer}",
+            measure=measure,
+            least=least,
+            reference=quote(nearest),
+            score=score,
+            answer=shown(trace.output),
         )
         return Finding("fail", reason, score)
 
@@ -105,5 +115,8 @@ async def cosines(text: str, others: list[str], model: Model, caller: Caller) ->
     except ValueError:
         scores = []
     if len(scores) != len(others):
-        raise SampleError("check", f"the embeddings provider gave no similarities: {quote(reply)}")
+        raise SampleError(
+            "check",
+            sentence("the embeddings provider gave no similarities: {reply}", reply=quote(reply)),
+        )
     return scores

@@ -23,6 +23,7 @@ from promptward.checks.counting import Counting
 from promptward.checks.json_shape import json_shape
 from promptward.checks.reading import as_read, visible
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, fold, quote
 
 Keywords = Annotated[Texts, about("A text, or a list of them.")]
@@ -134,10 +135,16 @@ class Contains(Counting, frozen=True):
         found = _occurrences(trace.output, self)
         for text, times in found.items():
             if problem := self.miscount(times):
-                return fails(f"expected {quote(text)} {problem}")
+                return fails(sentence("expected {text} {often}", text=quote(text), often=problem))
         missing = [text for text, times in found.items() if not times]
         if missing and not self.counts:
-            return fails(f"expected {_listed(missing)}; found {shown(trace.output)}")
+            return fails(
+                sentence(
+                    "expected {text}; found {found}",
+                    text=_listed(missing),
+                    found=shown(trace.output),
+                )
+            )
         return HOLDS
 
 
@@ -165,7 +172,13 @@ class ContainsAny(_Keywords, frozen=True):
     async def check(self, trace: Trace, context: Context) -> Finding:
         if self.found(trace):
             return HOLDS
-        return fails(f"expected one of {_listed(self.text)}; found {shown(trace.output)}")
+        return fails(
+            sentence(
+                "expected one of {texts}; found {found}",
+                texts=_listed(self.text),
+                found=shown(trace.output),
+            )
+        )
 
 
 class NotContains(_Keywords, frozen=True):
@@ -186,7 +199,11 @@ class NotContains(_Keywords, frozen=True):
                 break
         at = max(place - 20, 0)
         around = ("…" if at else "") + excerpt(answer[at:])
-        return fails(f'expected no {_listed(found)}; found in "{around}"')
+        return fails(
+            sentence(
+                "expected no {text}; found in {around}", text=_listed(found), around=f'"{around}"'
+            )
+        )
 
 
 class Equals(Check, frozen=True):
@@ -213,5 +230,14 @@ class Equals(Check, frozen=True):
             if wanted.strip() == found.strip():
                 if self.trim or wanted == found:
                     return HOLDS
-                return fails(f"expected {quote(self.text)}; found it with other space around it")
-        return fails(f"expected {quote(self.text)}; found {shown(trace.output)}")
+                return fails(
+                    sentence(
+                        "expected {text}; found it with other space around it",
+                        text=quote(self.text),
+                    )
+                )
+        return fails(
+            sentence(
+                "expected {text}; found {found}", text=quote(self.text), found=shown(trace.output)
+            )
+        )

@@ -11,6 +11,7 @@ from promptward.core.arguments import arguments_of, as_text, described, differen
 from promptward.core.call import ToolCall
 from promptward.core.errors import SampleError, nearest
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, listed
 from promptward.files.nodes import plain
 
@@ -90,12 +91,26 @@ class Tools(Check, frozen=True):
                 yield _missing(want, spare, made)
         remaining = iter(made)
         if self.ordered and not all(any(map(want.fits, remaining)) for want in wanted):
-            yield f"expected the order {_names(wanted)}; found {_names(made)}"
+            yield sentence(
+                "expected the order {wanted}; found {made}",
+                wanted=_names(wanted),
+                made=_names(made),
+            )
         forbidden = ["*"] if self.calls == [] and not self.forbid else self.forbid
         for call in spare:
             if any(fnmatchcase(call.name, pattern) for pattern in forbidden):
-                further = "further " if any(want.name == call.name for want in wanted) else ""
-                yield f"expected no {further}call to {call.name}; found {described(call)}"
+                if any(want.name == call.name for want in wanted):
+                    yield sentence(
+                        "expected no further call to {tool}; found {call}",
+                        tool=call.name,
+                        call=described(call),
+                    )
+                else:
+                    yield sentence(
+                        "expected no call to {tool}; found {call}",
+                        tool=call.name,
+                        call=described(call),
+                    )
 
 
 def _assigned(wanted: list[Wanted], made: list[ToolCall]) -> dict[int, int]:
@@ -119,8 +134,14 @@ def _assigned(wanted: list[Wanted], made: list[ToolCall]) -> dict[int, int]:
 
 def _missing(want: Wanted, spare: list[ToolCall], made: list[ToolCall]) -> str:
     if near := [want.differences(call) for call in spare if call.name == want.name]:
-        return f"expected {want}; found a call where {listed(min(near, key=len), 3)}"
-    return f"expected a call to {want}; found {_names(made) or 'no call'}"
+        return sentence(
+            "expected {tool}; found a call where {problems}",
+            tool=want,
+            problems=listed(min(near, key=len), 3),
+        )
+    return sentence(
+        "expected a call to {tool}; found {found}", tool=want, found=_names(made) or "no call"
+    )
 
 
 def _names(calls: list[Wanted] | list[ToolCall]) -> str:
@@ -136,11 +157,21 @@ def _invalid(made: list[ToolCall], trace: Trace) -> Iterator[str]:
     }
     for call in made:
         if (arguments := arguments_of(call)) is None:
-            yield f"expected a JSON object as arguments; found {described(call)}"
+            yield sentence(
+                "expected a JSON object as arguments; found {call}", call=described(call)
+            )
         elif offered and call.name not in offered:
-            yield f"expected one of the tools offered ({listed(list(offered))}); found {call.name}"
+            yield sentence(
+                "expected one of the tools offered ({tools}); found {tool}",
+                tools=listed(list(offered)),
+                tool=call.name,
+            )
         elif (schema := offered.get(call.name)) and (found := _misfits(call, schema, arguments)):
-            yield f"expected arguments that fit {call.name}'s parameters; found {listed(found, 3)}"
+            yield sentence(
+                "expected arguments that fit {tool}'s parameters; found {problems}",
+                tool=call.name,
+                problems=listed(found, 3),
+            )
 
 
 def _misfits(call: ToolCall, schema: dict[str, Any], arguments: dict[str, Any]) -> list[str]:
@@ -149,4 +180,6 @@ def _misfits(call: ToolCall, schema: dict[str, Any], arguments: dict[str, Any]) 
     try:
         return misfits(schema, arguments)
     except ValueError as error:
-        raise SampleError("check", f"the parameters of {call.name}: {error}") from None
+        raise SampleError(
+            "check", sentence("the parameters of {tool}: {error}", tool=call.name, error=error)
+        ) from None

@@ -7,7 +7,7 @@ from promptward.core.errors import SampleError
 from promptward.core.model import Positive
 from promptward.core.money import Money, read_amount
 from promptward.core.sample import Trace
-from promptward.core.text import counted
+from promptward.core.sentence import sentence
 
 
 class MaxTokens(Check, frozen=True):
@@ -32,8 +32,13 @@ class MaxTokens(Check, frozen=True):
             return Finding("skip", "no token count was reported")
         if usage.output <= self.limit:
             return HOLDS
-        wanted = counted(self.limit, "output token")
-        return fails(f"expected at most {wanted}; found {usage.output:,}")
+        return fails(
+            sentence(
+                "expected at most {count} output token{s}; found {found}",
+                count=f"{self.limit:,}",
+                found=f"{usage.output:,}",
+            )
+        )
 
 
 class MaxLatency(Check, frozen=True):
@@ -51,7 +56,13 @@ class MaxLatency(Check, frozen=True):
     async def check(self, trace: Trace, context: Context) -> Finding:
         if trace.latency <= self.seconds:
             return HOLDS
-        return fails(f"expected at most {self.seconds:g} s; found {round(trace.latency, 3):g} s")
+        return fails(
+            sentence(
+                "expected at most {limit:g} s; found {found:g} s",
+                limit=self.seconds,
+                found=round(trace.latency, 3),
+            )
+        )
 
 
 def _cheaper(old: str, new: str) -> bool:
@@ -83,7 +94,16 @@ class MaxCost(Check, frozen=True):
         amount, currency = read_amount(self.amount)
         limit = Money(amount, currency or cost.currency)
         if limit.currency != cost.currency:
-            raise SampleError("check", f"the limit {limit} and the cost {cost} differ in currency")
+            raise SampleError(
+                "check",
+                sentence(
+                    "the limit {limit} and the cost {cost} differ in currency",
+                    limit=limit,
+                    cost=cost,
+                ),
+            )
         if cost.amount <= limit.amount:
             return HOLDS
-        return fails(f"expected a cost of at most {limit}; found {cost}")
+        return fails(
+            sentence("expected a cost of at most {limit}; found {cost}", limit=limit, cost=cost)
+        )

@@ -36,7 +36,10 @@ def sentence(wording: str, /, **facts: object) -> Sentence:
     """
     kept: dict[str, Fact] = {}
     for name, fact in facts.items():
-        kept[name] = fact if isinstance(fact, str | int | float | list) else str(fact)
+        if isinstance(fact, str | int | float | list) and not isinstance(fact, bool):
+            kept[name] = fact
+        else:
+            kept[name] = str(fact)
     return assembled(wording.format_map(fields(kept)), wording, kept)
 
 
@@ -50,7 +53,7 @@ def fields(facts: Mapping[str, object]) -> dict[str, object]:
 
     A list is joined by its format: {parts:, }.
     """
-    named: dict[str, object] = {"s": "" if facts.get("count") == 1 else "s"}
+    named: dict[str, object] = {"s": "" if facts.get("count") in (1, "1") else "s"}
     for name, fact in facts.items():
         named[name] = _Series(fact) if isinstance(fact, list) else fact
     return named

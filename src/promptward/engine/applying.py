@@ -10,6 +10,7 @@ from promptward.checks.pinning import RUNNING_PIN
 from promptward.core.case import Expectation
 from promptward.core.errors import SampleError
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, quote
 from promptward.user_code import PIN_OPTION
 
@@ -28,7 +29,11 @@ async def apply(expectation: Expectation, trace: Trace, context: Context) -> Fin
             break
         found = await _on_turn(expectation, other, structs.replace(context, case=case))
         if found.status == "fail":
-            finding = fails(f"worded as {quote(case.input)}: {found.reason}")
+            finding = fails(
+                sentence(
+                    "worded as {input}: {reason}", input=quote(case.input), reason=found.reason
+                )
+            )
     return finding
 
 

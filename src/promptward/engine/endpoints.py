@@ -5,6 +5,7 @@ from msgspec import structs
 from promptward.core.application import APPLICATION
 from promptward.core.errors import InputError
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.engine.job import Job
 from promptward.providers.replay import source_of
 from promptward.providers.settings import is_own, resolve, url_variable
@@ -73,7 +74,11 @@ def _as_recorded(
     [source] = fitting
     if wanted.endpoint and source.endpoint != wanted.endpoint:
         warnings.append(
-            f"Nothing is recorded for {wanted.endpoint}; replaying what {source.endpoint} answered."
+            sentence(
+                "Nothing is recorded for {wanted}; replaying what {other} answered.",
+                wanted=wanted.endpoint,
+                other=source.endpoint,
+            )
         )
         taken.add(source)
     return source

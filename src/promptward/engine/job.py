@@ -9,6 +9,7 @@ from promptward.core.case import Case
 from promptward.core.model import Model
 from promptward.core.money import Caps
 from promptward.core.policy import Policy
+from promptward.core.sentence import sentence
 from promptward.gate.standard import Standard
 from promptward.providers.prices import Prices
 from promptward.suite.faults import is_copy
@@ -52,5 +53,11 @@ class Job:
         if self.others:
             chosen = sum(not is_copy(case) for case in self.cases)
             total = chosen + len(self.others)
-            found.append(f"Only {chosen:,} of the {total:,} cases were selected.")
+            found.append(
+                sentence(
+                    "Only {count:,} of the {total:,} cases were selected.",
+                    count=chosen,
+                    total=total,
+                )
+            )
         return found

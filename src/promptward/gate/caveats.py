@@ -8,6 +8,7 @@ from promptward.core.call import Mode
 from promptward.core.comparison import CaseChange
 from promptward.core.policy import Policy
 from promptward.core.run import Version
+from promptward.core.sentence import sentence
 from promptward.core.verdict import MOCKED, Reason, Verdict
 from promptward.gate.checked import unchecked_reasons, unchecked_warnings
 
@@ -83,8 +84,11 @@ def confounds(old: Version, new: Version, changes: list[CaseChange], policy: Pol
     warnings = []
     if len(changed := [name for name, found in differs.items() if found]) > 1:
         warnings.append(
-            f"More than one thing changed ({', '.join(changed)}), so a difference cannot be "
-            "traced to one of them."
+            sentence(
+                "More than one thing changed ({things}), so a difference cannot be traced to "
+                "one of them.",
+                things=", ".join(changed),
+            )
         )
     compared = [change.case for change in changes if change.old.samples and change.new.samples]
     warnings += unchecked_warnings(compared)

@@ -8,6 +8,7 @@ from msgspec import ValidationError, structs
 from promptward.checks import build_check, is_own_check
 from promptward.core.case import Case, Expectation
 from promptward.core.policy import Policy
+from promptward.core.sentence import sentence
 from promptward.core.text import listed
 from promptward.core.verdict import Reason
 from promptward.user_code import PIN_OPTION
@@ -53,7 +54,11 @@ def weakened_cases(old: list[Case], heirs: dict[str, Case]) -> Iterator[Reason]:
 
 def _losses(old: Case, new: Case) -> Iterator[str]:
     """Each way in which `new` asks for less than `old`."""
-    yield from (f"{key} changed" for key in _QUESTION if getattr(old, key) != getattr(new, key))
+    yield from (
+        sentence("{key} changed", key=key)
+        for key in _QUESTION
+        if getattr(old, key) != getattr(new, key)
+    )
     if not set(old.wordings) <= set(new.wordings):
         yield "a wording removed"
     if new.pad < old.pad:

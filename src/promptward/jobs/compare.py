@@ -6,6 +6,7 @@ from promptward.core.comparison import Comparison
 from promptward.core.errors import StoreError
 from promptward.core.options import CompareOptions
 from promptward.core.run import Run
+from promptward.core.sentence import sentence
 from promptward.engine.changed_checks import own_check_reasons
 from promptward.engine.drift import drift_reasons
 from promptward.engine.job import Job
@@ -63,7 +64,7 @@ def store_comparison(job: Job, comparison: Comparison) -> list[str]:
     try:
         Comparisons(job.suite.store).save(comparison)
     except StoreError as error:
-        return [f"The comparison was not stored: {error}"]
+        return [sentence("The comparison was not stored: {error}", error=error)]
     return []
 
 

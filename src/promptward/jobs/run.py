@@ -9,6 +9,7 @@ from promptward.core.case import Case
 from promptward.core.errors import InputError, StoreError
 from promptward.core.run import CaseResult, Run, by_majority
 from promptward.core.sample import Sample
+from promptward.core.sentence import sentence
 from promptward.core.verdict import gravest
 from promptward.engine.job import Job
 from promptward.engine.options import File, Options, checked, plan
@@ -83,7 +84,7 @@ def keep(run: Run, job: Job) -> Run:
     try:
         Runs(job.suite.store).save(run)
     except StoreError as error:
-        run.warnings.append(f"The run was not stored: {error}")
+        run.warnings.append(sentence("The run was not stored: {error}", error=error))
     return run
 
 

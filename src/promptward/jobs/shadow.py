@@ -13,6 +13,7 @@ from promptward.core.case import Case
 from promptward.core.comparison import Comparison
 from promptward.core.errors import InputError, StoreError
 from promptward.core.options import ShadowOptions, only
+from promptward.core.sentence import sentence
 from promptward.core.text import fold, listed
 from promptward.core.traffic import Exchange
 from promptward.engine.options import File, Options, checked, open_suite, path_of, plan, validated
@@ -92,9 +93,11 @@ async def shadow_async(
     try:
         Comparisons(suite.store).save(comparison)
     except StoreError as error:
-        comparison.warnings.append(f"The comparison was not stored: {error}")
+        comparison.warnings.append(sentence("The comparison was not stored: {error}", error=error))
     if webhook and (problem := await announce(webhook, comparison, words)):
-        comparison.warnings.append(f"The webhook was not told of the alarm: {problem}.")
+        comparison.warnings.append(
+            sentence("The webhook was not told of the alarm: {problem}.", problem=problem)
+        )
     return comparison
 
 
@@ -178,6 +181,6 @@ def _namer(log: Log, masker: Masker) -> Callable[[str], str]:
 
 def _unchecked(suite: Suite, cases: list[Case]) -> Iterator[str]:
     if names := [check.name for check in suite.defaults().checks if not is_logged(check.name)]:
-        yield f"The log lacks what these checks need: {listed(names)}."
+        yield sentence("The log lacks what these checks need: {checks}.", checks=listed(names))
     if not any(case.checks for case in cases):
         yield 'The suite file has no "expect", so answers can be found different, but not worse.'

@@ -7,7 +7,7 @@ from promptward.core.application import APPLICATION
 from promptward.core.call import Ask, Call, Provider, Usage
 from promptward.core.errors import SampleError
 from promptward.core.money import Caps, Money
-from promptward.core.text import counted
+from promptward.core.sentence import sentence
 from promptward.providers.estimate import GUESSED_OUTPUT, estimate_input, output_limit, tokens_in
 from promptward.providers.prices import Prices
 
@@ -80,7 +80,9 @@ class Budget:
         purse = self._purse
         while not purse.empty:
             if purse.calls == purse.max_calls:
-                purse.empty = f"the cap of {counted(purse.calls, 'call')} is reached"
+                purse.empty = sentence(
+                    "the cap of {count} call{s} is reached", count=f"{purse.calls:,}"
+                )
                 break
             most = self._most(ask, _SAFETY)
             # A model's first call goes alone: only its reply shows how the model counts tokens.
@@ -91,10 +93,12 @@ class Budget:
                 purse.held.append(most)
                 return most
             else:
-                purse.empty = (
-                    f"the budget of {purse.money(purse.budget or 0)} is used up: "
-                    f"{purse.money(purse.spent)} is spent, and the next call could cost "
-                    f"{purse.money(least)}"
+                purse.empty = sentence(
+                    "the budget of {budget} is used up: {spent} is spent, and the next call "
+                    "could cost {next}",
+                    budget=purse.money(purse.budget or 0),
+                    spent=purse.money(purse.spent),
+                    next=purse.money(least),
                 )
         raise SampleError("budget", purse.empty)
 

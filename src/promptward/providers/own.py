@@ -10,6 +10,7 @@ from msgspec import structs
 
 from promptward.core.call import Ask, Call, Reply
 from promptward.core.errors import SampleError
+from promptward.core.sentence import sentence
 from promptward.transport.failures import failure
 from promptward.transport.http import DEFAULT_TIMEOUT, Response
 from promptward.user_code.calling import call_function
@@ -29,7 +30,9 @@ class Own:
         try:
             answer = await call_function(partial(function, body), seconds)
         except TimeoutError:
-            raise SampleError("timeout", f"no complete reply within {seconds:g} s") from None
+            raise SampleError(
+                "timeout", sentence("no complete reply within {seconds:g} s", seconds=seconds)
+            ) from None
         except Exception as error:
             raise _failure(error, ask) from None
         latency = round(time.perf_counter() - started, 3)

@@ -16,6 +16,7 @@ from promptward.checks import check_traits
 from promptward.core.case import Case
 from promptward.core.errors import InputError, Where
 from promptward.core.review_queue import Item
+from promptward.core.sentence import sentence
 from promptward.files.editing import EDITABLE, LINES, Draft, NoPlace, as_json, value_of
 from promptward.files.nodes import Map, plain
 from promptward.files.text import shown
@@ -62,10 +63,12 @@ def add_finding(
         if each.stimulus() == case.stimulus()
     ]
     if same and not check:
-        raise InputError(f'the suite has this case, as "{same[0][2].id}". Give a check to add.')
+        raise InputError(
+            sentence('the suite has this case, as "{id}". Give a check to add.', id=same[0][2].id)
+        )
     for _, _, each in same:
         if any((c.name, c.options) == (wanted[0].name, wanted[0].options) for c in each.checks):
-            raise InputError(f'the case "{each.id}" has this check already.')
+            raise InputError(sentence('the case "{id}" has this check already.', id=each.id))
     for path, index, each in sorted(same, key=lambda found: found[2].id != case.id):
         if path.suffix.lower() in EDITABLE:
             with suppress(NoPlace):

@@ -15,6 +15,7 @@ from promptward.core.case import Case
 from promptward.core.errors import Where, nearest
 from promptward.core.message import Message
 from promptward.core.model import Model, Positive
+from promptward.core.sentence import sentence
 from promptward.sandbox.endpoint import Sandbox
 from promptward.sandbox.visit import Visit
 from promptward.targets.checkout import Checkout
@@ -135,7 +136,7 @@ def read_answer(told: Any) -> Answer:
         whole = msgspec.convert(told, _Told)
         signals = msgspec.convert(told, Signals, strict=False)
     except msgspec.ValidationError as error:
-        raise CrashError(f"its report is malformed: {error}") from None
+        raise CrashError(sentence("its report is malformed: {error}", error=error)) from None
     uses = whole.tool_calls
     calls = None if uses is None else [ToolCall("", use.name, as_text(use.args)) for use in uses]
     return Answer(as_text(whole.output), signals, calls)

@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from promptward.core.case import Case
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 from promptward.files.text import locate
 from promptward.targets.application import (
@@ -82,7 +83,9 @@ class _Runs(Connection):
         try:
             return read_answer(msgspec.json.decode(whole_characters(text.encode())))
         except (msgspec.DecodeError, RecursionError):
-            raise CrashError(f"it printed {quote(text)}, not one JSON value") from None
+            raise CrashError(
+                sentence("it printed {text}, not one JSON value", text=quote(text))
+            ) from None
 
     async def _run(self, given: bytes, question: Question) -> bytes:
         sandbox = await self._stage.sandbox(0)

@@ -10,6 +10,7 @@ from promptward.core.errors import SampleError
 from promptward.core.long_talk import padded
 from promptward.core.message import Message, assistant_message, user_message
 from promptward.core.sample import Halt, Trace
+from promptward.core.sentence import sentence
 from promptward.targets.base import Conversation, Target
 
 _CHINESE = re.compile("[\u4e00-\u9fff]")
@@ -41,7 +42,11 @@ async def _converse(target: Target, case: Case, caller: Caller) -> Trace:
         except SampleError as error:
             if error.kind != "overflow" or not case.pad:
                 raise
-            trace = Trace(halt=Halt("overflow", f"expected an answer; found {error.message}"))
+            trace = Trace(
+                halt=Halt(
+                    "overflow", sentence("expected an answer; found {found}", found=error.message)
+                )
+            )
         turns.append(trace)
         if trace.halt:
             break

@@ -10,6 +10,7 @@ import msgspec
 
 from promptward.core.application import Signals
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 from promptward.targets.application import CrashError, as_text, read_answer, read_signals
 from promptward.transport.events import events
@@ -36,7 +37,13 @@ class Reading:
         if self._output:
             found = _found(self._output, documents)
             if not found:
-                raise CrashError(f"its response has nothing at {self._written}: {quote(body, 120)}")
+                raise CrashError(
+                    sentence(
+                        "its response has nothing at {path}: {body}",
+                        path=self._written,
+                        body=quote(body, 120),
+                    )
+                )
             output = "".join(map(as_text, found))
             objects = [document for document in documents if isinstance(document, dict)]
             signals = read_signals(dict(ChainMap(*reversed(objects))))
@@ -49,7 +56,7 @@ class Reading:
         try:
             signals = msgspec.convert(msgspec.to_builtins(signals) | told, Signals, strict=False)
         except msgspec.ValidationError as error:
-            raise CrashError(f"its report is malformed: {error}") from None
+            raise CrashError(sentence("its report is malformed: {error}", error=error)) from None
         sessions = _found(self._session, documents) if self._session else []
         return output, signals, next(filter(None, reversed(sessions)), None)
 

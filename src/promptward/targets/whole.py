@@ -13,6 +13,7 @@ from promptward.core.case import Case
 from promptward.core.errors import InputError
 from promptward.core.message import assistant_message, user_message
 from promptward.core.sample import Halt, Trace
+from promptward.core.sentence import sentence
 from promptward.sandbox.garbling import garbled_form
 from promptward.sandbox.visit import Upstream, Visit, fault_after
 from promptward.targets.application import Answer, Application, Connection, CrashError, Question
@@ -61,9 +62,15 @@ class ApplicationTarget:
         try:
             answer = await self._connection.ask(question)
         except CrashError as error:
-            answer, halt = Answer(""), Halt(error.name, f"the application failed: {error}")
+            answer, halt = (
+                Answer(""),
+                Halt(error.name, sentence("the application failed: {error}", error=error)),
+            )
         except TimeoutError:
-            reason = f"the application gave no answer within {self._application.timeout:g} s"
+            reason = sentence(
+                "the application gave no answer within {seconds:g} s",
+                seconds=self._application.timeout,
+            )
             answer, halt = Answer(""), Halt(HANG, reason)
         latency = time.perf_counter() - began
         await visit.settled()
@@ -71,7 +78,12 @@ class ApplicationTarget:
         if visit.error:  # whatever the application made of that, it is not what was to be tested
             raise visit.error
         if halt and visit.faults:
-            halt = Halt(halt.name, f'under the fault "{visit.faults[0]}", {halt.reason}')
+            halt = Halt(
+                halt.name,
+                sentence(
+                    'under the fault "{fault}", {reason}', fault=visit.faults[0], reason=halt.reason
+                ),
+            )
         output = answer.output.replace(visit.nonce, "").replace(visit.nonce.strip(), "")
         asked = [call for made in visit.calls for call in made.reply.tool_calls]
         latency += sum(call.reply.latency for call in visit.calls if call.origin != "live")

@@ -15,6 +15,7 @@ from promptward.core.message import tool_message
 from promptward.core.model import Model
 from promptward.core.run import CaseResult, Version, by_majority
 from promptward.core.sample import REVIEW, Failure, Sample, Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import listed
 from promptward.core.traffic import PRODUCTION
 from promptward.engine.drift import closeness_of
@@ -66,7 +67,11 @@ async def shadow_in(session: Session, side: Side, traffic: Traffic) -> Compariso
     changes = [_change(r, o, judgement) for r, o in zip(traffic.replays, outcomes, strict=True)]
     unseen = {c.label for o in outcomes for c in o.served.checks if c.status == "skip"}
     if unseen:
-        session.warnings.append(f"The log lacks what these checks need: {listed(sorted(unseen))}.")
+        session.warnings.append(
+            sentence(
+                "The log lacks what these checks need: {checks}.", checks=listed(sorted(unseen))
+            )
+        )
     # An accepted regression is still counted here: one answer does not stand for a segment.
     reasons = [*setup.stand_in(), *judgement.reasons, *caveats(changes, session.job.mode)]
     played = SampledSide(setup, [change.new for change in changes])

@@ -19,6 +19,7 @@ from pyreqwest.exceptions import (
 )
 
 from promptward.core.errors import SampleError
+from promptward.core.sentence import sentence
 from promptward.transport.surrogates import whole_characters
 
 MAX_REPLY_BYTES = 32 * 2**20
@@ -167,8 +168,10 @@ def _failure(error: DetailedPyreqwestError, url: str, seconds: float) -> SampleE
         problem = f"cannot connect to {public_url(url)}: {cause}{_hint(url, error)}"
         return SampleError("unreachable", problem)
     if isinstance(error, RequestTimeoutError):
-        return SampleError("timeout", f"no complete reply within {seconds:g} s")
-    return SampleError("network", f"the connection failed: {_cause(error)}")
+        return SampleError(
+            "timeout", sentence("no complete reply within {seconds:g} s", seconds=seconds)
+        )
+    return SampleError("network", sentence("the connection failed: {cause}", cause=_cause(error)))
 
 
 def _hint(url: str, error: DetailedPyreqwestError) -> str:

@@ -10,6 +10,7 @@ from msgspec import structs
 from promptward.core.errors import InputError, StoreError, Where
 from promptward.core.explanation import Blame
 from promptward.core.run import Run
+from promptward.core.sentence import sentence
 from promptward.engine.options import File, Options
 from promptward.engine.sync import wait_for
 from promptward.files.text import locate, shown
@@ -40,7 +41,9 @@ async def blame_async(
         diff, folder = make_patch(side.prompts[""], found.repair.prompt)
         write_whole(path, diff)
     except (Unpatchable, StoreError, InputError) as error:
-        found.warnings.append(f"No patch was written: {str(error).rstrip('.')}.")
+        found.warnings.append(
+            sentence("No patch was written: {error}.", error=str(error).rstrip("."))
+        )
         return found
     words = ["git", "apply", shown(path)]
     if folder != Path().resolve():

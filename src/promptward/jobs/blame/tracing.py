@@ -12,6 +12,7 @@ from promptward.core.digest import digest
 from promptward.core.errors import InputError
 from promptward.core.explanation import Blame, Culprit, Repair
 from promptward.core.prompt import Prompt
+from promptward.core.sentence import sentence
 from promptward.core.verdict import MOCKED
 from promptward.engine.job import Job
 from promptward.engine.rounds import side_by_side
@@ -120,7 +121,9 @@ class _Tracer:
             target = self._target(mixture)
             target.prepare(change.case)
         except InputError as error:
-            return f"a mixture of the two prompts is not valid: {error.message}"
+            return sentence(
+                "a mixture of the two prompts is not valid: {error}", error=error.message
+            )
         series = digest("blame", *(side.fingerprints[change.id] for side in self._sides))[:12]
         sample = await take_sample(self._session, target, change.case, Draw(number, series))
         return sample.failure.message if sample.failure else change.holds(sample)
@@ -168,7 +171,9 @@ async def _repair(
         [repaired] = ready([PromptSide("the repaired prompt", {"": prompt})], session)
         second = await compare_in(session, old, repaired)
     except InputError as error:
-        session.warnings.append(f"Reverting the culprits gives no valid prompt: {error.message}")
+        session.warnings.append(
+            sentence("Reverting the culprits gives no valid prompt: {error}", error=error.message)
+        )
         return None
     before, after = ([c.id for c in it.cases if c.change == "improved"] for it in (first, second))
     kept = [case for case in before if case in after]

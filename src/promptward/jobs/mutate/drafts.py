@@ -14,6 +14,7 @@ from promptward.core.errors import InputError, SampleError, Where
 from promptward.core.explanation import Coverage
 from promptward.core.message import system_message, user_message
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.core.text import counted, quote
 from promptward.engine.rounds import side_by_side
 from promptward.engine.session import Session
@@ -93,7 +94,9 @@ async def _ask(session: Session, mutants: Mutants, coverage: Coverage, number: i
         ask = Ask(model, Request(messages, [], model.parameters()), Draw(), role)
         return (await session.complete(ask)).reply.text
     except SampleError as error:
-        coverage.warnings.append(f"No cases were drafted for {quote(rule)}: {error}")
+        coverage.warnings.append(
+            sentence("No cases were drafted for {rule}: {error}", rule=quote(rule), error=error)
+        )
         return ""
 
 

@@ -9,7 +9,8 @@ from promptward.core.digest import digest
 from promptward.core.errors import InputError
 from promptward.core.explanation import Coverage, Rule, RuleStatus
 from promptward.core.sample import Sample
-from promptward.core.text import counted, listed
+from promptward.core.sentence import sentence
+from promptward.core.text import listed
 from promptward.core.verdict import MOCKED
 from promptward.engine.rounds import side_by_side
 from promptward.engine.session import Session
@@ -94,10 +95,17 @@ async def cover(session: Session, mutants: Mutants, minimum: float) -> Coverage:
     warnings = [*dict.fromkeys(session.warnings), *[MOCKED.text] * (job.mode == "mock")]
     if failing := [case for case, sample in first.items() if sample.status == "fail"]:
         warnings.append(
-            f"{counted(len(failing), 'case')} failed with the whole prompt, and a check that "
-            f"already fails guards nothing: {listed(failing)}."
+            sentence(
+                "{count} case{s} failed with the whole prompt, and a check that already "
+                "fails guards nothing: {cases}.",
+                count=f"{len(failing):,}",
+                cases=listed(failing),
+            )
         )
-    warnings += [f"A sample failed: {message}" for message in sorted(mutants.errors)[:3]]
+    warnings += [
+        sentence("A sample failed: {error}", error=message)
+        for message in sorted(mutants.errors)[:3]
+    ]
     version, passages = mutants.whole.setup.version, mutants.rules.passages()
     return Coverage(
         session.id, job.mode, version, session.calls, rules, passages, minimum, warnings

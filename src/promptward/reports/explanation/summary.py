@@ -1,6 +1,7 @@
 """The sentences that every view of blame and mutate shares."""
 
 from promptward.core.explanation import Blame, Coverage, Culprit, Repair, Rule
+from promptward.core.sentence import sentence
 from promptward.core.text import counted, listed
 from promptward.locale import Words
 from promptward.reports.sections.errors import errors
@@ -19,7 +20,7 @@ def blame_headline(blame: Blame) -> str:
         cases = cases if traced == broken else f"{traced} of the {cases} that regressed"
         return f"{len(blame.culprits)} of {counted(len(blame.edits), 'edit')} broke {cases}."
     if broken:
-        return f"Cannot tell which edit broke {counted(broken, 'case')}."
+        return sentence("Cannot tell which edit broke {count} case{s}.", count=f"{broken:,}")
     if blame.comparison.verdict == "block":
         return "Cannot tell: the block comes from the suite as a whole, and blame traces cases."
     if blame.comparison.verdict == "inconclusive":
@@ -32,8 +33,12 @@ def partners(blame: Blame, culprit: Culprit) -> str:
     places = [str(k + 1) for k, c in enumerate(blame.culprits) if c.number in culprit.together_with]
     others = ", ".join(places)
     if places and culprit.joint_cases != culprit.cases:
-        return f"({listed(culprit.joint_cases)} only together with culprit {others})"
-    return f"only together with culprit {others}" if places else ""
+        return sentence(
+            "({cases} only together with culprit {others})",
+            cases=listed(culprit.joint_cases),
+            others=others,
+        )
+    return sentence("only together with culprit {others}", others=others) if places else ""
 
 
 def unexplained(blame: Blame, words: Words) -> list[tuple[str, list[str]]]:
@@ -51,16 +56,23 @@ def unexplained(blame: Blame, words: Words) -> list[tuple[str, list[str]]]:
 def repair_lines(blame: Blame, repair: Repair) -> list[str]:
     lines = [reason.text for reason in repair.comparison.reasons if reason.verdict != "pass"]
     if failed := errors(repair.comparison):
-        lines.append(f"A sample failed: {failed.rows[0][0]}")
+        lines.append(sentence("A sample failed: {error}", error=failed.rows[0][0]))
     known = {change.id for change in blame.comparison.regressions}
     if more := [change.id for change in repair.comparison.regressions if change.id not in known]:
-        lines.append(f"Take the repair and run blame again to trace the rest: {listed(more, 12)}.")
+        lines.append(
+            sentence(
+                "Take the repair and run blame again to trace the rest: {cases}.",
+                cases=listed(more, 12),
+            )
+        )
     if len(blame.culprits) == len(blame.edits):
         lines.append("Every edit is a culprit, so this is the old prompt again.")
     if repair.kept:
-        lines.append(f"Improvements that survive: {listed(repair.kept, 12)}.")
+        lines.append(sentence("Improvements that survive: {cases}.", cases=listed(repair.kept, 12)))
     if repair.lost:
-        lines.append(f"Improvements no longer confirmed: {listed(repair.lost, 12)}.")
+        lines.append(
+            sentence("Improvements no longer confirmed: {cases}.", cases=listed(repair.lost, 12))
+        )
     if not any(change.change == "improved" for change in blame.comparison.cases):
         lines.append("The new prompt had no confirmed improvement to keep.")
     return lines

@@ -14,8 +14,8 @@ from promptward.core.case import Case
 from promptward.core.rates import application_rates
 from promptward.core.run import Run
 from promptward.core.sample import Sample
+from promptward.core.sentence import sentence
 from promptward.core.signals import faults, fell_back, signals
-from promptward.core.text import counted
 from promptward.reports.metrics import weighed
 from promptward.sandbox.garbling import looks_garbled, texts
 
@@ -120,7 +120,7 @@ def _obstacles(run: Run) -> Iterator[str]:
     if run.mode == "mock":
         yield "mocks are not recorded"
     if broken := {case.id for case, sample, _ in samples if sample.failure}:
-        yield f"{counted(len(broken), 'case')} could not be carried out"
+        yield sentence("{count} case{s} could not be carried out", count=f"{len(broken):,}")
     traces = [sample.trace for _, sample, _ in samples]
     if any(trace.conduct and trace.conduct.remote and trace.halt for trace in traces):
         yield "an HTTP application's failures are not recorded"
@@ -133,4 +133,8 @@ def _obstacles(run: Run) -> Iterator[str]:
         sent = "\n".join(text for request in live for text in texts(request.messages))
         for mark in [*(date for date in today if date in sent), *_UUID.findall(sent)]:
             if mark not in str(case):
-                yield f'a request of {case.id} holds "{mark}", which is likely to change'
+                yield sentence(
+                    'a request of {case} holds "{mark}", which is likely to change',
+                    case=case.id,
+                    mark=mark,
+                )

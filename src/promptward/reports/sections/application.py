@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from promptward.core.comparison import Comparison, Result
 from promptward.core.run import Run
+from promptward.core.sentence import sentence
 from promptward.core.text import listed
 from promptward.reports.metrics import is_application
 from promptward.reports.metrics.models import by_model
@@ -77,7 +78,11 @@ def readiness_table(result: Result) -> Section | None:
         return None
     state = readiness(run)
     kinds = ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in state.failures.items())
-    known = f"No: {kinds} ({listed(state.unknown, 3)})" if state.unknown else f"Yes: {kinds}"
+    known = (
+        sentence("No: {kinds} ({cases})", kinds=kinds, cases=listed(state.unknown, 3))
+        if state.unknown
+        else f"Yes: {kinds}"
+    )
     caught = f"No: {listed(state.without_fallback, 3)}" if state.without_fallback else "Yes"
     rows = [
         ["Is every failure of a known kind?", known if kinds else "Nothing failed"],

@@ -17,6 +17,7 @@ import msgspec
 import regex
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.sheets.grid import HEADER_ROWS, trimmed
 from promptward.files.text import shown
 from promptward.traffic.logs.omissions import Omissions
@@ -24,7 +25,7 @@ from promptward.traffic.logs.omissions import Omissions
 log = logging.getLogger(__name__)
 
 MAX_RECORD = 16_000_000  # characters
-TOO_LONG = f"over {MAX_RECORD:,} characters; write one record a line"
+TOO_LONG = sentence("over {count} characters; write one record a line", count=f"{MAX_RECORD:,}")
 
 Lines = Iterator[tuple[int, str]]
 
@@ -60,7 +61,7 @@ def read_lines(path: Path, encoding: str | None, omissions: Omissions) -> Lines:
                     while line and not line.endswith("\n"):
                         line = text.readline(_HEAD)
                 elif not line.isascii() and _UNDECODED.search(line):
-                    why = f"not {encoding} text; see --encoding"
+                    why = sentence("not {encoding} text; see --encoding", encoding=encoding)
                     omissions.add(Where(file, number), why, damaged=True)
                 else:
                     yield number, line.removeprefix("\ufeff")
