@@ -14,9 +14,8 @@ from promptward.files.nodes import is_null
 from promptward.files.text import locate, shown
 from promptward.files.writing import write_whole
 from promptward.files.yaml_writing import dump_yaml
-from promptward.integrations.dify.check import check
+from promptward.integrations.dify.check import check, downgrade
 from promptward.integrations.dify.diff import differences
-from promptward.integrations.dify.downgrade import downgrade
 from promptward.integrations.dify.export import Export, read_export
 from promptward.integrations.dify.prompt import find_node
 from promptward.integrations.dify.releases import find_server

@@ -1,17 +1,18 @@
-"""Everything that can be told of an export by reading it."""
+"""`dify check` and `dify downgrade`: what would fail in an export, and on which releases."""
 
 from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
 from promptward.core.errors import unknown
-from promptward.core.inspection import Inspection, Remark
-from promptward.integrations.dify.edge_check import Judged, edge_problems
-from promptward.integrations.dify.export import BASIC_MODES, GRAPH_MODES, Export, Node, text
-from promptward.integrations.dify.features import NODES, Feature, features
+from promptward.core.inspection import Changes, Inspection, Remark
+from promptward.core.text import counted
+from promptward.integrations.dify.edge_check import edge_problems
+from promptward.integrations.dify.export import BASIC_MODES, GRAPH_MODES, Export, Judged, Node, text
+from promptward.integrations.dify.features import Feature, features
 from promptward.integrations.dify.flow import Flow
 from promptward.integrations.dify.model_check import basic_problems, model_problems
-from promptward.integrations.dify.releases import NEWEST_DSL, Server, version, writing
+from promptward.integrations.dify.releases import NEWEST_DSL, NODES, DifyServer, version, writing
 from promptward.integrations.dify.secrets import Mask, find_secrets
 from promptward.integrations.dify.variable_check import variable_problems
 
@@ -28,7 +29,8 @@ _VALIDATES_EDGES = (1, 10, 0)
 _SECOND_VERSIONS = ("assigner", "tool", "agent")
 
 
-def check(export: Export, server: Server | None = None) -> Inspection:
+def check(export: Export, server: DifyServer | None = None) -> Inspection:
+    """Return an export's findings and warnings, on `server` if one is named."""
     flow, secrets = Flow(export), find_secrets(export)
     found = list(_version_problems(export, flow, server))
     if export.mode in GRAPH_MODES:
@@ -49,23 +51,24 @@ def check(export: Export, server: Server | None = None) -> Inspection:
 
 
 def presented(remarks: Iterable[Remark], mask: Mask) -> list[Remark]:
-    """Each once, in the file's order, with no secret."""
+    """Return the remarks without repeats, in the file's order, with secrets masked."""
     return [
         structs.replace(remark, message=mask(remark.message), part=mask(remark.part))
         for remark in sorted(dict.fromkeys(remarks), key=lambda remark: remark.where.line)
     ]
 
 
-def lacking(node: Node | None, feature: Feature, server: Server) -> Remark:
-    """What becomes of `feature` on a server that is, or may be, too old for it."""
+def _lacking(node: Node | None, feature: Feature, server: DifyServer) -> Remark:
+    """Say what becomes of `feature` on a server that is, or may be, too old for it."""
     outcome = feature.effect if feature.fate == "lost" else "it needs `dify downgrade`"
     on = server.name if version(feature.since) > server.last else "an earlier release"
     problem = f"{feature.what} came with Dify {feature.since}. On {on}, {outcome}."
     return Remark("unsupported", problem, feature.where, node.name if node else "")
 
 
-def unknown_nodes(export: Export, flow: Flow, server: Server | None) -> Iterator[Judged]:
+def _unknown_nodes(export: Export, flow: Flow, server: DifyServer | None) -> Iterator[Judged]:
     # The newest releases may well have nodes that are not known here.
+    """Yield a problem for each kind or version of node that Dify is not known to have."""
     dsl = version(server.dsl if server else export.version)
     for node in export.nodes.values():
         certain = dsl < version(NEWEST_DSL) and (node.id in flow.live or bool(server))
@@ -78,7 +81,7 @@ def unknown_nodes(export: Export, flow: Flow, server: Server | None) -> Iterator
             yield strict, node.remark("unknown-node", problem)
 
 
-def _version_problems(export: Export, flow: Flow, server: Server | None) -> Iterator[Judged]:
+def _version_problems(export: Export, flow: Flow, server: DifyServer | None) -> Iterator[Judged]:
     at, written = export.where("version"), export.document.get("version")
     if written and not (isinstance(written, str) and version(written)):
         problem = 'the import would fail: "version" must be text, such as "0.3.0".'
@@ -86,10 +89,47 @@ def _version_problems(export: Export, flow: Flow, server: Server | None) -> Iter
     elif version(export.version) > version(server.dsl if server else NEWEST_DSL):
         outcome = f"{server.name} asks before importing it" if server else "it is not known here"
         yield False, Remark("version", f"the file is DSL {export.version}, so {outcome}.", at)
-    yield from unknown_nodes(export, flow, server)
+    yield from _unknown_nodes(export, flow, server)
     # With no server named, a file that outgrew its own number may be meant for a newer one.
     runner = server or (writing(export.version) if written else None)
     for node, feature in features(export, flow):
         since = version(feature.since)
         if runner and feature.fate != "idle" and since > (server.first if server else runner.last):
-            yield bool(server) and since > runner.last, lacking(node, feature, runner)
+            yield bool(server) and since > runner.last, _lacking(node, feature, runner)
+
+
+def downgrade(export: Export, server: DifyServer) -> Changes:
+    """Rewrite `export.document` for `server`, or leave it and list what would be lost."""
+    flow, mask, before = Flow(export), Mask(find_secrets(export)), check(export)
+    lost = [remark for fails, remark in _unknown_nodes(export, flow, server) if fails]
+    warnings = [remark for remark in before.warnings if remark.code == "secret"]
+    changes, edits = [], []
+    for node, feature in features(export, flow):
+        since = version(feature.since)
+        if since <= server.first:
+            continue
+        if since <= server.last:  # only some releases of this DSL version lack it, so it stays
+            warnings += [_lacking(node, feature, server)] if feature.fate != "idle" else []
+        elif feature.change:
+            code, did = ("removed",) * 2 if feature.fate == "idle" else ("rewritten", "rewrote")
+            message = f"{did} {feature.what}, which came with Dify {feature.since}. "
+            part = node.name if node else ""
+            changes.append(Remark(code, message + feature.effect, feature.where, part))
+            edits.append(feature.change)
+        else:
+            lost.append(_lacking(node, feature, server))
+    notes = [f"For {server.name}.", SOURCES, NOT_CHECKED]
+    if lost:
+        return Changes(findings=presented(lost, mask), notes=notes)
+    for edit in edits:
+        edit()
+    written = export.document.get("version", "")
+    if not isinstance(written, str) or not () < version(export.version) <= version(server.dsl):
+        message = f"set the version to {server.dsl}. Dify imports the file without asking."
+        changes.append(Remark("version", message, export.where("version")))
+        export.document["version"] = server.dsl
+    if faults := [remark for remark in before.findings if remark.code != "version"]:
+        message = f"the copy keeps {counted(len(faults), 'finding')} that `dify check` lists."
+        warnings.append(Remark("broken-source", message, faults[0].where))
+    changes, warnings = presented(changes, mask), presented(warnings, mask)
+    return Changes(changes=changes, warnings=warnings, notes=notes)

@@ -1,7 +1,7 @@
 """What differs between two exports, apart from how the canvas looks."""
 
 from collections.abc import Iterator
-from os.path import commonpath
+from os.path import commonprefix
 from typing import Any
 
 from promptward.core.errors import Where
@@ -11,57 +11,18 @@ from promptward.files.nodes import Map, place
 from promptward.integrations.dify.check import presented
 from promptward.integrations.dify.export import Export, Node, items
 from promptward.integrations.dify.references import text_key
+from promptward.integrations.dify.releases import FACTS
 from promptward.integrations.dify.secrets import Mask, find_secrets
 
-# Of a node's data: its looks, the editor's state, and the editor's copies of plugin metadata.
-_CANVAS = frozenset(
-    [
-        "selected",
-        "width",
-        "height",
-        "desc",
-        "isInIteration",
-        "isInLoop",
-        "isIterationStart",
-        "iteration_id",
-        "loop_id",
-        "provider_icon",
-        "provider_icon_dark",
-        "paramSchemas",
-        "params_schema",
-        "is_team_authorization",
-    ]
-)
-_LOOKS = ("icon", "icon_type", "icon_background", "use_icon_as_answer_icon", "description")
-# Only these show their values. Code, requests, tools and variables are where keys get pasted.
-_SHOWN = frozenset(
-    [
-        "prompt_template",
-        "pre_prompt",
-        "chat_prompt_config",
-        "completion_prompt_config",
-        "instruction",
-        "classes",
-        "answer",
-        "model",
-        "memory",
-        "context",
-        "title",
-        "type",
-        "version",
-        "app",
-        "reasoning_format",
-    ]
-)
+_KEYS = FACTS["diff"]
 _LEAD = 20
 
 
 def differences(old: Export, new: Export) -> list[Remark]:
+    """Return a remark for each setting, node and edge that differs, with secrets masked."""
     mask = Mask(find_secrets(old) + find_secrets(new))
-    found = [
-        Remark("changed", message, where)
-        for message, where in _differing(_app(old), _app(new), (), new.document.where, mask)
-    ]
+    changed = _differing(_app(old), _app(new), (), new.document.where, mask)
+    found = [Remark("changed", message, where) for message, where in changed]
     for id_, node in new.nodes.items():
         if id_ not in old.nodes:
             found.append(node.remark("added", f"the {node.kind} node was added."))
@@ -93,8 +54,9 @@ def _without(holder: Map, keys: Any) -> Map:
 
 
 def _app(export: Export) -> Map:
+    """Return the app's own settings and variables, without its graph and looks."""
     found = _without(export.document, ("workflow", "model_config", "kind"))
-    found["app"] = _without(found["app"], _LOOKS)
+    found["app"] = _without(found["app"], _KEYS["looks"])
     lists = ("graph", "environment_variables", "conversation_variables")
     for part in (export.settings, _without(export.workflow, lists)):
         found.update(part)
@@ -109,11 +71,12 @@ def _app(export: Export) -> Map:
 
 def _data(node: Node) -> Map:
     form = ["params"] if node.kind == "tool" else []
-    return _without(node.data, {*_CANVAS, *form, *(k for k in node.data if k.startswith("_"))})
+    private = [key for key in node.data if key.startswith("_")]
+    return _without(node.data, _KEYS["canvas"] + form + private)
 
 
 def _comparable(value: Any, path: tuple[str, ...]) -> Any:
-    """The editor gives rows random ids. Only those of branches, which edges name, are real."""
+    """Return a row without the editor's random id. A branch keeps its id, which edges name."""
     if not isinstance(value, Map) or not (path and path[-1].isdigit()):
         return value
     if path[0] == "prompt_template":
@@ -125,6 +88,7 @@ def _comparable(value: Any, path: tuple[str, ...]) -> Any:
 def _differing(
     old: Any, new: Any, path: tuple[str, ...], at: Where, mask: Mask
 ) -> Iterator[tuple[str, Where]]:
+    """Yield a message and a place for each value that differs, at any depth."""
     old, new = _comparable(old, path), _comparable(new, path)
     if isinstance(old, Map) and isinstance(new, Map):
         for key in dict.fromkeys([*new, *old]):
@@ -134,7 +98,7 @@ def _differing(
         for index, pair in enumerate(zip(old, items(new), strict=True), 1):
             yield from _differing(*pair, (*path, str(index)), at, mask)
     elif old != new and not (_is_unset(old) and _is_unset(new)):
-        yield f"{'.'.join(path)} {_described(old, new, path[0] in _SHOWN, mask)}.", at
+        yield f"{'.'.join(path)} {_described(old, new, path[0] in _KEYS['shown'], mask)}.", at
 
 
 def _is_unset(value: Any) -> bool:
@@ -144,10 +108,9 @@ def _is_unset(value: Any) -> bool:
 def _described(old: Any, new: Any, shown: bool, mask: Mask) -> str:
     if shown and isinstance(old, str) and isinstance(new, str):
         old, new = mask(old), mask(new)
-        start = max(0, len(commonpath([old, new])) - _LEAD)
-        return "went from {} to {}".format(
-            *(quote("…" * bool(start) + t[start:]) for t in (old, new))
-        )
+        start = max(0, len(commonprefix([old, new])) - _LEAD)  # noqa: RUF071
+        cut = "…" if start else ""
+        return f"went from {quote(cut + old[start:])} to {quote(cut + new[start:])}"
     if shown and isinstance(old, int | float) and isinstance(new, int | float):
         return f"went from {old} to {new}".lower()
     return "was added" if _is_unset(old) else "was removed" if _is_unset(new) else "changed"

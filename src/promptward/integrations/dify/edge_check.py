@@ -4,17 +4,15 @@ from collections.abc import Iterator
 
 from promptward.core.inspection import Remark
 from promptward.core.text import listed
-from promptward.integrations.dify.export import Edge, Export, Node, text
+from promptward.integrations.dify.export import Edge, Export, Judged, Node, text
 from promptward.integrations.dify.flow import CONTAINERS, Flow, branches
 from promptward.integrations.dify.references import is_aggregator, references
-
-Judged = tuple[bool, Remark]  # True for a finding, False for a warning
 
 _OPTIONAL = {"success-branch", "__timeout"}
 
 
 def edge_problems(export: Export, flow: Flow, validates: bool) -> Iterator[Judged]:
-    """`validates`: the server refuses any edge to a missing node, even one never followed."""
+    """Yield the graph's faults. A server that `validates` refuses even an unused broken edge."""
     for twin in export.twins:
         yield True, twin.remark("duplicate-id", "a later node has the same id, and replaces it.")
     if not flow.roots:
@@ -52,6 +50,7 @@ def _broken(edge: Edge, export: Export, flow: Flow, validates: bool) -> Judged:
 
 
 def _endings(export: Export, flow: Flow) -> Iterator[Judged]:
+    """Yield problems with runs that reach no answer, and nodes that no run reaches."""
     kind = "answer" if export.mode == "advanced-chat" else "end"
     endings = [node for node in export.nodes.values() if node.kind == kind]
     if not any(node.id in flow.live for node in endings):
@@ -75,7 +74,7 @@ def _endings(export: Export, flow: Flow) -> Iterator[Judged]:
 
 
 def _stops(flow: Flow, ending: str) -> Iterator[tuple[Node, str]]:
-    """The ways out that lead nowhere, where no ending came earlier or runs alongside."""
+    """Yield each branch that leads nowhere, unless an ending runs before or beside it."""
     endings = [node.id for node in flow.live.values() if node.kind == ending]
     for node in flow.live.values():
         if node.parent or node.kind == ending:
@@ -88,7 +87,7 @@ def _stops(flow: Flow, ending: str) -> Iterator[tuple[Node, str]]:
 
 
 def _dead_end_before(node: Node, flow: Flow) -> Node | None:
-    """A spare node on the canvas is harmless; one that a live path was meant to reach is not."""
+    """Return a node that `node` reads and that has no way out, which suggests a lost edge."""
     for reference in references(node):
         source = flow.live.get(reference.selector[0]) if reference.selector else None
         if not source or source.parent or flow.leaving[source.id] or source.kind == "answer":

@@ -19,9 +19,13 @@ GRAPH_MODES = ("workflow", "advanced-chat")
 BASIC_MODES = ("chat", "agent-chat", "completion")
 MODES = (*GRAPH_MODES, *BASIC_MODES, "agent")
 
+Judged = tuple[bool, Remark]  # True for a finding, False for a warning
+
 
 @dataclass(frozen=True, eq=False)
 class Node:
+    """One node of the graph. `data` holds its settings."""
+
     id: str
     kind: str
     data: Map
@@ -35,12 +39,19 @@ class Node:
     def name(self) -> str:
         return f'"{self.title}" ({self.id})' if self.title else self.id
 
+    @property
+    def has_context(self) -> bool:
+        context = mapping(self.data, "context")
+        return bool(context.get("enabled") and context.get("variable_selector"))
+
     def remark(self, code: str, message: str, where: Where | None = None) -> Remark:
         return Remark(code, message, where or place(self.data, "type", NOWHERE), self.name)
 
 
 @dataclass(frozen=True)
 class Edge:
+    """A link between two nodes. `handle` names the branch by which it leaves."""
+
     source: str
     target: str
     handle: str
@@ -49,6 +60,8 @@ class Edge:
 
 @dataclass
 class Export:
+    """An exported app: the whole document, and its graph if it has one."""
+
     document: Map
     mode: str
     nodes: dict[str, Node] = field(default_factory=dict)  # without the canvas's notes
@@ -57,12 +70,12 @@ class Export:
 
     @property
     def workflow(self) -> Map:
-        return mapping(self.document.get("workflow"))
+        return mapping(self.document, "workflow")
 
     @property
     def settings(self) -> Map:
-        """Those of an app that has no graph."""
-        return mapping(self.document.get("model_config"))
+        """The prompt and model settings of an app that has no graph."""
+        return mapping(self.document, "model_config")
 
     @property
     def version(self) -> str:
@@ -77,8 +90,10 @@ class Export:
         return by_key(self.workflow.get(key), "name")
 
 
-def mapping(value: object) -> Map:
-    """Dify leaves what is unset out, null or empty, in no steady way."""
+def mapping(value: object, *keys: str) -> Map:
+    """Return the mapping under `keys`, or an empty one: Dify omits or nulls what is unset."""
+    for key in keys:
+        value = mapping(value).get(key)
     return value if isinstance(value, Map) else Map(NOWHERE)
 
 
@@ -95,7 +110,7 @@ def by_key(value: object, key: str) -> dict[str, Map]:
 
 
 def text(value: object) -> str:
-    """An id may be typed as a number, and the branch `true` as a boolean."""
+    """Return a scalar as text, else "". YAML may type an id as a number or a boolean."""
     if isinstance(value, bool):
         return str(value).lower()
     return str(value) if isinstance(value, str | int | float) else ""
@@ -110,15 +125,13 @@ def within(value: object) -> Iterator[Map]:
 
 
 def read_export(path: Path, named_at: Where = NOWHERE, shown_as: str = "") -> Export:
+    """Read an exported app. Raises InputError for a file that is not one."""
     data, file = read_bytes(path, named_at), Where(shown_as or shown(path))
     if data.startswith(b"PK\x03\x04"):
         raise InputError("this is an archive. Export the app as YAML.", file)
     if len(data) > MAX_BYTES:
         raise InputError(f"the file is over {MAX_BYTES // 2**20} MiB, which Dify refuses.", file)
-    return _export(parse_yaml(read_text(path), Where(file.file, 1)), file)
-
-
-def _export(parsed: object, file: Where) -> Export:
+    parsed = parse_yaml(read_text(path), Where(file.file, 1))
     document = mapping(_typed(parsed, yaml.SafeLoader("")))
     if not isinstance(app := document.get("app"), Map):
         pipeline = "rag_pipeline" in document
@@ -135,7 +148,7 @@ def _export(parsed: object, file: Where) -> Export:
 
 
 def _read_graph(export: Export) -> None:
-    graph = mapping(export.workflow.get("graph"))
+    graph = mapping(export.workflow, "graph")
     at = place(export.document.get("workflow"), "graph", export.where("app"))
     for key, found in {"nodes": graph.get("nodes"), "edges": graph.get("edges") or []}.items():
         if not isinstance(found, list) or len(mappings(found)) < len(found):
@@ -157,7 +170,7 @@ def _read_graph(export: Export) -> None:
 
 
 def _typed(value: Any, loader: Any) -> Any:
-    """Dify reads YAML 1.1, where `no` is false and `1e3` is text. Aliases become copies."""
+    """Return a copy with scalars typed as in YAML 1.1, which Dify reads: `no` is false."""
     if isinstance(value, Bare):
         tag = loader.resolve(yaml.ScalarNode, value, (True, False))
         if tag.endswith((":null", ":bool", ":int", ":float")):

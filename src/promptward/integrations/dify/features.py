@@ -7,124 +7,20 @@ from typing import Any, Literal
 
 from promptward.core.errors import NOWHERE, Where
 from promptward.files.nodes import Map, place
-from promptward.integrations.dify import rewrites
 from promptward.integrations.dify.export import Export, Node, items, mapping, mappings, text, within
 from promptward.integrations.dify.flow import Flow
-from promptward.integrations.dify.references import conditions, origin, references
-from promptward.integrations.dify.releases import version
+from promptward.integrations.dify.references import REFERENCE, conditions, origin, references
+from promptward.integrations.dify.releases import FACTS, NODES, version
 
-# The release that brought each kind of node.
-NODES = {
-    kind: release
-    for release, kinds in {
-        "0.6.0": "start end answer llm knowledge-retrieval if-else code template-transform "
-        "question-classifier http-request tool variable-assigner",
-        "0.6.9": "variable-aggregator iteration parameter-extractor",
-        "0.7.0": "assigner",
-        "0.8.0": "iteration-start",
-        "0.10.0": "document-extractor list-operator",
-        "1.0.0": "agent",
-        "1.0.1": "loop loop-start",
-        "1.2.0": "loop-end",
-        "1.9.0": "datasource knowledge-index",
-        "1.10.0": "trigger-webhook trigger-schedule trigger-plugin",
-        "1.13.0": "human-input",
-        "1.18.0": "knowledge-retrieval-v2",
-    }.items()
-    for kind in kinds.split()
-}
-_TYPES = {
-    "file": "0.10.0",
-    "file-list": "0.10.0",
-    "boolean": "1.8.0",
-    "array[boolean]": "1.8.0",
-    "checkbox": "1.8.0",
-    "json_object": "1.11.0",
-}
+_TYPES, _FIELDS = FACTS["types"], FACTS["fields"]
+_NEWER_VARIABLES = {("sys", "timestamp"): "1.10.0", ("llm", "reasoning_content"): "1.9.0"}
 _SAME = "It behaves as before."
-
-
-@dataclass(frozen=True)
-class _Field:
-    """A node's field that older releases ignore. `loss` is what follows if it `matters`."""
-
-    kind: str  # of node; "" for any
-    key: str
-    since: str
-    loss: str = ""
-    matters: Callable[[Any], object] = bool
-    effect: str = _SAME  # of removing it where it is set, and nothing is lost
-
-
-_FIELDS = [
-    _Field(
-        "iteration", "is_parallel", "0.11.0", effect="Items run one by one, to the same result."
-    ),
-    _Field("iteration", "parallel_nums", "0.11.0"),
-    _Field(
-        "iteration",
-        "error_handle_mode",
-        "0.11.0",
-        "one failed item would fail the run",
-        lambda mode: mode not in (None, "terminated"),
-    ),
-    _Field(
-        "list-operator",
-        "extract_by",
-        "0.12.0",
-        "the whole list would pass, not one item",
-        lambda setting: mapping(setting).get("enabled"),
-    ),
-    _Field("", "error_strategy", "0.14.0", "an error would fail the run, not be handled"),
-    _Field("", "default_value", "0.14.0"),
-    _Field(
-        "",
-        "retry_config",
-        "0.14.2",
-        "a failure would not be retried",
-        lambda setting: mapping(setting).get("retry_enabled"),
-    ),
-    _Field(
-        "knowledge-retrieval",
-        "metadata_filtering_mode",
-        "1.1.0",
-        "documents would not be filtered",
-        lambda mode: mode not in (None, "disabled"),
-    ),
-    _Field("knowledge-retrieval", "metadata_filtering_conditions", "1.1.0"),
-    _Field("knowledge-retrieval", "metadata_model_config", "1.1.0"),
-    _Field("loop", "loop_variables", "1.2.0", "the loop's variables would not exist"),
-    _Field("agent", "memory", "1.2.0", "the agent would forget the conversation"),
-    _Field("llm", "structured_output_enabled", "1.3.0", "the reply would not follow the schema"),
-    _Field("llm", "structured_output", "1.3.0"),
-    _Field(
-        "http-request",
-        "ssl_verify",
-        "1.3.0",
-        "an untrusted certificate would be refused",
-        lambda verify: verify is False,
-    ),
-    _Field("tool", "credential_id", "1.7.0", effect="The tool uses the workspace's credential."),
-    _Field(
-        "llm",
-        "reasoning_format",
-        "1.9.0",
-        "a reasoning model's <think> block would stay in the text",
-        lambda form: form == "separated",
-    ),
-    _Field(
-        "knowledge-retrieval",
-        "query_attachment_selector",
-        "1.11.0",
-        "images would not be searched for",
-    ),
-    _Field("agent", "agent_node_kind", "1.16.0", "this kind of agent would not run"),
-]
+Rewrite = Callable[[], None] | str  # makes the change, or says what no older form can express
 
 
 @dataclass(frozen=True)
 class Feature:
-    """Where it is lacking, it is `idle` (harmless), `rewritable` (fails as written) or `lost`."""
+    """Something an export uses. Before `since` it is ignored, needs rewriting, or is lost."""
 
     since: str
     what: str
@@ -135,6 +31,7 @@ class Feature:
 
 
 def features(export: Export, flow: Flow) -> Iterator[tuple[Node | None, Feature]]:
+    """Yield each feature that the export uses, with its node, or None for the app's own."""
     yield from ((None, feature) for feature in _of_app(export))
     for node in export.nodes.values():
         yield from ((node, feature) for feature in _of_node(node, export))
@@ -201,17 +98,25 @@ def _providers(data: Map) -> Iterator[Feature]:
 def _of_node(node: Node, export: Export) -> Iterator[Feature]:
     data = node.data
     if node.kind in NODES:
-        yield _lost(NODES[node.kind], f"the {node.kind} node", data, "type")
-    for field in _FIELDS:
-        if field.kind in ("", node.kind) and field.key in data:
-            if field.loss and field.matters(data[field.key]):
-                yield _lost(field.since, f'"{field.key}"', data, field.key, field.loss)
-            else:
-                effect = field.effect if data[field.key] else _SAME
-                yield from _idle(field.since, data, field.key, effect)
+        yield _lost(NODES[node.kind]["since"], f"the {node.kind} node", data, "type")
+    for key, field in (_FIELDS["any"] | _FIELDS.get(node.kind, {})).items():
+        if "loss" in field and _in_use(data.get(key), field):
+            yield _lost(field["since"], f'"{key}"', data, key, field["loss"])
+        else:
+            effect = field.get("effect", _SAME) if data.get(key) else _SAME
+            yield from _idle(field["since"], data, key, effect)
     yield from _providers(data)
     yield from _of_variables(node, export)
     yield from _of_kind(node, export)
+
+
+def _in_use(value: object, field: dict[str, Any]) -> bool:
+    """Whether a field's value changes what its node does, by the field's rule in facts.toml."""
+    if "when" in field:
+        return bool(value == field["when"])
+    if "unless" in field:
+        return value not in (None, field["unless"])
+    return bool(mapping(value).get(field["switch"]) if "switch" in field else value)
 
 
 def _of_variables(node: Node, export: Export) -> Iterator[Feature]:
@@ -220,7 +125,7 @@ def _of_variables(node: Node, export: Export) -> Iterator[Feature]:
         yield from _of_type(variable.get("variable"), variable, "type")
         shown = "The web app's form shows the input." if variable.get("hide") else _SAME
         yield from _idle("1.4.3", variable, "hide", shown)
-    for name, output in mapping(data.get("outputs")).items():
+    for name, output in mapping(data, "outputs").items():
         yield from _of_type(name, mapping(output), "type")
     for parameter in mappings(data.get("parameters")):
         yield from _of_type(parameter.get("name"), parameter, "type")
@@ -234,8 +139,7 @@ def _of_variables(node: Node, export: Export) -> Iterator[Feature]:
     for reference in references(node):
         scope, name, *_ = (*origin(reference.selector), "", "")
         kind = export.nodes[scope].kind if scope in export.nodes else scope
-        newer = {("sys", "timestamp"): "1.10.0", ("llm", "reasoning_content"): "1.9.0"}
-        if since := newer.get((kind, name)):
+        if since := _NEWER_VARIABLES.get((kind, name)):
             what = f"the variable {reference}"
             yield Feature(since, what, "lost", "it would have no value", reference.where)
 
@@ -244,16 +148,15 @@ def _of_kind(node: Node, export: Export) -> Iterator[Feature]:
     data = node.data
     match node.kind:
         case "assigner" if text(data.get("version")) == "2":
-            yield _converted(
-                "0.13.0", "version 2 of the assigner", data, "items", rewrites.assigner
-            )
+            rewrite = _old_assigner(data)
+            yield _converted("0.13.0", "version 2 of the assigner", data, "items", rewrite)
             for item in mappings(data.get("items")):
                 if (operation := item.get("operation")) in ("remove-first", "remove-last"):
                     yield _lost("1.4.0", f'the operation "{operation}"', item, "operation")
-        case "http-request" if isinstance(mapping(data.get("body")).get("data"), list):
-            yield _converted("0.10.0", "a body in parts", data, "body", rewrites.request_body)
+        case "http-request" if isinstance(mapping(data, "body").get("data"), list):
+            yield _converted("0.10.0", "a body in parts", data, "body", _old_request_body(data))
         case "knowledge-retrieval":
-            ranking = mapping(data.get("multiple_retrieval_config"))
+            ranking = mapping(data, "multiple_retrieval_config")
             if ranking.get("reranking_mode") == "weighted_score":
                 loss = "documents would rank differently"
                 yield _lost("0.7.0", "ranking by weights", ranking, "reranking_mode", loss)
@@ -267,23 +170,21 @@ def _of_kind(node: Node, export: Export) -> Iterator[Feature]:
 
 
 def _of_plugin_node(data: Map) -> Iterator[Feature]:
+    what = "version 2 of tool settings"
     for key, since in (("version", "1.6.0"), ("tool_node_version", "1.7.0")):
         if text(data.get(key)) == "2" and "agent_node_kind" not in data:
-            yield _converted(since, "version 2 of tool settings", data, key, rewrites.tool_settings)
+            yield _converted(since, what, data, key, _old_tool_settings(data))
     for holder in within(data):
         for key in ("provider_type", "type"):
             if holder.get(key) == "mcp":
                 yield _lost("1.6.0", "an MCP tool", holder, key)
-    meta = mapping(data.get("meta"))
+    meta = mapping(data, "meta")
     if version(needed := text(meta.get("minimum_dify_version"))):
         loss = "the plugin would not install"
         yield _lost(needed, "this version of its plugin", meta, "minimum_dify_version", loss)
 
 
-def _converted(
-    since: str, what: str, data: Map, key: str, convert: Callable[[Map], rewrites.Rewrite]
-) -> Feature:
-    change = convert(data)
+def _converted(since: str, what: str, data: Map, key: str, change: Rewrite) -> Feature:
     if isinstance(change, str):
         return _lost(since, what, data, key, change)
     effect = "It is written in the older form, and behaves as before."
@@ -291,11 +192,82 @@ def _converted(
 
 
 def _gathers_lists(node: Node, export: Export) -> bool:
-    """False only where each round is known to give something else."""
+    """Whether the rounds of an iteration may give lists."""
     id_, name, *_ = (*map(text, items(node.data.get("output_selector"))), "", "")
     source = export.nodes.get(id_)
     if source and source.kind == "code":
-        declared = mapping(mapping(source.data.get("outputs")).get(name))
+        declared = mapping(source.data, "outputs", name)
         return text(declared.get("type")).startswith("array")
     texts = {("llm", "text"), ("tool", "text"), ("template-transform", "output")}
     return not source or (source.kind, name) not in texts
+
+
+def _old_assigner(data: Map) -> Rewrite:
+    """Rewrite a version 2 assigner as version 1."""
+    steps = mappings(data.get("items"))
+    if len(steps) != 1:
+        return "the older assigner writes exactly one variable"
+    [step] = steps
+    operation = step.get("operation")
+    copies = operation in ("over-write", "append") and step.get("input_type") == "variable"
+    if not copies and operation != "clear":
+        return "the older assigner only copies, appends or clears a variable"
+
+    def change() -> None:
+        del data["items"], data["version"]
+        data["assigned_variable_selector"] = step.get("variable_selector")
+        data["input_variable_selector"] = step.get("value") if copies else []
+        data["write_mode"] = operation
+
+    return change
+
+
+def _old_request_body(data: Map) -> Rewrite:
+    """Rewrite a request body in parts as one text."""
+    body = data["body"]
+    parts = [] if body.get("type") == "none" else mappings(body["data"])
+    if any(part.get("type") == "file" for part in parts):
+        return "the file would not be sent"
+    lines = [text(part.get("value")) for part in parts]
+    if body.get("type") in ("form-data", "x-www-form-urlencoded"):
+        keys = [text(part.get("key")) for part in parts]
+        if any("\n" in line for line in lines) or any(":" in key for key in keys):
+            return "the older form cannot hold a line break, or a colon in a name"
+        lines = [f"{key}:{line}" for key, line in zip(keys, lines, strict=True) if key]
+    return lambda: body.update(data="\n".join(lines))
+
+
+def _old_tool_settings(data: Map) -> Rewrite:
+    """Rewrite a tool's settings from version 2's {type, value} to bare values."""
+    settings = mapping(data, "tool_configurations")
+    slots = [(settings, name) for name in settings]
+    for parameter in mapping(data, "agent_parameters").values():
+        for tool in mappings(mapping(parameter).get("value")):
+            for key in ("settings", "parameters"):
+                slots += [(mapping(slot), "value") for slot in mapping(tool, key).values()]
+    wrapped = [(holder, key, holder[key]) for holder, key in slots if _is_wrapped(holder.get(key))]
+    for holder, _, setting in wrapped:
+        # An agent fills references anywhere in its parameters; a tool's settings are fixed.
+        written = holder is settings and REFERENCE.search(text(setting.get("value")))
+        if written or (setting["type"] == "variable" and setting.get("value")):
+            return "a setting that comes from a variable would have no value"
+    parameters = mapping(data, "tool_parameters")
+    values = {name: mapping(parameter).get("value") for name, parameter in parameters.items()}
+    for name, value in values.items():
+        if isinstance(value, dict | list) and parameters[name].get("type") == "constant":
+            return f'the parameter "{name}" would be refused, being a list or an object'
+
+    def change() -> None:
+        for holder, key, setting in wrapped:
+            holder[key] = setting.get("value")
+        for name, value in values.items():
+            if value is None:  # newer releases skip it, and older ones refuse it
+                parameters.pop(name, None)
+        data.pop("tool_node_version", None)
+        data.pop("version", None)
+
+    return change
+
+
+def _is_wrapped(setting: Any) -> bool:
+    return mapping(setting).get("type") in ("constant", "mixed", "variable")

@@ -1,15 +1,13 @@
 """Which nodes run, and in what order."""
 
+import re
 from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 
 from promptward.integrations.dify.export import Edge, Export, Node, by_key, mappings, text
 
 CONTAINERS = ("iteration", "loop")
-
-
-def is_root(node: Node) -> bool:
-    return node.kind in ("start", "datasource") or node.kind.startswith("trigger-")
+_ROOT = re.compile("start|datasource|trigger-.*", re.DOTALL)
 
 
 def branches(node: Node) -> set[str]:
@@ -28,6 +26,8 @@ def branches(node: Node) -> set[str]:
 
 
 class Flow:
+    """The graph as a run follows it: `live` nodes can be reached, `broken` edges cannot be used."""
+
     def __init__(self, export: Export) -> None:
         nodes = self._nodes = export.nodes
         handles = {id_: branches(node) for id_, node in nodes.items()}
@@ -36,7 +36,7 @@ class Flow:
         for edge in export.edges:
             whole = edge.target in nodes and edge.handle in handles.get(edge.source, ())
             (self.leaving[edge.source] if whole else self.broken).append(edge)
-        self.roots = [node for node in nodes.values() if is_root(node)]
+        self.roots = [node for node in nodes.values() if _ROOT.fullmatch(node.kind)]
         earlier: dict[str, list[str]] = {node.id: [] for node in self.roots}
         waiting = list(earlier)
         while waiting:
@@ -56,20 +56,17 @@ class Flow:
         for id_ in order:
             for other in earlier[id_]:
                 self._before[id_] |= self._before[other] | 1 << self._index[other]
-        self.forks = [
-            (node, arms) for node in self.live.values() for arms in self._parallel_arms(node)
-        ]
+        self.forks: list[tuple[Node, set[str]]] = []  # a node, and the nodes it starts together
+        for node in self.live.values():
+            arms = defaultdict(set)
+            for edge in self.leaving[node.id]:
+                arms[edge.handle].add(edge.target)
+            self.forks += [(node, targets) for targets in arms.values() if len(targets) > 1]
 
     def _next(self, id_: str) -> list[str]:
-        node = self._nodes[id_]
+        node, targets = self._nodes[id_], [edge.target for edge in self.leaving[id_]]
         inner = text(node.data.get("start_node_id")) if node.kind in CONTAINERS else ""
-        return [edge.target for edge in self.leaving[id_]] + [inner] * (inner in self._nodes)
-
-    def _parallel_arms(self, node: Node) -> list[set[str]]:
-        arms = defaultdict(set)
-        for edge in self.leaving[node.id]:
-            arms[edge.handle].add(edge.target)
-        return [targets for targets in arms.values() if len(targets) > 1]
+        return [*targets, inner] if inner in self._nodes else targets
 
     def precedes(self, first: str, second: str) -> bool:
         """Whether a path leads from one live node to another. Ask only where there is no cycle."""
@@ -77,7 +74,7 @@ class Flow:
 
     def side_by_side(self, one: str, other: str) -> bool:
         """Whether one run may hold both, on parallel arms."""
-        return any(
-            all(any(arm == id_ or self.precedes(arm, id_) for arm in arms) for id_ in (one, other))
-            for _, arms in self.forks
-        )
+        return any(self._on(arms, one) and self._on(arms, other) for _, arms in self.forks)
+
+    def _on(self, arms: set[str], id_: str) -> bool:
+        return any(arm == id_ or self.precedes(arm, id_) for arm in arms)

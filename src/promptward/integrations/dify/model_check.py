@@ -7,8 +7,15 @@ from collections.abc import Iterator
 from promptward.core.errors import NOWHERE
 from promptward.core.inspection import Remark
 from promptward.files.nodes import Map, place
-from promptward.integrations.dify.edge_check import Judged
-from promptward.integrations.dify.export import Export, Node, by_key, mapping, mappings, text
+from promptward.integrations.dify.export import (
+    Export,
+    Judged,
+    Node,
+    by_key,
+    mapping,
+    mappings,
+    text,
+)
 from promptward.integrations.dify.flow import Flow
 from promptward.integrations.dify.references import (
     CONTEXT,
@@ -21,13 +28,15 @@ from promptward.integrations.dify.references import (
 FORM_VARIABLE = re.compile(r"\{\{([A-Za-z_]\w{0,29}|#context#|#query#|#histories#)\}\}", re.ASCII)
 
 _QUERY, _RETRIEVAL = "sys.query", "knowledge-retrieval"
+_NO_CONTEXT = f"the context never reaches the model: the prompt lacks {CONTEXT}."
 
 
 def model_problems(export: Export, flow: Flow) -> Iterator[Judged]:
+    """Yield problems with each node's model and prompt, and with what reaches them."""
     readers = _readers(export, flow)
     for node in flow.live.values():
         chooses = node.kind in MODEL_NODES and node.kind != "agent"
-        if chooses and not mapping(node.data.get("model")).get("name"):
+        if chooses and not mapping(node.data, "model").get("name"):
             yield True, node.remark("no-model", "no model is chosen.")
         if node.kind == "llm":
             yield from _prompt(node, export)
@@ -38,16 +47,14 @@ def model_problems(export: Export, flow: Flow) -> Iterator[Judged]:
 
 
 def _prompt(node: Node, export: Export) -> Iterator[Judged]:
-    context, written = mapping(node.data.get("context")), wording(node)
-    chosen = context.get("enabled") and context.get("variable_selector")
+    chosen, written = node.has_context, wording(node)
     at = place(node.data, "context", node.data.where)
     if chosen and CONTEXT not in written:
-        problem = f"the context never reaches the model: the prompt lacks {CONTEXT}."
-        yield False, node.remark("unused-context", problem, at)
+        yield False, node.remark("unused-context", _NO_CONTEXT, at)
     if CONTEXT in written and not chosen:
         problem = f"the prompt has {CONTEXT}, but no context is chosen, so it stays empty."
         yield False, node.remark("empty-context", problem, at)
-    sees = mapping(node.data.get("vision")).get("enabled")
+    sees = mapping(node.data, "vision").get("enabled")
     if not (written.strip() or sees or _remembers(node, export)):
         yield True, node.remark("empty-prompt", "the prompt is empty, and no query is added to it.")
 
@@ -66,16 +73,16 @@ def _readers(export: Export, flow: Flow) -> dict[str, set[str]]:
             readers[name].add(node.id)
             if node.kind == "assigner" and name.startswith("conversation."):
                 readers[node.id].add(name)  # it may be the one that is written
-        template = mapping(node.data.get("memory")).get("query_prompt_template")
+        template = mapping(node.data, "memory").get("query_prompt_template")
         if _remembers(node, export) and not template:
             readers[_QUERY].add(node.id)
-        if mapping(node.data.get("vision")).get("enabled"):
+        if mapping(node.data, "vision").get("enabled"):
             readers["sys.files"].add(node.id)
     return readers
 
 
 def _reached(sources: list[str], readers: dict[str, set[str]], flow: Flow) -> set[str]:
-    """A search passes on documents, not the question."""
+    """Return all that the sources' values flow into. A search does not pass its query on."""
     found, waiting = set(sources), list(sources)
     while waiting:
         for reader in readers[waiting.pop()] - found:
@@ -107,10 +114,10 @@ def basic_messages(settings: Map) -> list[tuple[str, str]]:
     """The role and text of each message of an app that has no graph."""
     if settings.get("prompt_type") != "advanced":
         return [("system", text(settings.get("pre_prompt")))]
-    if mapping(settings.get("model")).get("mode") == "completion":
-        prompt = mapping(mapping(settings.get("completion_prompt_config")).get("prompt"))
+    if mapping(settings, "model").get("mode") == "completion":
+        prompt = mapping(settings, "completion_prompt_config", "prompt")
         return [("user", text(prompt.get("text")))]
-    written = mappings(mapping(settings.get("chat_prompt_config")).get("prompt"))
+    written = mappings(mapping(settings, "chat_prompt_config").get("prompt"))
     return [(text(each.get("role")), text(each.get("text"))) for each in written]
 
 
@@ -121,13 +128,14 @@ def form(settings: Map) -> dict[str, Map]:
 
 
 def has_knowledge(settings: Map) -> bool:
-    return bool(mapping(mapping(settings.get("dataset_configs")).get("datasets")).get("datasets"))
+    return bool(mapping(settings, "dataset_configs", "datasets").get("datasets"))
 
 
 def basic_problems(export: Export) -> Iterator[Judged]:
+    """Yield problems with the prompt and model of an app that has no graph."""
     settings, inputs = export.settings, form(export.settings)
     written = "\n".join(message for _, message in basic_messages(settings))
-    named, model = dict.fromkeys(FORM_VARIABLE.findall(written)), mapping(settings.get("model"))
+    named, model = dict.fromkeys(FORM_VARIABLE.findall(written)), mapping(settings, "model")
     advanced = settings.get("prompt_type") == "advanced"
     at = place(settings, "prompt_type" if advanced else "pre_prompt", NOWHERE)
     if not model.get("name"):
@@ -137,8 +145,7 @@ def basic_problems(export: Export) -> Iterator[Judged]:
             problem = f"{{{{{name}}}}} is not among the inputs: the model reads it as it stands."
             yield False, Remark("missing-variable", problem, at)
     if advanced and has_knowledge(settings) and CONTEXT not in written:
-        problem = f"the context never reaches the model: the prompt lacks {CONTEXT}."
-        yield False, Remark("unused-context", problem, at)
+        yield False, Remark("unused-context", _NO_CONTEXT, at)
     if export.mode != "completion":
         if advanced and model.get("mode") == "completion" and "#query#" not in named:
             problem = "the user's query never reaches the model: the prompt lacks {{#query#}}."

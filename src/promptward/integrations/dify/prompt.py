@@ -2,6 +2,9 @@
 
 import json
 import re
+from collections import Counter
+from collections.abc import Callable
+from keyword import iskeyword
 from pathlib import Path
 from typing import Any
 
@@ -33,17 +36,18 @@ from promptward.integrations.dify.model_check import (
     form,
     has_knowledge,
 )
-from promptward.integrations.dify.placeholders import (
-    Placeholders,
-    filled,
-    form_field,
+from promptward.integrations.dify.references import (
+    MODEL_NODES,
+    REFERENCE,
+    messages,
+    origin,
+    references,
+    text_key,
 )
-from promptward.integrations.dify.references import MODEL_NODES, messages, references, text_key
+from promptward.integrations.dify.secrets import find_secrets
 
 Said = list[tuple[str, str]]  # each message's role and template
 
-# Dify's own wording around these nodes' instructions is not in the export.
-_APPROXIMATE = "approximate"
 _CLASSIFY = "Put the user's message in one of these classes. Reply with the class alone."
 _EXTRACT = "Extract these parameters from the user's message. Reply with a JSON object alone."
 _KNOWLEDGE = "{% if context %}<context>\n{{ context }}\n</context>\n\n{% endif %}"
@@ -53,9 +57,13 @@ _EXPORT_HOLDS = (
     r"""(?m)^(?:app:| *\{? ?"app":)""",
     r"""(?m)^(?:workflow|model_config|agent):|"(?:graph|model_config)":""",
 )
+_IN_NODE = re.compile(rf"\{{\{{#(?:context|histories)#\}}\}}|{REFERENCE.pattern}", re.ASCII)
+_RESERVED = ("vars", "true", "false", "none", "self", "loop")
+_NOTHING, _CONTEXT = '""', 'context | default("")'
 
 
 def read(path: Path, part: str, named_at: Where) -> Prompt | None:
+    """Return the prompt of the node `part`, or None if the file is not a Dify export."""
     written = read_text(path, named_at=named_at)
     if not all(re.search(sign, written) for sign in _EXPORT_HOLDS):
         return None
@@ -71,7 +79,7 @@ def read(path: Path, part: str, named_at: Where) -> Prompt | None:
 
 
 def find_node(export: Export, part: str) -> Node:
-    """By its id or its title. With no `part`, the only LLM node."""
+    """Return the node with this id or title; with no `part`, the only LLM node."""
     file = Where(export.document.where.file)
     usable = [node for node in export.nodes.values() if node.kind in MODEL_NODES]
     if part in export.nodes:
@@ -94,16 +102,15 @@ def find_node(export: Export, part: str) -> Node:
 def _of_node(export: Export, node: Node, at: Where) -> Prompt:
     data = node.data
     memory = mapping(data.get("memory") if export.mode == "advanced-chat" else None)
-    if node.kind == "llm":
-        schema = mapping(data.get("structured_output")).get("schema")
-        prompt = _prompt(_llm_messages(export, node, memory), bool(memory), at)
-        shape = plain(mapping(schema)) if data.get("structured_output_enabled") else None
-        prompt = structs.replace(prompt, schema=shape or None)
-    else:
-        prompt = _prompt(_instructed(export, node), bool(memory), at)
-        prompt = structs.replace(prompt, version=_APPROXIMATE)
-    chosen = mapping(mapping(data.get("agent_parameters")).get("model")).get("value")
-    window = mapping(memory.get("window"))
+    said = _llm_messages(export, node, memory) if node.kind == "llm" else _instructed(export, node)
+    prompt = _prompt(said, bool(memory), at)
+    if node.kind != "llm":  # Dify's own wording around the instruction is not in the export
+        prompt = structs.replace(prompt, version="approximate")
+    elif data.get("structured_output_enabled"):
+        schema = plain(mapping(data, "structured_output", "schema"))
+        prompt = structs.replace(prompt, schema=schema or None)
+    chosen = mapping(data, "agent_parameters", "model").get("value")
+    window = mapping(memory, "window")
     if window.get("enabled") and text(window.get("size")).isdecimal() and prompt.script:
         examples = sum(line.role == "user" for line in prompt.script.lines)
         kept = Truncation(max_turns=int(window["size"]), keep_first=examples)
@@ -114,8 +121,8 @@ def _of_node(export: Export, node: Node, at: Where) -> Prompt:
 def _llm_messages(export: Export, node: Node, memory: Map) -> Said:
     query = text(memory.get("query_prompt_template")) or ("{{#sys.query#}}" if memory else "")
     read = [each.selector for each in references(node) if each.needed and not each.is_context]
-    names = Placeholders(export, node, read + [("sys", "query")] * bool(memory))
-    bound = by_key(mapping(node.data.get("prompt_config")).get("jinja2_variables"), "variable")
+    names = _Placeholders(export, node, [*read, ("sys", "query")] if memory else read)
+    bound = by_key(mapping(node.data, "prompt_config").get("jinja2_variables"), "variable")
     said = []
     for message in messages(node):
         written = text(message.get(text_key(message)))
@@ -134,20 +141,19 @@ def _llm_messages(export: Export, node: Node, memory: Map) -> Said:
 
 
 def _instructed(export: Export, node: Node) -> Said:
+    """Return approximate messages for an agent, a classifier or an extractor."""
     data = node.data
-    names = Placeholders(export, node, [("sys", "query")])
     if node.kind == "agent":
-        names = Placeholders(export, node, [each.selector for each in references(node)])
-        given = mapping(data.get("agent_parameters"))
-        told, asked = (text(mapping(given.get(k)).get("value")) for k in ("instruction", "query"))
+        names = _Placeholders(export, node, [each.selector for each in references(node)])
+        given = mapping(data, "agent_parameters")
+        told, asked = (text(mapping(given, k).get("value")) for k in ("instruction", "query"))
         return [("system", names.fill(told)), ("user", names.fill(asked) or "{{ input }}")]
     if node.kind == "question-classifier":
-        task, choices = (
-            _CLASSIFY,
-            [text(each.get("name")) for each in mappings(data.get("classes"))],
-        )
+        task = _CLASSIFY
+        choices = [text(each.get("name")) for each in mappings(data.get("classes"))]
     else:
         task, choices = _EXTRACT, list(map(_parameter, mappings(data.get("parameters"))))
+    names = _Placeholders(export, node, [("sys", "query")])
     lines = [task, *(f"- {choice}" for choice in choices), "", text(data.get("instruction"))]
     return [("system", names.fill("\n".join(lines).strip())), ("user", "{{ input }}")]
 
@@ -155,9 +161,8 @@ def _instructed(export: Export, node: Node) -> Said:
 def _parameter(parameter: Map) -> str:
     facts = [text(parameter.get("type")), *map(text, items(parameter.get("options")))]
     facts += ["required"] if parameter.get("required") else []
-    return (
-        f"{text(parameter.get('name'))} ({', '.join(facts)}): {text(parameter.get('description'))}"
-    )
+    name, description = text(parameter.get("name")), text(parameter.get("description"))
+    return f"{name} ({', '.join(facts)}): {description}"
 
 
 def _of_basic_app(export: Export, at: Where) -> Prompt:
@@ -168,17 +173,17 @@ def _of_basic_app(export: Export, at: Where) -> Prompt:
 
     def expression(name: str) -> str:
         if name in inputs:
-            return form_field(name, inputs[name], sole)
-        built_in = {"#query#": "input", "#context#": 'context | default("")'}
-        return (built_in | {"#histories#": '""'}).get(name, "")
+            return _form_field(name, inputs[name], sole)
+        built_in = {"#query#": "input", "#context#": _CONTEXT, "#histories#": _NOTHING}
+        return built_in.get(name, "")
 
-    said = [(role, filled(message, FORM_VARIABLE, expression)) for role, message in written]
+    said = [(role, _filled(message, FORM_VARIABLE, expression)) for role, message in written]
     if settings.get("prompt_type") != "advanced":
         knowledge = _KNOWLEDGE if has_knowledge(settings) else ""
         said = [("system" if chat else "user", knowledge + said[0][1])]
     if chat and "#query#" not in named:
         said.append(("user", "{{ input }}"))
-    return structs.replace(_prompt(said, chat, at), model=_model(mapping(settings.get("model"))))
+    return structs.replace(_prompt(said, chat, at), model=_model(mapping(settings, "model")))
 
 
 def _prompt(said: Said, remembers: bool, at: Where) -> Prompt:
@@ -192,8 +197,8 @@ def _prompt(said: Said, remembers: bool, at: Where) -> Prompt:
 
 
 def _model(model: Map) -> Model:
-    """The endpoint is the suite's: an export names a provider, never its address."""
-    given: dict[str, Any] = plain(mapping(model.get("completion_params")))
+    """Return a node's model name and parameters. The endpoint is left to the suite."""
+    given: dict[str, Any] = plain(mapping(model, "completion_params"))
     given = {key: value for key, value in given.items() if value not in (None, "", [])}
     schema, kind = given.pop("json_schema", None), given.pop("response_format", None)
     own = {key: given.pop(key) for key in PARAMETERS if key in given}
@@ -207,3 +212,83 @@ def _model(model: Map) -> Model:
                 raise InputError('"json_schema" is not JSON.', model.where) from None
     name = text(model.get("name") or model.get("model")) or None
     return convert(own | {"name": name, "extra": given}, Model, "the model", model.where)
+
+
+def _literal(written: str) -> str:
+    return re.sub(r"\{(?=[{%#]|\Z)", '{{ "{" }}', written)
+
+
+def _filled(written: str, pattern: re.Pattern[str], expression: Callable[[str], str]) -> str:
+    """Return `written` as Jinja. `expression` translates a name, or gives "" to keep it as text."""
+    pieces, done = [], 0
+    for found in pattern.finditer(written):
+        if value := expression(found[0].strip("{}")):
+            pieces += [_literal(written[done : found.start()])]
+            pieces += [f"{{{{ {value} }}}}"] if value != _NOTHING else []
+            done = found.end()
+    return "".join([*pieces, _literal(written[done:])])
+
+
+def _variable(name: str) -> str:
+    plain = name.isidentifier() and not iskeyword(name) and name not in _RESERVED
+    return name if plain else f"vars[{_constant(name)}]"
+
+
+def _form_field(name: str, field: Map, is_input: bool) -> str:
+    if is_input:
+        return f"{_variable(name)} | default(input)"
+    if field.get("required") and not text(field.get("default")):
+        return _variable(name)
+    return f"{_variable(name)} | default({_constant(text(field.get('default')))})"
+
+
+def _constant(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+class _Placeholders:
+    """Turns one node's variables into Jinja. `read` is every selector that its prompt names."""
+
+    def __init__(self, export: Export, node: Node, read: list[tuple[str, ...]]) -> None:
+        self._export = export
+        self._has_context = node.has_context
+        self._secrets = {secret.value for secret in find_secrets(export)}
+        self._titles = Counter(other.title for other in export.nodes.values())
+        free = set()  # what only a case can give; `input` stands for it if there is just one
+        for selector in filter(None, map(origin, read)):
+            source = export.nodes.get(selector[0])
+            if source.kind != "knowledge-retrieval" if source else selector == ("sys", "query"):
+                free.add(selector)
+        self._input = free.pop() if len(free) == 1 else None
+
+    def fill(self, written: str) -> str:
+        return _filled(written, _IN_NODE, self._named)
+
+    def _named(self, name: str) -> str:
+        if name == "#context#" and self._has_context:
+            return _CONTEXT
+        return self.expression(tuple(name.strip("#").split("."))) if "." in name else _NOTHING
+
+    def expression(self, selector: tuple[str, ...]) -> str:
+        if len(selector := origin(selector)) < 2:
+            return _NOTHING
+        scope, name = selector[0], "_".join(selector[1:])
+        if scope == "sys":
+            return {"query": "input", "files": _NOTHING}.get(name) or _variable(name)
+        if scope in ("env", "conversation"):
+            value = self._export.variables(scope).get(name, mapping(None))
+            initial = value.get("value")
+            written = initial if isinstance(initial, str) else _constant(initial)
+            leaks = any(secret in written for secret in self._secrets)
+            if initial is None or value.get("value_type") == "secret" or leaks:
+                return _variable(name)
+            return f"{_variable(name)} | default({_constant(written)})"
+        source = self._export.nodes.get(scope)
+        if source and source.kind == "knowledge-retrieval":
+            return _CONTEXT
+        if source and source.kind == "start":
+            field = by_key(source.data.get("variables"), "variable").get(selector[1])
+            return _form_field(name, field, selector == self._input) if field else _variable(name)
+        own = source.title if source and self._titles[source.title] == 1 else ""
+        name = re.sub(r"\W+", "_", f"{own or f'node_{scope}'}_{name}").strip("_")
+        return _variable(name) + (" | default(input)" if selector == self._input else "")

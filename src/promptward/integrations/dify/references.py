@@ -6,54 +6,18 @@ from dataclasses import dataclass, replace
 
 from promptward.core.errors import NOWHERE, Where
 from promptward.files.nodes import Map, place
-from promptward.integrations.dify.export import (
-    Node,
-    by_key,
-    items,
-    mapping,
-    mappings,
-    text,
-    within,
-)
+from promptward.integrations.dify.export import Node, by_key, items, mapping, mappings, text, within
+from promptward.integrations.dify.releases import NODES
 
 REFERENCE = re.compile(r"\{\{#(\w{1,50}(?:\.[A-Za-z_]\w{0,29}){1,10})#\}\}", re.ASCII)
 CONTEXT = "{{#context#}}"
 MODEL_NODES = ("llm", "question-classifier", "parameter-extractor", "agent")
 
-# The key of the one selector that a kind of node works on.
-_SUBJECTS = {
-    "question-classifier": "query_variable_selector",
-    "knowledge-retrieval": "query_variable_selector",
-    "parameter-extractor": "query",
-    "document-extractor": "variable_selector",
-    "list-operator": "variable",
-    "iteration": "iterator_selector",
-}
-_OUTPUTS = {
-    "llm": "text usage finish_reason reasoning_content files",
-    "answer": "answer files",
-    "if-else": "result selected_case_id",
-    "question-classifier": "class_name class_id class_label usage",
-    "knowledge-retrieval": "result",
-    "template-transform": "output",
-    "http-request": "body status_code headers files",
-    "document-extractor": "text",
-    "list-operator": "result first_record last_record",
-    "iteration": "output item index",
-    "variable-aggregator": "output",
-    "variable-assigner": "output",
-    "parameter-extractor": "__is_success __reason __usage",
-    "loop": "index loop_round",
-    "tool": "text files json",
-    "agent": "text files json usage",
-    "start": "",
-    "code": "",
-    "assigner": "",
-}
-
 
 @dataclass(frozen=True)
 class Reference:
+    """One place where a node reads a variable."""
+
     selector: tuple[str, ...]  # empty if the author chose none
     where: Where
     needed: bool = True  # else the node does its work without it
@@ -68,14 +32,14 @@ def is_aggregator(node: Node) -> bool:
 
 
 def outputs(node: Node) -> set[str] | None:
-    """None where the export does not say."""
-    if node.kind not in _OUTPUTS:
+    """Return the names of a node's outputs, or None if they are not known."""
+    if "outputs" not in NODES.get(node.kind, {}):
         return None
-    data, names = node.data, set(_OUTPUTS[node.kind].split())
+    data, names = node.data, set(NODES[node.kind]["outputs"])
     if node.kind == "start":
         names |= set(by_key(data.get("variables"), "variable"))
     if node.kind == "code":
-        names |= set(mapping(data.get("outputs"))) | set(by_key(data.get("outputs"), "variable"))
+        names |= set(mapping(data, "outputs")) | set(by_key(data.get("outputs"), "variable"))
     if data.get("structured_output_enabled"):
         names.add("structured_output")
     if data.get("error_strategy"):
@@ -84,18 +48,18 @@ def outputs(node: Node) -> set[str] | None:
         by_key(data.get("parameters"), "name"),
         by_key(data.get("loop_variables"), "label"),
         by_key(_groups(data), "group_name"),
-        mapping(mapping(data.get("output_schema")).get("properties")),
+        mapping(data, "output_schema", "properties"),
     )
 
 
 def messages(node: Node) -> list[Map]:
-    """An LLM node's prompt. A completion model's is one message with no role."""
+    """Return an LLM node's messages. A completion model has one, with no role."""
     template = node.data.get("prompt_template")
     return [template] if isinstance(template, Map) else mappings(template)
 
 
 def text_key(message: Map) -> str:
-    """The editor keeps the text of the edition that is switched off, too."""
+    """Return the key of the text in use: the editor keeps a plain and a Jinja edition."""
     return "jinja2_text" if message.get("edition_type") == "jinja2" else "text"
 
 
@@ -104,21 +68,20 @@ def wording(node: Node) -> str:
 
 
 def conditions(node: Node) -> list[Map]:
-    """An if-else keeps its old `conditions` beside the `cases` that replaced them."""
+    """Return the conditions in use. An if-else may keep stale ones beside its `cases`."""
     groups = mappings(node.data.get("cases")) or [node.data]
     found = [each for group in groups for each in mappings(group.get("conditions"))]
     return found + mappings(node.data.get("break_conditions"))
 
 
 def references(node: Node) -> list[Reference]:
-    """Those that a run reads. Exports are full of stale ones in settings that are off."""
+    """Return the variables that a node reads, leaving out settings that are switched off."""
     data, found = node.data, list(_of_kind(node))
-    if key := _SUBJECTS.get(node.kind):
+    if key := NODES.get(node.kind, {}).get("subject"):
         found.append(_selected(data, key, needed=not data.get("query_attachment_selector")))
-    if (vision := mapping(data.get("vision"))).get("enabled"):
-        settings = mapping(vision.get("configs"))
-        if settings.get("variable_selector"):
-            found.append(_selected(settings, "variable_selector", needed=False))
+    vision = mapping(data, "vision", "configs")
+    if mapping(data, "vision").get("enabled") and vision.get("variable_selector"):
+        found.append(_selected(vision, "variable_selector", needed=False))
     for condition in conditions(node):
         found += [_selected(condition, "variable_selector"), *_written(condition, "value")]
     return found
@@ -169,17 +132,18 @@ def _of_kind(node: Node) -> Iterator[Reference]:
 
 def _of_llm(node: Node) -> Iterator[Reference]:
     data = node.data
+    jinja = []
     for message in messages(node):
         if text_key(message) == "text":
             yield from _written(message, "text")
-    jinja = [text(m.get("jinja2_text")) for m in messages(node) if text_key(m) != "text"]
+        else:
+            jinja.append(text(message.get("jinja2_text")))
     if jinja:
-        bound = mapping(data.get("prompt_config")).get("jinja2_variables")
+        bound = mapping(data, "prompt_config").get("jinja2_variables")
         yield from _bound_in("\n".join(jinja), bound)
-    yield from _written(mapping(data.get("memory")), "query_prompt_template")
-    context = mapping(data.get("context"))
-    if context.get("enabled") and context.get("variable_selector") and CONTEXT in wording(node):
-        yield replace(_selected(context, "variable_selector"), is_context=True)
+    yield from _written(mapping(data, "memory"), "query_prompt_template")
+    if node.has_context and CONTEXT in wording(node):
+        yield replace(_selected(data["context"], "variable_selector"), is_context=True)
 
 
 def _of_assigner(data: Map) -> Iterator[Reference]:
@@ -197,9 +161,9 @@ def _of_assigner(data: Map) -> Iterator[Reference]:
 def _of_request(data: Map) -> Iterator[Reference]:
     for key in ("url", "headers", "params"):
         yield from _written(data, key)
-    if (authorization := mapping(data.get("authorization"))).get("type") == "api-key":
-        yield from _written(mapping(authorization.get("config")), "api_key")
-    if (body := mapping(data.get("body"))).get("type") != "none":
+    if (authorization := mapping(data, "authorization")).get("type") == "api-key":
+        yield from _written(mapping(authorization, "config"), "api_key")
+    if (body := mapping(data, "body")).get("type") != "none":
         yield from _written(body, "data")
         for part in mappings(body.get("data")):
             if part.get("type") == "file":
@@ -209,7 +173,7 @@ def _of_request(data: Map) -> Iterator[Reference]:
 
 
 def _groups(data: Map) -> list[Map]:
-    settings = mapping(data.get("advanced_settings"))
+    settings = mapping(data, "advanced_settings")
     return mappings(settings.get("groups")) if settings.get("group_enabled") else []
 
 
@@ -220,7 +184,7 @@ def _bound_in(template: str, bound: object) -> Iterator[Reference]:
 
 
 def _selector(value: object) -> tuple[str, ...]:
-    """`[start, "sys.query"]` is an old spelling of `[start, sys, query]`."""
+    """Return a selector's parts. `[start, "sys.query"]` is an old `[start, sys, query]`."""
     return tuple(part for each in items(value) for part in text(each).split(".") if part)
 
 
@@ -234,5 +198,5 @@ def _written(holder: Map, key: str) -> list[Reference]:
 
 
 def origin(selector: tuple[str, ...]) -> tuple[str, ...]:
-    """A system variable has one name, though the start node passes it on as its own."""
+    """Return the selector without a start node that only passes a system variable on."""
     return selector[1:] if selector[1:2] == ("sys",) and len(selector) > 2 else selector

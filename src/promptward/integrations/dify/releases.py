@@ -1,41 +1,29 @@
-"""Dify's releases, and the DSL version that each writes."""
+"""Dify's releases, and what facts.toml says of each."""
 
 import re
+import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 
 from promptward.core.errors import InputError
 
 Version = tuple[int, ...]
 
-# The first and the last release of each DSL version.
-_RELEASES = {
-    "0.1.0": ("0.6.0", "0.6.16"),
-    "0.1.1": ("0.7.0", "0.7.3"),
-    "0.1.2": ("0.8.0", "0.10.2"),
-    "0.1.3": ("0.11.0", "0.12.1"),
-    "0.1.4": ("0.13.0", "0.14.1"),
-    "0.1.5": ("0.14.2", "1.2.0"),
-    "0.2.0": ("1.3.0", "1.3.1"),
-    "0.3.0": ("1.4.0", "1.6.0"),
-    "0.3.1": ("1.7.0", "1.7.2"),
-    "0.4.0": ("1.8.0", "1.9.2"),
-    "0.5.0": ("1.10.0", "1.12.1"),
-    "0.6.0": ("1.13.0", "1.15.0"),
-    "0.7.0": ("1.16.0", "1.18.0"),
-}
+FACTS = tomllib.loads(Path(__file__).with_name("facts.toml").read_text(encoding="utf-8"))
+NODES, _RELEASES = FACTS["nodes"], FACTS["releases"]
 NEWEST_DSL = list(_RELEASES)[-1]
 
 _NUMBER = r"v?(\d{1,6})\.(\d{1,6})(?:\.(\d{1,6}))?(?:[-+.]?[a-z][\w.]*)?"
 
 
 def version(written: str) -> Version:
-    """Empty if `written` is no version."""
+    """Return a version's three numbers, or () if `written` is not a version."""
     found = re.fullmatch(_NUMBER, written.strip().lower())
     return tuple(int(part or 0) for part in found.groups()) if found else ()
 
 
 @dataclass(frozen=True)
-class Server:
+class DifyServer:
     """The Dify that is to run an export: one release, or any that writes one DSL version."""
 
     dsl: str
@@ -44,16 +32,17 @@ class Server:
     name: str
 
 
-def writing(dsl: str) -> Server | None:
-    known = next((key for key in _RELEASES if version(key) == version(dsl)), None)
-    if not known:
-        return None
-    first, last = _RELEASES[known]
-    return Server(known, version(first), version(last), f"DSL {known} (Dify {first} to {last})")
+def writing(dsl: str) -> DifyServer | None:
+    """Return the releases that write a DSL version, or None if it is not known."""
+    for known, (first, last) in _RELEASES.items():
+        if version(known) == version(dsl):
+            name = f"DSL {known} (Dify {first} to {last})"
+            return DifyServer(known, version(first), version(last), name)
+    return None
 
 
-def find_server(written: str) -> Server:
-    """A number that could be both is a DSL version, unless `dify-` comes first."""
+def find_server(written: str) -> DifyServer:
+    """Read a DSL version or a release. One that could be both needs `dify-` to be a release."""
     kind, number = re.findall(r"^(dify|dsl|)[-: ]?(.*)", written.strip().lower())[0]
     if kind != "dify" and (server := writing(number)):
         return server
@@ -65,4 +54,4 @@ def find_server(written: str) -> Server:
             f'unknown version "{written}". Give a Dify release from {oldest} to {newest}, '
             f"or a DSL version: {', '.join(_RELEASES)}."
         )
-    return Server(begun[-1], release, release, f"Dify {'.'.join(map(str, release))}")
+    return DifyServer(begun[-1], release, release, f"Dify {'.'.join(map(str, release))}")

@@ -14,6 +14,8 @@ _SHORTEST = 6
 
 @dataclass(frozen=True)
 class Secret:
+    """A key or password, and where in the export it stands."""
+
     value: str
     what: str
     where: Where
@@ -21,6 +23,7 @@ class Secret:
 
 
 def find_secrets(export: Export) -> list[Secret]:
+    """Return what looks like a secret in the app's variables and anywhere in its document."""
     found: dict[tuple[str, Where], Secret] = {}
 
     def add(value: str, what: str, where: Where, part: str = "") -> None:

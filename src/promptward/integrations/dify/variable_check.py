@@ -6,8 +6,7 @@ import warnings
 from collections.abc import Iterator
 
 from promptward.core.errors import nearest
-from promptward.integrations.dify.edge_check import Judged
-from promptward.integrations.dify.export import Export, Node, by_key, mapping, text
+from promptward.integrations.dify.export import Export, Judged, Node, by_key, mapping, text
 from promptward.integrations.dify.flow import Flow
 from promptward.integrations.dify.references import (
     REFERENCE,
@@ -31,12 +30,12 @@ _BUILT_IN = ("{{#context#}}", "{{#histories#}}")
 
 
 def variable_problems(export: Export, flow: Flow) -> Iterator[Judged]:
+    """Yield a problem for each variable that a live node reads and will not get."""
     system = _SYSTEM | (_CHAT_ONLY if export.mode == "advanced-chat" else set())
     given = {id_: outputs(node) for id_, node in export.nodes.items()} | {"sys": system}
     given |= {scope: set(export.variables(scope)) for scope in ("env", "conversation")}
     for node in flow.live.values():
-        read = references(node)
-        found = [(r, _problem(node, r, given, export, flow)) for r in read]
+        found = [(read, _problem(node, read, given, export, flow)) for read in references(node)]
         # An aggregator takes the first of its variables that is there, so needs just one.
         starved = is_aggregator(node) and all(p and p[0] for _, p in found)
         for reference, problem in found:
@@ -51,6 +50,7 @@ def variable_problems(export: Export, flow: Flow) -> Iterator[Judged]:
 def _problem(
     node: Node, reference: Reference, given: dict[str, set[str] | None], export: Export, flow: Flow
 ) -> tuple[bool, str] | None:
+    """Return whether a reference surely fails and why, or None if it is sound."""
     if len(reference.selector) < 2:
         return True, "no variable is chosen here."
     scope, name, *path = origin(reference.selector)
@@ -60,7 +60,7 @@ def _problem(
     if (names := given[scope]) is not None and name not in names:
         if scope == "sys" and name in _CHAT_ONLY:
             # A node copied from a chatflow keeps its memory, which a workflow's editor hides.
-            hidden = reference.where.line in mapping(node.data.get("memory")).lines.values()
+            hidden = reference.where.line in mapping(node.data, "memory").lines.values()
             return not hidden, f"{reads} only a chatflow has that."
         meant = nearest(name, names) if len(names) < 200 else None
         hint = f' Did you mean "{meant}"?' if meant else ""
@@ -70,8 +70,8 @@ def _problem(
     if not source:
         return None
     if name == "structured_output" and path:
-        schema = mapping(mapping(source.data.get(name)).get("schema"))
-        if (fields := mapping(schema.get("properties"))) and path[0] not in fields:
+        schema = mapping(source.data, name, "schema")
+        if (fields := mapping(schema, "properties")) and path[0] not in fields:
             return True, f'{reads} the schema of {source.name} has no "{path[0]}".'
     return _order(node, source, flow, reads)
 
@@ -92,7 +92,7 @@ def _order(node: Node, source: Node, flow: Flow, reads: str) -> tuple[bool, str]
 
 
 def _arguments(node: Node) -> Iterator[Judged]:
-    """Dify calls a Python node's `main` with its variables by name. The code is only parsed."""
+    """Yield mismatches between a Python node's variables and its `main`, which is never run."""
     if node.data.get("code_language") != "python3":
         return
     try:
