@@ -54,7 +54,7 @@ _INTERRUPTED = 130
 
 
 def _report_crash(error: BaseException) -> None:
-    """Name only the error's type unless asked for more, since its text may hold a key."""
+    """Say that promptward crashed. The error's text may hold a key, so only its type is shown."""
     if os.environ.get("PROMPTWARD_TRACEBACK", "") not in ("", "0"):
         import traceback
 
@@ -106,7 +106,8 @@ class _Promptward(click.Group):
             from promptward.core.errors import unknown
 
             ctx.fail(unknown("command", cmd_name, self.list_commands(ctx)))
-        module = import_module(f"promptward.cli.{cmd_name}{'_' * iskeyword(cmd_name)}")
+        suffix = "_" if iskeyword(cmd_name) else ""
+        module = import_module(f"promptward.cli.{cmd_name}{suffix}")
         command: click.Command = module.command
         command.name = cmd_name
         _equip(command)
@@ -114,12 +115,11 @@ class _Promptward(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, group in COMMANDS.items():
-            if group:
-                with formatter.section(heading):
-                    formatter.write_dl([(name.ljust(8), text) for name, text in group.items()])
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(8), text) for name, text in group.items()])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
-        """From the table, so that no command is imported just to be named."""
+        """Complete a command's name from the table, without importing any command."""
         from click.shell_completion import CompletionItem
 
         listed = (item for group in COMMANDS.values() for item in group.items())
@@ -127,6 +127,7 @@ class _Promptward(click.Group):
         return names + click.Command.shell_complete(self, ctx, incomplete)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the subcommand, turning expected errors into a message and an exit code."""
         from promptward.core.errors import InputError, PromptwardError
         from promptward.core.text import printable
 

@@ -1,3 +1,5 @@
+"""The `accept` command."""
+
 import click
 
 from promptward.cli.flags import flag_of

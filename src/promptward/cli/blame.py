@@ -1,3 +1,5 @@
+"""The `blame` command."""
+
 from typing import Any
 
 import click

@@ -1,3 +1,5 @@
+"""The `compare` command."""
+
 from typing import Any
 
 import click

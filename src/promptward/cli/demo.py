@@ -1,3 +1,5 @@
+"""The `demo` command."""
+
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -59,7 +61,7 @@ def command(**files: str | None) -> None:
 
 
 def _offer_report(comparison: "Comparison") -> None:
-    """Only a person at a terminal is asked, and no file is written unless they agree."""
+    """Ask a person at a terminal whether to open the page; write it only if they agree."""
     from tempfile import mkdtemp
 
     from promptward.jobs.report import report

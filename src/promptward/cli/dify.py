@@ -1,3 +1,5 @@
+"""The `dify` command."""
+
 import sys
 from typing import TYPE_CHECKING, Any
 

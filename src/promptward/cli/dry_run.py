@@ -13,6 +13,7 @@ dry_run_flag = click.option(
 
 
 def dry_run(flags: dict[str, Any], job: Callable[..., Any] | None = None) -> NoReturn:
+    """Print the estimate for a command's flags, write it if --json is given, and exit 0."""
     from promptward.files.text import locate
     from promptward.files.writing import write_whole
     from promptward.jobs.estimate import estimate

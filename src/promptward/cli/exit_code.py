@@ -23,6 +23,7 @@ report_only_flag = click.option(
 
 
 def exit_code(result: Any) -> int:
+    """Return the result's exit code, as --strict and --report-only change it."""
     flags, code = click.get_current_context().meta, int(result.exit_code)
     strict = flags.get("strict") and getattr(result, "verdict", "") == "conditional"
     if flags.get("report_only") and (code or strict):

@@ -16,7 +16,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class CasesCommand(click.Command):
-    """Lets `--cases` take several files, as a shell's wildcard gives them, and keeps them safe."""
+    """A command whose --cases takes several files, and whose reports may not overwrite inputs."""
 
     several: tuple[str, ...] = ("--cases",)
 

@@ -1,3 +1,5 @@
+"""The `grow` command."""
+
 import sys
 from collections import Counter
 from typing import Any

@@ -1,3 +1,5 @@
+"""The `history` command."""
+
 import click
 
 from promptward.cli.flags import (

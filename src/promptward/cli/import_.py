@@ -1,6 +1,6 @@
+"""The `import` command."""
+
 import sys
-from fnmatch import fnmatch
-from pathlib import PurePath
 from typing import Any
 
 import click
@@ -12,15 +12,6 @@ from promptward.cli.flags import (
 )
 from promptward.cli.inspections import conclude, json_flag
 from promptward.core.options import LogOptions
-
-# The job for each kind of file: the first whose wildcard fits the name, in small letters.
-# It is called as `job(files, out, **flags)` with the flags that were given and that it names,
-# and its result has a `summary` in lines. It is an Inspection, or has `exit_code` and `warnings`.
-IMPORTS = {
-    "*.y*ml": "promptward.jobs.import_promptfoo:import_promptfoo",
-    "promptfooconfig*": "promptward.jobs.import_promptfoo:import_promptfoo",
-    "*": "promptward.jobs.import_log:import_log",
-}
 
 
 @click.command(cls=CasesCommand)
@@ -49,21 +40,11 @@ def command(files: tuple[str, ...], out: str | None, **flags: Any) -> None:
     promptward import app.log --pattern "Q: (?P<input>.*) A: (?P<output>.*)"
     promptward import promptfooconfig.yaml -o evals
     """
-    from inspect import Parameter, signature
-
     from promptward.core.inspection import Inspection
     from promptward.core.text import printable
-    from promptward.files.reference import load_reference
+    from promptward.jobs.importing import import_files
 
-    name = PurePath(files[0]).name.lower()
-    job = load_reference(next(job for kind, job in IMPORTS.items() if fnmatch(name, kind)))
-    given = {key: value for key, value in flags.items() if value not in (None, (), {})}
-    takes = signature(job).parameters
-    if all(parameter.kind != Parameter.VAR_KEYWORD for parameter in takes.values()):
-        given.pop("json", None)
-        for key in given.keys() - takes.keys():
-            raise click.UsageError(f"--{key.replace('_', '-')} does not apply to {files[0]}.")
-    imported = job(files, out, **given)
+    imported = import_files(files, out, flags)
     for line in imported.summary:
         click.echo(printable(line))
     if isinstance(imported, Inspection):

@@ -1,3 +1,5 @@
+"""The `init` command."""
+
 from pathlib import Path
 
 import click

@@ -22,7 +22,7 @@ json_flag = click.option(
 
 
 def conclude(inspection: "Inspection", json_file: str | None) -> NoReturn:
-    """Print it, write it if asked, and exit 1 for findings. An InputError has exited 2 by now."""
+    """Print an inspection, write its JSON if asked, and exit: 1 if it has findings."""
     from promptward.jobs.json_files import write_json
     from promptward.reports.inspection import print_inspection
 

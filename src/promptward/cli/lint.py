@@ -1,3 +1,5 @@
+"""The `lint` command."""
+
 import sys
 from collections import Counter
 from typing import TYPE_CHECKING, Any

@@ -1,3 +1,5 @@
+"""The `matrix` command."""
+
 import sys
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""The `mutate` command."""
+
 import re
 from typing import Any
 

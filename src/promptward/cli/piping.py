@@ -12,11 +12,13 @@ _TAKEN = "piped"
 
 
 def allow_piping(flag: click.Parameter) -> None:
+    """Let a report flag take "-" for standard output."""
     if flag.opts[0].removeprefix("--") in REPORTS and flag.metavar == "FILE":
         flag.type = _ReportFile(readable=False)
 
 
 def is_piped(kind: str) -> bool:
+    """Return whether this kind of report goes to standard output."""
     flag = click.get_current_context().meta.get(_TAKEN)
     return flag is not None and f"--{kind}" in flag.opts
 

@@ -1,3 +1,5 @@
+"""The `report` command."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,6 +56,7 @@ def open_screen() -> "Screen":
 
 
 def point_to(page: Path) -> None:
+    """Print a page's address, unless the page went to standard output."""
     if is_piped("html"):
         return
     screen = open_screen()

@@ -1,3 +1,5 @@
+"""The `review` command."""
+
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 

@@ -1,3 +1,5 @@
+"""The `sandbox` command."""
+
 import time
 from contextlib import suppress
 from typing import Any, get_args

@@ -1,3 +1,5 @@
+"""The `schema` command."""
+
 import json
 from pathlib import Path
 from typing import Any

@@ -1,3 +1,5 @@
+"""The `shadow` command."""
+
 from functools import partial
 from typing import Any
 

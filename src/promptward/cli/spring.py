@@ -1,3 +1,5 @@
+"""The `spring` command."""
+
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -80,7 +82,7 @@ def _print_profiles(inspection: "SpringInspection") -> None:
     }
     for profile in inspection.profiles:
         together = ",".join(profile.active) != profile.name
-        screen.line((profile.name, "bold"), f" ({', '.join(profile.active)})" * together)
+        screen.line((profile.name, "bold"), f" ({', '.join(profile.active)})" if together else "")
         for name, setting in (profile.prompts | profile.options).items():
             screen.line(
                 f"{name}: {excerpt(setting.value, 40)}",

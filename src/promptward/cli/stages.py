@@ -1,3 +1,5 @@
+"""The `stages` command."""
+
 import sys
 from typing import TYPE_CHECKING, Any
 

@@ -27,6 +27,6 @@ def write_flags(command: click.Command, ctx: click.Context, out: click.HelpForma
 
 
 def complete_path(flag: click.Parameter) -> None:
-    """Have the shell offer file names if one is taken. Reading it is still the job's task."""
+    """Have the shell complete file names for a flag that takes a path."""
     if flag.type is click.STRING and (flag.metavar or flag.name or "").upper().startswith(_PATHS):
         flag.type = click.Path(readable=False)

@@ -12,7 +12,7 @@ watch_flag = click.option(
 
 
 def watch(flags: dict[str, Any]) -> None:
-    """Each round is a new process, so that edited checks and providers are imported afresh."""
+    """Run the command again after each edit, in a new process so that code is loaded afresh."""
     import subprocess
 
     from promptward.core.text import listed, printable

@@ -15,6 +15,8 @@ from promptward.store.runs import Runs, read_run
 
 
 class Unused(Struct, frozen=True):
+    """The stored files that nothing needs any more."""
+
     runs: list[Path]
     comparisons: list[Path]
     recordings: list[Path]
@@ -61,6 +63,7 @@ def unused(store: Path, keep: int, cases: list[str], requests: list[Request]) ->
 
 
 def _keys(run: Run) -> set[str]:
+    """Return the recording keys of all the calls in a run."""
     return {
         request_key(call.model, call.request)
         for result in run.cases

@@ -20,10 +20,14 @@ from promptward.store.runs import Runs, read_run
 
 
 def summarize(run: Run) -> RunSummary:
+    """Return a run's row in the version table."""
     version, prompt, prompts = run.version, run.version.prompt, run.version.every_prompt
-    traces = [[s.trace for s in result.samples if s.answered] for result in run.cases]
-    seconds = [fmean(trace.latency for trace in case) for case in traces if case]
-    called = (call.model for case in traces for trace in case for call in trace.calls)
+    seconds, model = [], ""
+    for result in run.cases:
+        traces = [sample.trace for sample in result.samples if sample.answered]
+        if traces:
+            seconds.append(fmean(trace.latency for trace in traces))
+        model = model or next((trace.calls[0].model for trace in traces if trace.calls), "")
     return RunSummary(
         id=run.id,
         created=run.created,
@@ -32,7 +36,7 @@ def summarize(run: Run) -> RunSummary:
         wording=digest([each.wording() for each in prompts])[:7] if prompts else "",
         commit=version.commit,
         edited=version.edited,
-        model=next(called, "") or (prompt.model.name if prompt else "") or "",
+        model=model or (prompt.model.name if prompt else "") or "",
         mode=run.mode,
         group=run.group,
         cases=len(run.cases),
@@ -45,12 +49,12 @@ def summarize(run: Run) -> RunSummary:
 
 
 def version_table(store: Path, last: int | None = None) -> list[RunSummary]:
-    """Oldest first."""
+    """Return a row for each stored run, or the `last` few, oldest first."""
     return [summary for summary, _, _ in islice(_newest_first(store), last)][::-1]
 
 
 def case_record(store: Path, case: str, last: int | None = None) -> list[CaseRecord]:
-    """Oldest first, over the runs that hold the case."""
+    """Return how a case did in each run that holds it, oldest first."""
     records: list[CaseRecord] = []
     known: set[str] = set()
     for summary, run, comparison in _newest_first(store):
@@ -73,7 +77,7 @@ def case_record(store: Path, case: str, last: int | None = None) -> list[CaseRec
 
 
 def _newest_first(store: Path) -> Iterator[tuple[RunSummary, Run, Comparison | None]]:
-    """A baseline counts as a run: in a fresh clone it is the only one."""
+    """Yield each stored run and baseline with its summary and comparison, newest first."""
     accepted = {run.id: run for run in map(read_baseline, Baselines(store).paths())}
     paths = {path.stem: path for path in Runs(store).paths()}
     for run_id in sorted(paths.keys() | accepted.keys(), reverse=True):

@@ -43,6 +43,7 @@ def accept(
 
 
 def _doubts(run: Run, store: Path) -> Iterator[str]:
+    """Yield each reason why a run would make a poor baseline."""
     if broken := [r.id for r in run.cases if any(sample.failure for sample in r.samples)]:
         yield f"{counted(len(broken), 'case')} had errors ({listed(broken)})"
     if run.left_out:
@@ -54,6 +55,7 @@ def _doubts(run: Run, store: Path) -> Iterator[str]:
 
 
 def _edits(run: Run) -> Iterator[str]:
+    """Yield a reason for each of the run's prompt files that has changed since."""
     for prompt in run.version.every_prompt:
         with suppress(InputError):  # it came from a git revision, or has moved
             today = find_prompt(Path(file := prompt.system.where.file))

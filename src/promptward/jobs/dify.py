@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 
 class Staged(Struct, frozen=True):
+    """The result of `stage_dify`: the check of the export, then each stage that ran."""
+
     load: Changes
     stages: "list[Stage]"  # empty if the export did not load
 
@@ -114,6 +116,7 @@ def stage_dify(
 
 
 def _untested(export: Export, changes: list[Remark], parts: list[str]) -> list[Remark]:
+    """Return a warning for each changed node that the stages will not run."""
     tested = {find_node(export, part).name for part in parts if export.nodes}
     others = {change.part: change.where for change in changes if change.part not in {"", *tested}}
     problem = "it changed, and the next stages do not run it."
@@ -121,7 +124,7 @@ def _untested(export: Export, changes: list[Remark], parts: list[str]) -> list[R
 
 
 def _export_file(file: File) -> Path:
-    """An export is read whole, even if it is named with one of its nodes."""
+    """Return an export's path, without any #node after it."""
     return split_part(path_of(file))[0]
 
 
@@ -130,6 +133,7 @@ def _with_part(path: Path, part: str) -> str:
 
 
 def _earlier(old: File, new: Path) -> Export:
+    """Read the earlier export, from a file or a git revision of `new`."""
     if _export_file(old).is_file():
         return read_export(_export_file(old))
     with open_revision(fspath(old), new.parent) as revision:

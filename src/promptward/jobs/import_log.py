@@ -31,6 +31,8 @@ _HEADING = """\
 
 
 class Imported(Struct, frozen=True):
+    """The cases that `import_log` added, and what it has to say about the log."""
+
     path: Path
     cases: list[Case]  # those that were added
     requests: int
@@ -114,6 +116,7 @@ def _summary(counts: dict[str, int], chosen: list[Exchange], path: Path) -> list
 
 
 def _text_so_far(path: Path) -> str:
+    """Return the text of the file to add to. Refuses one that import did not make."""
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise InputError("imported cases are written as YAML: end the name in .yaml.")
     if not path.exists():
@@ -126,7 +129,7 @@ def _text_so_far(path: Path) -> str:
 
 
 def _loaded(text: str, path: Path, suite: Suite) -> list[Case]:
-    """The cases as a run will load them, so that nothing is written that would not load."""
+    """Return the cases in `text` as a run would load them, to prove that they load."""
     defaults = suite.defaults()
     setup = structs.replace(defaults.setup, folder=path.parent)
     return [

@@ -17,6 +17,8 @@ from promptward.suite.unread import mentioned_names, unread_references, used_nam
 
 
 class Lint(Struct, frozen=True):
+    """The problems that `lint` found, and the mix of kinds of case."""
+
     cases: int  # how many are not skipped
     kinds: dict[str, int]
     wanted: dict[str, float]  # the share of each kind

@@ -136,6 +136,7 @@ def review_queue(
 
 
 def _latest(store: Path) -> list[File]:
+    """Return the newest stored run of the suite's cases and the newest of traffic."""
     latest: dict[bool, File] = {}
     for path in reversed(Runs(store).paths()[-RUNS_SEARCHED:]):
         latest.setdefault(read_head(path).group == PRODUCTION, path)
@@ -145,6 +146,7 @@ def _latest(store: Path) -> list[File]:
 def _review(
     item: Item, grade: int | None, author: str, reason: str, failure: Flaw | None, accept: bool
 ) -> Review:
+    """Check a grade and return it as a review, not yet dated."""
     grade, reason = checked(grade, Grade, "grade"), reason.strip()
     if len(reason) > MAX_REASON:
         raise InputError(f"a reason has at most {MAX_REASON:,} characters.")

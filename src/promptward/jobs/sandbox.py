@@ -45,7 +45,7 @@ def open_sandbox(
 
 @contextmanager
 def _on_a_thread(server: AbstractAsyncContextManager[str]) -> Iterator[str]:
-    """The caller's own thread stays free to be the client."""
+    """Run a server on a thread of its own, so that the caller can be its client."""
     loop = asyncio.new_event_loop()
     thread = Thread(target=loop.run_forever, daemon=True)
     thread.start()

@@ -25,6 +25,7 @@ def protect_sources(report: File, suite: File | None, named: Iterable[str] = ())
 
 
 def _sources(path: File | None, named: Iterable[str]) -> Iterator[Path]:
+    """Yield the prompt and case files of the suite, and those `named`, that exist."""
     # What cannot be read is the job's to complain of, if it needs it.
     patterns = [(Path(), pattern) for pattern in named]
     with suppress(InputError):

@@ -1,6 +1,7 @@
 """Testing in stages, cheapest first, until one fails."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Literal, Unpack, get_args
 
 from msgspec import Struct
@@ -81,7 +82,9 @@ def _status(result: Result) -> Literal["passed", "open", "failed"]:
     if result.exit_code == 0:
         return "passed"
     runs = [result.old, result.new] if isinstance(result, Comparison) else [result]
-    kinds = {s.failure.kind for r in runs for case in r.cases for s in case.samples if s.failure}
+    kinds: set[str] = set()
+    for case in chain.from_iterable(each.cases for each in runs):
+        kinds.update(sample.failure.kind for sample in case.samples if sample.failure)
     if result.exit_code == 1 or kinds - {"no_mock", "replay_miss"}:
         return "failed"
     # With mocks, a check that needs a model is skipped.

@@ -16,7 +16,7 @@ _MOST_CASES_READ = 40_000  # a summary needs its whole run read
 
 
 def stored_result(name: File, store: Path) -> Result:
-    """The run that has this id or file, or its comparison if it was the new side of one."""
+    """Return the stored run with this id or file, or its comparison if it was in one as new."""
     path, runs = locate(Path(), fspath(name)), Runs(store)
     file = run_named_in(path, runs) if path.is_file() else runs.find(fspath(name))
     if not file:
@@ -33,7 +33,7 @@ def stored_result(name: File, store: Path) -> Result:
 
 
 def versions_around(result: Result, suite: File | None) -> list[RunSummary]:
-    """The suite's latest runs, if `result` is among them. Mocks and real runs are kept apart."""
+    """Return the suite's latest runs, mocked or real as `result` is, if it is among them."""
     from promptward.history.versions import version_table
 
     try:

@@ -48,7 +48,7 @@ def edits(suite: File | None, versions: list[str], cases: list[str]) -> Iterator
 
 
 def _inputs(named: File | None, versions: list[str], cases: list[str]) -> tuple[Path, set[Path]]:
-    """The suite's folder, and the files known to be read. The job itself reports bad ones."""
+    """Return the suite's folder and the files that a job reads, passing over broken ones."""
     prompts = [locate(Path(), name) for name in versions]
     files, folder = [*prompts, *([Path(named)] if named else [])], Path()
     with suppress(InputError):
@@ -68,6 +68,7 @@ def _inputs(named: File | None, versions: list[str], cases: list[str]) -> tuple[
 
 
 def _stamps(folder: Path, inputs: Iterable[Path]) -> Stamps:
+    """Return the time and size of each watched file."""
     stamps: Stamps = {}
     for path in {*inputs, *_nearby(folder)}:
         with suppress(OSError):
@@ -77,6 +78,7 @@ def _stamps(folder: Path, inputs: Iterable[Path]) -> Stamps:
 
 
 def _nearby(folder: Path) -> Iterator[Path]:
+    """Yield the code and data files under `folder`, apart from hidden and built ones."""
     passed = 0
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name[0] != "." and name not in _BUILT]

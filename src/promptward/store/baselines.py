@@ -28,6 +28,8 @@ _INNER = ("turns", "wordings")
 
 
 class Baselines:
+    """The accepted runs of a store: one for the suite, and one for each group."""
+
     def __init__(self, store: Path) -> None:
         self._store = store
 
@@ -44,6 +46,7 @@ class Baselines:
 
 
 def read_baseline(path: Path) -> Run:
+    """Return the run in a baseline file. Raises InputError if it is damaged."""
     data = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
     try:
         require_format(data, FORMAT, path)
@@ -59,6 +62,7 @@ def read_baseline(path: Path) -> Run:
 
 
 def _packed(run: Run) -> bytes:
+    """Return a run as the bytes of a baseline file."""
     head = _data(structs.replace(run, cases=[], warnings=[]))
     for template in _templates(head):
         template["text"] = template["text"].split("\n")
@@ -130,6 +134,7 @@ class _Packer:
 
 
 def _unpacked(data: Data) -> Run:
+    """Return the run that `_packed` wrote."""
     head = data["run"] | {"gate": data["gate"], "cases": data["cases"]}
     head["version"] |= {key: data[key] for key in _PROMPTS if key in data}
     for template in _templates(head):
@@ -150,8 +155,9 @@ def _unpacked(data: Data) -> Run:
             reply = msgspec.convert(calls[-1]["reply"], Reply)
             trace.setdefault("output", reply.text)
             trace.setdefault("messages", [*request["messages"], reply.message()])
-        for part in (part for key in _INNER for part in trace.get(key, [])):
-            fill(part)
+        for key in _INNER:
+            for part in trace.get(key, []):
+                fill(part)
 
     for result in head["cases"]:
         for index, sample in enumerate(result["samples"]):
@@ -161,7 +167,7 @@ def _unpacked(data: Data) -> Run:
 
 
 def _data(value: object) -> Data:
-    """A copy to edit freely."""
+    """Return a value as plain JSON data, which is free to edit."""
     return msgspec.json.decode(msgspec.json.encode(value), type=Data)
 
 

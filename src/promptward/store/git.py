@@ -18,7 +18,7 @@ _SHALLOW = (
 
 
 def _git(folder: Path, *arguments: str, given: bytes = b"", index: Path | None = None) -> bytes:
-    """What git prints. Raises InputError with its complaint."""
+    """Run git and return what it prints. Raises InputError with its complaint."""
     environment = os.environ | {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
     if index:
         environment["GIT_INDEX_FILE"] = str(index)
@@ -43,6 +43,7 @@ class Repository:
         self.top = Path(os.fsdecode(_git(folder, "rev-parse", "--show-toplevel").strip())).resolve()
 
     def commit(self, revision: str) -> str | None:
+        """Return the commit that a revision names, or None."""
         verify = ("rev-parse", "--verify", "--quiet", "--end-of-options")
         try:
             return _git(self.top, *verify, f"{revision}^{{commit}}").decode().strip()
@@ -50,7 +51,7 @@ class Repository:
             return None
 
     def advice(self, revision: str) -> str:
-        """What to do about a revision that is not here."""
+        """Return advice for a revision that was not found."""
         if self.commit(f"origin/{revision}"):
             return f'Did you mean "origin/{revision}"?'
         if not self.commit("HEAD"):
@@ -65,7 +66,7 @@ class Repository:
         return f'Did you mean "{match}"? {fetch}' if match else fetch
 
     def untracked(self) -> list[Path]:
-        """From the top, ignored ones too. A folder stands for all that is in it."""
+        """Return the untracked and ignored paths, from the top. A folder stands for its files."""
         names = _git(self.top, "ls-files", "-z", "--others", "--directory").split(b"\0")
         return [Path(os.fsdecode(name)) for name in names if name]
 
@@ -94,7 +95,7 @@ def checked_out(folder: Path, files: Sequence[Path] = ()) -> tuple[str, bool]:
 
 
 def user_name(folder: Path) -> str:
-    """As git knows the user, else as the system does."""
+    """Return git's user.name, or else the system's name for the user."""
     with suppress(InputError):
         if name := _git(folder, "config", "user.name").decode(errors="replace").strip():
             return name

@@ -10,7 +10,7 @@ _LEAD, _SHOWN = 15, 70
 
 
 def explain_miss(recordings: Recordings, source: Source, request: Request) -> str:
-    """The rest of a sentence that begins "this request is not recorded"."""
+    """Return how the nearest recording differs, to follow "this request is not recorded"."""
     wanted = _parts(request)
     candidates = (_parts(recorded) for recorded in recordings.requests(source, _SEARCHED))
     nearest = min(candidates, key=lambda parts: _distance(parts, wanted), default=None)
@@ -40,6 +40,7 @@ def _text(value: object) -> str:
 
 
 def _distance(one: dict[str, str], other: dict[str, str]) -> float:
+    """Return how unlike two requests are: 1 to 2 for each part that differs."""
     total = 0.0
     for name in one | other:
         a, b = one.get(name, ""), other.get(name, "")

@@ -52,7 +52,7 @@ _DECODER = msgspec.json.Decoder(_Line)
 
 
 def request_key(model: str, request: Request) -> str:
-    """What decides a reply, listed in full: a new field must not change existing keys."""
+    """Return a request's recording key. It lists its fields, so that a new one changes no key."""
     messages = [_decisive(message) for message in request.messages]
     orders = request.field_orders()
     return digest(KEY_VERSION, model, messages, request.tools, request.parameters, *orders)
@@ -65,6 +65,8 @@ def _decisive(message: Message) -> list[object]:
 
 
 class Recordings:
+    """The recorded replies of a store."""
+
     def __init__(self, store: Path) -> None:
         self._store = store
         self._root = store / "recordings"
@@ -75,6 +77,7 @@ class Recordings:
         return [_read_source(path) for path in sorted(self._root.glob("*/source.json"))]
 
     def replies(self, source: Source, key: str) -> dict[Draw, Reply]:
+        """Return the latest recorded reply for each draw of a request."""
         found: dict[Draw, Reply] = {}
         path = self._path(source, key)
         for line in _read_lines(path) if os.access(path, os.F_OK) else ():
@@ -125,7 +128,7 @@ class Recordings:
         return self._folders[source]
 
     def _path(self, source: Source, key: str) -> str:
-        """As text: making a Path takes longer than reading a small file."""
+        """Return a request's file as text, since making a Path is slower than reading it."""
         return f"{self._folder(source)}/{key[:2]}/{key[2:]}.jsonl"
 
 
@@ -142,6 +145,7 @@ def _encode(line: _Line) -> bytes:
 
 
 def _read_lines(path: Path | str) -> Iterator[_Line]:
+    """Yield a recording's whole lines. Raises InputError for one in a newer format."""
     for data in read_bytes(path).splitlines():
         try:
             line = _DECODER.decode(data)

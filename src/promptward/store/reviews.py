@@ -37,7 +37,7 @@ class Reviews:
         return {answer: review for answer, review in latest.items() if review.grade is not None}
 
     def add(self, reviews: list[Review]) -> None:
-        """Each is dated after the one that it replaces, even if that came from a faster clock."""
+        """Store reviews, each dated after the one that it replaces, whatever the clocks say."""
         after = {review.answer: _moment(review) for review in self.history()}
         prepare(self._store)
         for review in reviews:

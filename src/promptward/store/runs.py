@@ -32,12 +32,14 @@ class _Report(Struct):
 
 
 class Runs:
+    """The stored runs of a store."""
+
     def __init__(self, store: Path) -> None:
         self._store = store
         self._folder = store / "runs"
 
     def paths(self) -> list[Path]:
-        """Oldest first: an id begins with its time."""
+        """Return the runs' files, oldest first."""
         return sorted(self._folder.glob("*.jsonl"))
 
     def find(self, name: str) -> Path | None:
@@ -48,7 +50,7 @@ class Runs:
         return next((path for path in paths if path.stem == name), None)
 
     def latest_of_suite(self) -> Path | None:
-        """The newest that ran the suite's cases, and not traffic."""
+        """Return the file of the newest run of the suite's cases, as opposed to traffic."""
         return next((p for p in reversed(self.paths()) if read_head(p).group != PRODUCTION), None)
 
     def save(self, run: Run) -> None:
@@ -79,7 +81,7 @@ def run_lines(run: Run) -> Iterator[bytes]:
 
 
 def read_head(path: Path) -> Run:
-    """A run without its cases."""
+    """Return a stored run without its cases."""
     try:
         with path.open("rb") as file:
             require_format(first := file.readline(), FORMAT, path)
@@ -89,7 +91,7 @@ def read_head(path: Path) -> Run:
 
 
 def read_run(path: Path, skip: int = 0) -> Run:
-    """The run that begins after `skip` lines."""
+    """Return the stored run that begins after `skip` lines."""
     cases: list[CaseResult] = []
     try:
         with path.open("rb") as file:

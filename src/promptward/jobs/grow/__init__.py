@@ -29,6 +29,8 @@ _HEADING = "# Made by `promptward grow`, which only adds to this file. Edit or d
 
 
 class Grown(Struct, frozen=True):
+    """The cases that `grow` added, and where."""
+
     path: Path
     cases: list[Case]  # those that were added
     warnings: list[str]
@@ -88,6 +90,7 @@ def _method_names(given: list[str]) -> list[str]:
 
 
 def _already_there(path: Path, job: Job) -> tuple[str, list[Case]]:
+    """Return the text and cases of the file to add to. Refuses one that grow did not make."""
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise InputError("grown cases are written as YAML: end the name in .yaml.")
     if not path.exists():
@@ -131,6 +134,7 @@ async def _reword(job: Job, sources: list[Case], seed: int) -> list[str | Sample
 
 
 def _unseen(made: list[Variant], cases: list[Case], seed: int) -> list[Variant]:
+    """Return the variants that repeat no existing case and no earlier variant."""
     ids = {case.id for case in cases}
     seen = {Variant(case, "", case.kind, case.input).stimulus() for case in cases}
     fresh = []

@@ -1,0 +1,31 @@
+"""Choosing the importer for a file by its name."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatch
+from inspect import Parameter, signature
+from pathlib import PurePath
+from typing import Any
+
+from promptward.core.errors import InputError
+from promptward.files.reference import load_reference
+
+# The first whose wildcard fits the name, in small letters, is called as `job(files, out, **flags)`.
+# Its result has a `summary` in lines. It is an Inspection, or has `exit_code` and `warnings`.
+IMPORTS = {
+    "*.y*ml": "promptward.jobs.import_promptfoo:import_promptfoo",
+    "promptfooconfig*": "promptward.jobs.import_promptfoo:import_promptfoo",
+    "*": "promptward.jobs.import_log:import_log",
+}
+
+
+def import_files(files: Sequence[str], out: str | None, flags: dict[str, Any]) -> Any:
+    """Run the importer that the first file's name calls for, and return its result."""
+    name = PurePath(files[0]).name.lower()
+    job = load_reference(next(job for kind, job in IMPORTS.items() if fnmatch(name, kind)))
+    given = {key: value for key, value in flags.items() if value not in (None, (), {})}
+    takes = signature(job).parameters
+    if all(parameter.kind != Parameter.VAR_KEYWORD for parameter in takes.values()):
+        given.pop("json", None)  # the caller writes an Inspection's
+        for key in given.keys() - takes.keys():
+            raise InputError(f"--{key.replace('_', '-')} does not apply to {files[0]}.")
+    return job(files, out, **given)
