@@ -1,6 +1,6 @@
 """`dify check` on a folder of exports: as they are, and with one break planted at a time.
 
-python benchmarks/dify.py ../shared/data/dify
+python benchmarks/dify.py DATA
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """The edits between two prompts, and the prompt that any mixture of them gives."""
 
 import json
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -10,18 +11,19 @@ from promptward.core.errors import Where
 from promptward.core.explanation import Edit, Passage, Span
 from promptward.core.model import Model
 from promptward.core.prompt import Prompt, Script, Template, Tool
-from promptward.templates.numbering import numbered_like
 from promptward.templates.parts import parts, place_of, rewritten
+from promptward.templates.pieces import split
 from promptward.templates.text_edits import LAYOUT, Stretch, stretches
 
 Key = tuple[str, ...]
 
 # These say which model answers, and make sense only together.
 _WHO = ("name", "provider", "base_url", "api_key_env", "headers")
+_DIGITS = re.compile(r"[0-9]+")
 
 
 class Edits:
-    """`found` lists them. An edit's number is its place there."""
+    """The edits from one prompt to another. An edit's number is its index in `found`."""
 
     def __init__(self, old: Prompt, new: Prompt) -> None:
         self._old, self._new = old, new
@@ -42,14 +44,11 @@ class Edits:
     def mixture(self, applied: Collection[int]) -> Prompt:
         """The old prompt with these edits made."""
         made = {key for key, number in self._numbers.items() if number in applied}
-        texts = {
-            name: numbered_like(
-                "".join(s.new if (name, s.edit) in made else s.old for s in found),
-                "".join(s.old for s in found),
-                "".join(s.new for s in found),
-            )
-            for name, found in self._texts.items()
-        }
+        texts = {}
+        for name, found in self._texts.items():
+            mixed = "".join(s.new if (name, s.edit) in made else s.old for s in found)
+            before, after = "".join(s.old for s in found), "".join(s.new for s in found)
+            texts[name] = _numbered_like(mixed, before, after)
         undone = {key: was for key, (was, _) in self._settings.items() if ("", *key) not in made}
         old, new = self._old, self._new
         prompt = structs.replace(
@@ -102,7 +101,7 @@ class Edits:
 
 
 def _place(template: Template, stretch: Stretch, at: int) -> Where:
-    """Where an edit stands in the new text. A removal stands where it would be put back."""
+    """Return an edit's line in the new text; for a removal, where it would be put back."""
     old, new = stretch.pair
     where = place_of(template, new.start if new else at)
     if new or not old:
@@ -133,11 +132,9 @@ def _settings(old: Prompt, new: Prompt) -> dict[Key, tuple[Any, Any]]:
 
 
 def _outline(script: Script | None) -> str:
-    return (
-        ", ".join([*script.named(), "memory" if script.remembers else "no memory"])
-        if script
-        else ""
-    )
+    if not script:
+        return ""
+    return ", ".join([*script.named(), "memory" if script.remembers else "no memory"])
 
 
 def _model(old: Model, new: Model, undone: dict[Key, Any]) -> Model:
@@ -160,16 +157,13 @@ def _tools(old: list[Tool], new: list[Tool], undone: dict[Key, Any]) -> list[Too
             names.insert(at, tool.name)
         at = names.index(tool.name) + 1
     now = {tool.name: tool for tool in new}
-    tools = [undone.get(("tool", name), now.get(name)) for name in names]
-    return [
-        Tool(
-            tool.name,
-            undone.get(("tool", tool.name, "description"), tool.description),
-            undone.get(("tool", tool.name, "parameters"), tool.parameters),
-        )
-        for tool in tools
-        if tool
-    ]
+    tools = []
+    for name in names:
+        if kept := undone.get(("tool", name), now.get(name)):
+            description = undone.get(("tool", name, "description"), kept.description)
+            parameters = undone.get(("tool", name, "parameters"), kept.parameters)
+            tools.append(Tool(name, description, parameters))
+    return tools
 
 
 def _shown(key: Key, value: Any) -> str:
@@ -185,3 +179,29 @@ def _shown(key: Key, value: Any) -> str:
         return f"{value.name}: {value.description or ''}".removesuffix(": ")
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
     return f"{key[1]}: {text}" if key[0] == "setting" else text
+
+
+def _numbered_like(text: str, *models: str) -> str:
+    """`text` with its lists counting up, if those of all the `models` do. Else it is unchanged."""
+    for prose_ends_list in (True, False):
+        if all(_renumbered(model, prose_ends_list) == model for model in models):
+            return _renumbered(text, prose_ends_list)
+    return text
+
+
+def _renumbered(text: str, prose_ends_list: bool) -> str:
+    counts: dict[tuple[int, str], int] = {}  # by indent and style, the outermost list first
+    written, at = [], 0
+    for piece in split(text):
+        start = piece.start - len(piece.marker)
+        lead = text[text.rfind("\n", 0, start) + 1 : start]
+        indent = len(lead) - len(lead.lstrip())
+        if number := _DIGITS.search(piece.marker):
+            level = indent, _DIGITS.sub("", piece.marker).strip()
+            counts[level] = counts.get(level, 0) + 1
+            counts = dict(list(counts.items())[: list(counts).index(level) + 1])
+            written += [text[at : start + number.start()], str(counts[level])]
+            at = start + number.end()
+        elif prose_ends_list and not (piece.tag or lead.strip()):
+            counts = {level: count for level, count in counts.items() if level[0] < indent}
+    return "".join([*written, text[at:]])

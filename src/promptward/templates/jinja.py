@@ -109,7 +109,7 @@ class Templates:
         return text
 
     def _try(self, name: str | None, variables: Mapping[str, Any]) -> None:
-        """Compile, and render `name`, where that can be stopped: once, if a template computes."""
+        """Try a template that computes in a child process, once. Raises if it runs away."""
         if not self._suspect:
             return
         texts = {key: str(template.text) for key, template in self._templates.items()}

@@ -14,7 +14,7 @@ _LONE_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 class JsonTemplate:
-    """A string that is one variable and nothing else takes its value whole, such as a list."""
+    """JSON with templates in its strings. A lone variable keeps its type, such as a list."""
 
     def __init__(
         self, shape: Any, where: Where, first: Callable[[str], str | None] = lambda text: text

@@ -49,7 +49,7 @@ class Piece(NamedTuple):
 
 
 def split(text: str) -> list[Piece]:
-    """Between the pieces lie only white space and list markers."""
+    """Cut a text into pieces, with only white space and list markers left between them."""
     mask = _mask(text)
     pieces: list[Piece] = []
     for first, last in _lines(mask):
@@ -62,7 +62,7 @@ def split(text: str) -> list[Piece]:
 
 
 def _pieces(text: str, mask: str, start: int, end: int, in_prose: bool) -> Iterator[Piece]:
-    """An item on a line of its own stays whole. One in a paragraph may be followed by prose."""
+    """Yield one span's pieces. A list item on a line of its own is not cut into sentences."""
     item = MARKER.match(mask, _skip(mask, start, end), end)
     start, marker = (item.end(), item[0]) if item else (start, "")
     cuts = {at for tag in re.finditer(f"{_TAG}+", mask[start:end]) for at in tag.span()}
@@ -107,7 +107,7 @@ def _skip(text: str, start: int, end: int) -> int:
 
 
 def _lines(mask: str) -> Iterator[tuple[int, int]]:
-    """A line ends a piece, unless a sentence was wrapped there."""
+    """Yield each line's start and end, joining lines where a sentence was wrapped."""
     start = end = 0
     for line, following in pairwise([*mask.split("\n"), ""]):
         end += len(line) + 1
@@ -145,7 +145,7 @@ def _mask(text: str) -> str:
 
 
 def _blank_quote(quote: str) -> str:
-    """A stop just inside the closing mark moves outside it, where it may end the sentence."""
+    """Blank a quotation, keeping a final stop so that it can end the sentence."""
     return _HIDDEN * (len(quote) - 1) + (quote[-2] if quote[-2] in ".!?" else _HIDDEN)
 
 

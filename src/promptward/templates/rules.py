@@ -34,7 +34,7 @@ _SUBJECTS = {
 
 
 class Rules:
-    """Sentences and list items, but not headings, template logic or the case's own slots."""
+    """A prompt's sentences and list items, without headings, logic or the case's own slots."""
 
     def __init__(self, prompt: Prompt) -> None:
         self._prompt = prompt
@@ -77,7 +77,7 @@ def _is_rule(piece: Piece) -> bool:
 
 
 def _heads_what_follows(piece: Piece, text: str) -> bool:
-    """A few bare words may be a rule. Above a list, or as a chapter's title, they are not."""
+    """Whether a piece is a title: underlined, above a list, or opening a chapter."""
     if not (following := _NEXT_LINE.match(text, piece.end)):
         return False
     line = following[1].strip()

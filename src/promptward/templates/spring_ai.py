@@ -9,16 +9,7 @@ from promptward.core.errors import InputError, Where, nearest
 from promptward.core.prompt import Template
 from promptward.core.text import quote
 from promptward.templates.jinja import MAX_RENDERED_CHARACTERS, MAX_STEPS
-from promptward.templates.string_template.rendering import render
-from promptward.templates.string_template.syntax import (
-    FUNCTIONS,
-    MAX_DEPTH,
-    Invalid,
-    Node,
-    Parser,
-    Unsupported,
-    free_names,
-)
+from promptward.templates.string_template import rendering, syntax
 from promptward.templates.string_template.tokens import Lexer, Token
 
 MAX_TEMPLATE_CHARACTERS = 1_000_000
@@ -28,7 +19,7 @@ _ALWAYS_GIVEN = {"input", "context"}
 
 
 class SpringTemplate:
-    """Text that is a template only when it is given a parameter."""
+    """A Spring AI prompt: a StringTemplate if it is given a parameter, else plain text."""
 
     def __init__(self, template: Template) -> None:
         if len(template.text) > MAX_TEMPLATE_CHARACTERS:
@@ -36,8 +27,8 @@ class SpringTemplate:
             raise InputError(problem, template.where)
         self._template = template
         self._delimiters = _DELIMITERS.get(template.syntax, "")
-        self._tree: Node | None = None
-        self.invalid: Invalid | None = None
+        self._tree: syntax.Tree | None = None
+        self.invalid: syntax.Invalid | None = None
         self.tokens: list[Token] = []
         self.uses: dict[str, Token] = {}  # the first of each variable
         if self._delimiters:
@@ -47,9 +38,9 @@ class SpringTemplate:
     def _parse(self) -> None:
         self.tokens = list(Lexer(self._template.text, self._delimiters).tokens())
         try:
-            self._tree = Parser(self.tokens).parse()
-            uses = list(free_names(self._tree))
-        except Invalid as invalid:
+            self._tree = syntax.Parser(self.tokens).parse()
+            uses = list(syntax.free_names(self._tree))
+        except syntax.Invalid as invalid:
             self.invalid, uses = invalid, self.plain_tags
         for use in uses:
             self.uses.setdefault(use.text, use)
@@ -77,12 +68,12 @@ class SpringTemplate:
     def excerpt(self, token: Token) -> str:
         return quote(self._template.text[token.offset : token.offset + 400].split("\n")[0], 40)
 
-    def refusal(self, invalid: Invalid) -> InputError:
+    def refusal(self, invalid: syntax.Invalid) -> InputError:
         start, at = self._delimiters[0], self.excerpt(invalid.token)
-        if isinstance(invalid, Unsupported):
+        if isinstance(invalid, syntax.Unsupported):
             problem = (
                 f"{at} cannot be rendered here: named templates, regions, anchor and "
-                f"nesting past {MAX_DEPTH} levels are not supported."
+                f"nesting past {syntax.MAX_DEPTH} levels are not supported."
             )
         else:
             problem = (
@@ -104,13 +95,13 @@ class SpringTemplate:
         if self.invalid:
             raise self.refusal(self.invalid)
         for name, use in self.uses.items():
-            if name not in variables and name not in FUNCTIONS:
+            if name not in variables and name not in syntax.FUNCTIONS:
                 match = nearest(name, variables)
                 hint = f'Did you mean "{match}"?' if match else 'Give it under "vars".'
                 raise InputError(f'the variable "{name}" is not defined. {hint}', self.where(use))
         assert self._tree
         try:
-            return render(self._tree, variables)
+            return rendering.render(self._tree, variables)
         except IndexError:
             problem = "last() is given an empty list, so Spring AI would cut the prompt off there."
             raise InputError(problem, self._template.where) from None

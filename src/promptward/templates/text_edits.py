@@ -25,7 +25,7 @@ class Stretch(NamedTuple):
 
 
 def stretches(old: str, new: str) -> list[Stretch]:
-    """Joined, their `old` give the old text and their `new` the new."""
+    """Cut two texts into matching stretches, which join to give each text back."""
     before, after = split(old), split(new)
     matcher = SequenceMatcher(None, [p.text for p in before], [p.text for p in after], False)
     found: list[Stretch] = []
@@ -72,7 +72,7 @@ def _gaps(pieces: list[Piece | None], text: str, start: int, end: int) -> list[s
 
 
 def _paired(old: list[Piece], new: list[Piece]) -> list[Pair]:
-    """Rewordings side by side; what is left was removed or added, or replaced one for one."""
+    """Pair each old piece with its rewording or replacement. None marks no partner."""
     pairs: list[Pair] = []
     i = j = 0
     for a, b in [*_rewordings(old, new), (len(old), len(new))]:

@@ -1,39 +1,53 @@
 """Every profile of an application, resolved and compared."""
 
+import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from promptward.core.case import Case
-from promptward.core.errors import InputError, Where, unknown
+from promptward.core.errors import NOWHERE, InputError, Where, unknown
 from promptward.core.inspection import Inspection, Remark
 from promptward.core.prompt import Syntax
 from promptward.core.text import counted, listed
 from promptward.files.text import locate, shown
 from promptward.integrations.secrets import hidden
-from promptward.integrations.spring.differences import (
-    Difference,
-    Profile,
-    Setting,
-    differences,
-    idle,
-    undeclared,
-)
+from promptward.integrations.spring.documents import relaxed
 from promptward.integrations.spring.environment import DEFAULT, Environment
 from promptward.integrations.spring.options import chat_options, comparable
 from promptward.integrations.spring.placeholders import Filled
 from promptward.integrations.spring.project import RESOURCES, Project
-from promptward.integrations.spring.prompts import (
-    POINTERS,
-    find_text,
-    no_such_key,
-    value_problems,
-)
+from promptward.integrations.spring.prompts import POINTERS, find_text, no_such_key, value_problems
 from promptward.integrations.spring.template_problems import template_problems
 
 MAX_PROFILES = 100
+_AROUND, _SHOWN = 12, 44
+
+
+class ProfileValue(Struct, frozen=True):
+    value: str
+    where: Where
+
+
+class Profile(Struct, frozen=True):
+    """The prompts and options that the application gets when started with one profile."""
+
+    name: str
+    active: list[str]  # with included profiles and a group's members
+    prompts: dict[str, ProfileValue]
+    options: dict[str, ProfileValue]
+
+    def setting(self, name: str) -> ProfileValue | None:
+        return self.prompts.get(name) or self.options.get(name)
+
+
+class Difference(Struct, frozen=True):
+    name: str  # a prompt's key or an option's name
+    values: dict[str, str | None]  # by profile
+    intended: bool
 
 
 class SpringInspection(Inspection, frozen=True, kw_only=True):
@@ -49,6 +63,7 @@ def inspect(
     intended: Sequence[str],
     syntax: Syntax,
 ) -> SpringInspection:
+    """Resolve each profile's prompts and options, check them, and compare the profiles."""
     keys = [_as_key(project, key) for key in keys]
     environments = _environments(project, keys, chosen)
     unlisted = _unlisted(project, keys, environments.values())
@@ -56,26 +71,23 @@ def inspect(
     _require_keys(project, keys, list(environments.values()))
     reading = _Reading(keys, cases, syntax)
     profiles = [reading.profile(name, each) for name, each in environments.items()]
-    found = differences(profiles, intended)
+    found = _differences(profiles, intended)
     notes = [f"{shown(path)} is taken to be loaded by the application's code." for path in unlisted]
     if reading.variables:
         notes.append(f"Taken from this environment: {listed(sorted(reading.variables), 20)}.")
     if not cases:
         notes.append("No cases were given, so unfilled variables were not looked for.")
     notes.append("Options set in Java, and a server's environment and arguments, are not seen.")
-    findings = [*reading.findings, *undeclared(found, profiles, intended)]
-    warnings = [*reading.warnings, *reading.other_garbling(), *idle(found, profiles, intended)]
+    findings = [*reading.findings, *_undeclared(found, profiles, intended)]
+    warnings = [*reading.warnings, *reading.other_garbling(), *_idle(found, profiles, intended)]
+    findings, warnings = _once(findings), _once(warnings)
     return SpringInspection(
-        findings=_once(findings),
-        warnings=_once(warnings),
-        notes=notes,
-        profiles=profiles,
-        differences=found,
+        findings=findings, warnings=warnings, notes=notes, profiles=profiles, differences=found
     )
 
 
 def _as_key(project: Project, key: str) -> str:
-    """A prompt's file may be named by its path, from the resources, the module or here."""
+    """Return the key, or a `classpath:` or `file:` pointer if it is a file's path."""
     if named := re.fullmatch(r".+\.(?:properties|ya?ml)#(.+)", key):
         raise InputError(f'--key takes the key alone: "{named[1]}".')
     root, resources = project.root.resolve(), project.classpath.resolve()
@@ -95,7 +107,7 @@ def _once(remarks: list[Remark]) -> list[Remark]:
 def _environments(
     project: Project, keys: Sequence[str], chosen: Sequence[str], unlisted: Sequence[Path] = ()
 ) -> dict[str, Environment]:
-    """One for each way to start the application."""
+    """Return an environment for each way to start the application, by profile name."""
     base, plain = Environment(project, None, unlisted), Environment(project, [], unlisted)
     groups = base.groups()
     active = [name for name in base.active() if not re.search("[@$]", name)]
@@ -103,7 +115,8 @@ def _environments(
     for name in {name.strip() for each in chosen for name in each.split(",")} - {*known}:
         raise InputError(unknown("profile", name, known))
     fragments = {*base.included(), *active, *(name for each in groups.values() for name in each)}
-    names = [",".join(active)] * bool(active) + [n for n in known[1:] if n not in fragments]
+    names = [",".join(active)] if active else []
+    names += [name for name in known[1:] if name not in fragments]
     complete = all(key.startswith(POINTERS) or plain.get(key) for key in keys)
     # Where the base file selects among profiles, it is never run by itself.
     if not names or (complete and not (active and len(names) > 1)):
@@ -117,7 +130,7 @@ def _environments(
 
 
 def _unlisted(project: Project, keys: Sequence[str], loaded: Iterable[Environment]) -> list[Path]:
-    """Files that hold a key which no file known to be loaded does."""
+    """Return the other .properties files that hold a key which no loaded file has."""
     documents = [document for environment in loaded for document in environment.documents]
     lacking = [key for key in keys if not any(each.get(key) for each in documents)]
     paths = [
@@ -137,15 +150,16 @@ def _require_keys(project: Project, keys: Sequence[str], loaded: list[Environmen
         if not documents:
             modules = [shown(path.parents[2]) for path in project.root.glob(f"*/{RESOURCES}")]
             hint = f" Name one module: {listed(sorted(modules))}." if modules else ""
-            raise InputError(
-                f"no application.yml or .properties file here sets anything.{hint}", where
-            )
+            problem = f"no application.yml or .properties file here sets anything.{hint}"
+            raise InputError(problem, where)
         error = no_such_key(key, documents, where)
         unread = [gap for each in loaded for gap in each.gaps][:1]
         raise InputError(" ".join([error.message, *(f"Also, {g.message}" for g in unread)]), where)
 
 
 class _Reading:
+    """Reads one profile after another, and gathers their findings and warnings."""
+
     def __init__(self, keys: Sequence[str], cases: Sequence[Case], syntax: Syntax) -> None:
         self._keys, self._cases, self._syntax = keys, cases, syntax
         self._garbled: dict[Where, str] = {}
@@ -169,7 +183,7 @@ class _Reading:
             filled = [self._note(environment.filled(value)) for value in values]
             self._add(problem for it in filled for problem in value_problems(it, option))
             text = ", ".join(comparable(each.text) for each in filled)
-            options[option] = Setting(hidden(text), values[-1].where)
+            options[option] = ProfileValue(hidden(text), values[-1].where)
         return Profile(name, environment.profiles, prompts, options)
 
     def _add(self, problems: Iterable[Remark]) -> None:
@@ -180,13 +194,12 @@ class _Reading:
         self.variables |= filled.from_environment
         return filled
 
-    def _prompt(self, profile: str, environment: Environment, key: str) -> Setting | None:
+    def _prompt(self, profile: str, environment: Environment, key: str) -> ProfileValue | None:
         found = find_text(environment, key)
         if not found or not found.text.strip():
             message = f"the profile {profile} has no prompt here."
-            self.findings.append(
-                Remark("missing-prompt", message, found.where if found else Where(), key)
-            )
+            where = found.where if found else Where()
+            self.findings.append(Remark("missing-prompt", message, where, key))
             return None
         self._add(found.problems)
         found = found._replace(text=hidden(found.text))
@@ -195,7 +208,7 @@ class _Reading:
         if not self._note(found.filled).unresolved and fresh:
             for certain, remark in template_problems(found, key, self._syntax, self._cases):
                 (self.findings if certain else self.warnings).append(remark)
-        return Setting(found.text, found.where)
+        return ProfileValue(found.text, found.where)
 
     def other_garbling(self) -> list[Remark]:
         named = {finding.where for finding in self.findings if finding.code == "garbled-text"}
@@ -205,3 +218,63 @@ class _Reading:
         keys = f"{counted(len(others), 'other key')}: {listed(list(others.values()))}"
         message = f"Spring reads .properties as ISO-8859-1, which garbles {keys}."
         return [Remark("garbled-text", message, next(iter(others)))]
+
+
+def _differences(profiles: list[Profile], intended: Sequence[str]) -> list[Difference]:
+    found = []
+    for name in dict.fromkeys(name for each in profiles for name in each.prompts | each.options):
+        settings = {profile.name: profile.setting(name) for profile in profiles}
+        values = {profile: own.value if own else None for profile, own in settings.items()}
+        if len(set(values.values())) > 1:
+            bound = _bound(name, profiles, intended)
+            found.append(Difference(name, values, len({values[each.name] for each in bound}) < 2))
+    return found
+
+
+def _bound(name: str, profiles: list[Profile], intended: Sequence[str]) -> list[Profile]:
+    """The profiles that have to agree on the setting."""
+    return [each for each in profiles if not any(_covers(d, each, name) for d in intended)]
+
+
+def _covers(declaration: str, profile: Profile, name: str) -> bool:
+    who, _, what = declaration.rpartition(":")
+    names = [name.rpartition(":")[2]] + (["prompt"] if name in profile.prompts else [])
+    return fnmatchcase(profile.name, who or "*") and any(
+        fnmatchcase(relaxed(each), relaxed(what.strip())) for each in names
+    )
+
+
+def _undeclared(
+    found: list[Difference], profiles: list[Profile], intended: Sequence[str]
+) -> Iterator[Remark]:
+    for difference in (each for each in found if not each.intended):
+        name, groups = difference.name, dict[str | None, list[Profile]]()
+        for profile in _bound(name, profiles, intended):
+            groups.setdefault(difference.values[profile.name], []).append(profile)
+        odd = min(reversed(groups.values()), key=len)[0]
+        shared = len(os.path.commonprefix([value for value in groups if value is not None]))  # noqa: RUF071
+        sides = "; ".join(
+            f"{_from(value, shared)} in {listed([profile.name for profile in holders])}"
+            for value, holders in groups.items()
+        )
+        short = "prompt" if name.startswith(("classpath", "file:")) else name
+        message = f"{sides}. If that is meant, pass --intended {odd.name}:{short}."
+        setting = odd.setting(name) or next(filter(None, (p.setting(name) for p in profiles)))
+        yield Remark("profiles-differ", message, setting.where, name)
+
+
+def _from(value: str | None, differs_at: int) -> str:
+    """Return a value quoted, and cut to the part where it starts to differ."""
+    if value is None:
+        return "not set"
+    start = max(0, differs_at - _AROUND) if len(value) > _SHOWN else 0
+    part = value[start : start + _SHOWN].replace("\n", "\\n")
+    return f'"{"…" * bool(start)}{part}{"…" * (len(value) > start + _SHOWN)}"'
+
+
+def _idle(
+    found: list[Difference], profiles: list[Profile], intended: Sequence[str]
+) -> Iterator[Remark]:
+    for declared in intended:
+        if not any(_covers(declared, each, it.name) for it in found for each in profiles):
+            yield Remark("idle-declaration", f'--intended "{declared}" covers nothing.', NOWHERE)

@@ -1,6 +1,7 @@
 """The documents that Spring Boot loads for some profiles, in its order of precedence."""
 
 import glob
+import logging
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,8 @@ from promptward.integrations.spring.placeholders import Filled
 from promptward.integrations.spring.profiles import matches, names_in
 from promptward.integrations.spring.project import Project
 
+log = logging.getLogger(__name__)
+
 MAX_IMPORT_DEPTH = 32
 DEFAULT = "default"
 
@@ -24,6 +27,8 @@ _DEFAULT, _GROUP = "spring.profiles.default", "spring.profiles.group."
 _REMOTE_KEYS = ("spring.cloud.nacos.config.", "spring.cloud.config.", "nacos.config.", "apollo.")
 _PREFIX = re.compile(r"(?!classpath\*?:|file:)(\w{2,}):")
 _HINTS = re.compile(r"(?:\[[^\[\]]*\]){0,4}$")
+
+_Loaded = tuple[list[Document], list[Document]]  # from plain files, and from profiles' files
 
 
 class _Source(NamedTuple):
@@ -43,7 +48,7 @@ def _in_folder(folder: Path) -> list[_Source]:
 
 
 class Environment:
-    """With `chosen` None, only what is loaded before Spring Boot knows its profiles."""
+    """What Spring Boot loads for the `chosen` profiles; with None, before it knows them."""
 
     def __init__(
         self, project: Project, chosen: Sequence[str] | None, unlisted: Sequence[Path] = ()
@@ -66,14 +71,17 @@ class Environment:
 
     def get(self, key: str) -> list[Value]:
         """The strongest value, or all the items of the strongest list."""
-        return next(filter(None, (each.get(key) for each in reversed(self.documents))), [])
+        for document in reversed(self.documents):
+            if values := document.get(key):
+                return values
+        return []
 
     def filled(self, value: Value) -> Filled:
         return Filled(value, self.documents)
 
     def names(self, values: list[Value]) -> list[str]:
-        texts = [Filled(value, self.documents or self._seen).text for value in values]
-        return [name.strip() for text in texts for name in text.split(",") if name.strip()]
+        listed = ",".join(Filled(value, self.documents or self._seen).text for value in values)
+        return [name.strip() for name in listed.split(",") if name.strip()]
 
     def active(self) -> list[str]:
         return self.names(self.get(_ACTIVE))
@@ -87,7 +95,7 @@ class Environment:
         return {head.removeprefix(_GROUP): self.names(self.get(head)) for head in heads}
 
     def expanded(self, chosen: Sequence[str]) -> list[str]:
-        """Included profiles come first, and a group's members follow it. A later one wins."""
+        """Return `chosen` with included profiles and groups' members, from the weakest."""
         named = [*self.included(), *(name for name in chosen if name != DEFAULT)]
         waiting = (named or self.names(self.get(_DEFAULT)) or [DEFAULT])[::-1]
         groups, found = self.groups(), dict[str, None]()
@@ -109,7 +117,7 @@ class Environment:
         results = [matches(each, self.profiles, condition[0].where) for each in expressions]
         return bool(self.profiles) and any(results)
 
-    def _load(self, sources: list[_Source], depth: int) -> tuple[list[Document], list[Document]]:
+    def _load(self, sources: list[_Source], depth: int) -> _Loaded:
         """What `sources` and their imports hold, and then what their profiles' files do."""
         plain, specific, imported = list[Document](), list[Document](), list[Document]()
         for source in sources:
@@ -125,13 +133,12 @@ class Environment:
                 specific += own + variants
         return plain, specific + imported
 
-    def _read(
-        self, source: _Source, depth: int, for_profile: bool
-    ) -> tuple[list[Document], list[Document]]:
+    def _read(self, source: _Source, depth: int, for_profile: bool) -> _Loaded:
         plain, specific = list[Document](), list[Document]()
         if not source.path.is_file() or source.path.resolve() in self._loaded:
             return plain, specific
         self._loaded.add(source.path.resolve())
+        log.debug("loading %s for the profiles %s", source.path, self.profiles)
         documents = self.project.documents(*source)
         self._seen += [each for each in documents if not each.get(_ON_PROFILE)]
         for document in documents:
@@ -152,7 +159,7 @@ class Environment:
             message = "Spring Boot does not start with this key in a profile's own settings."
             self.failures.append(Remark("invalid-key", message, value.where, value.key))
 
-    def _imports(self, document: Document, depth: int) -> tuple[list[Document], list[Document]]:
+    def _imports(self, document: Document, depth: int) -> _Loaded:
         plain, sources = list[Document](), list[_Source]()
         for value in document.get("spring.config.import"):
             if depth >= MAX_IMPORT_DEPTH:
@@ -185,7 +192,7 @@ class Environment:
         return [_Source(path, encoding[1] if encoding else "", kind[0] if kind else "")]
 
     def _tree(self, location: str) -> Document | None:
-        """A folder with a file for each key. One outside the project is the server's to mount."""
+        """Read a folder with a file for each key. None if it is absent or outside the project."""
         folder = self.project.find(f"file:{location.partition(':')[2]}", self.project.root)
         if not (folder.is_dir() and self.project.holds(folder)):
             return None

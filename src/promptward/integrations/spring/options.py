@@ -20,24 +20,21 @@ _SYNONYMS = {
     "maxoutputtokens": "max-tokens",
     "stopsequences": "stop",
 }
-_BOOLEANS = dict.fromkeys(("true", "on", "yes"), "true") | dict.fromkeys(
-    ("false", "off", "no"), "false"
-)
-_SETTINGS = {relaxed(name): name for name in ("temperature", "top_p", "max_tokens", "seed")}
-_SETTINGS |= {
-    relaxed(name): name
-    for name in ("max_completion_tokens", "presence_penalty", "frequency_penalty")
-}
+_TRUE, _FALSE = ("true", "on", "yes"), ("false", "off", "no")
+_BOOLEANS = dict.fromkeys(_TRUE, "true") | dict.fromkeys(_FALSE, "false")
+_LIMITS = ("max_tokens", "max_completion_tokens")
+_SAMPLING = ("temperature", "top_p", "seed", "presence_penalty", "frequency_penalty")
+_SETTINGS = {relaxed(name): name for name in _LIMITS + _SAMPLING}
 
 
 def chat_options(environment: Environment) -> dict[str, list[Value]]:
-    """The options by their names in kebab-case, which for a further provider start with its own."""
+    """Return the options by kebab-case name. A second provider's start with its name."""
     selector = environment.get(_SELECTOR)
-    return ({"provider": selector} if selector else {}) | {
-        f"{provider}.{name}" if number else name: values
-        for number, (provider, options) in enumerate(_by_provider(environment).items())
-        for name, values in options.items()
-    }
+    found = {"provider": selector} if selector else {}
+    for number, (provider, options) in enumerate(_by_provider(environment).items()):
+        prefix = f"{provider}." if number else ""
+        found |= {prefix + name: values for name, values in options.items()}
+    return found
 
 
 def _by_provider(environment: Environment) -> dict[str, dict[str, list[Value]]]:
@@ -57,14 +54,14 @@ def _by_provider(environment: Environment) -> dict[str, dict[str, list[Value]]]:
 
 
 def comparable(text: str) -> str:
-    """0.70 is 0.7, and TRUE and on are true."""
+    """Return one spelling of a value: 0.70 as 0.7, TRUE and on as true."""
     if re.fullmatch(r"\s*[-+]?[0-9]*\.[0-9]+\s*", text) and math.isfinite(float(text)):
         return repr(float(text)).removesuffix(".0")
     return _BOOLEANS.get(text.lower(), text)
 
 
 def model_of(environment: Environment) -> Model:
-    """The settings that a request carries. The endpoint and its key stay the suite's."""
+    """Return the model name and parameters. The endpoint and its key are left to the suite."""
     model, providers = Model(), list(_by_provider(environment).values())
     # Among several providers, only the code knows which one gets this prompt.
     for name, values in providers[0].items() if len(providers) == 1 else []:

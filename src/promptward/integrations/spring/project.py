@@ -23,7 +23,7 @@ class PropertySource(NamedTuple):
 
 
 class Project:
-    """`folder` is a module's root, or a folder of resources. `encoding` is for .properties."""
+    """An application's files, from a module's root or a folder of resources."""
 
     def __init__(self, folder: Path, encoding: str = "") -> None:
         whole = folder.resolve()

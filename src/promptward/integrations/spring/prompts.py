@@ -40,10 +40,8 @@ def value_problems(filled: Filled, part: str) -> list[Remark]:
     for written, holder in filled.unresolved.items():
         code = "unresolved-placeholder"
         if AT_RUN_TIME.fullmatch(written):
-            code, message = (
-                "run-time-value",
-                f"{written} is known only at run time. Set it in the environment.",
-            )
+            code = "run-time-value"
+            message = f"{written} is known only at run time. Set it in the environment."
         elif written[2:-1] in filled.circular:
             message = f"{written} refers back to itself."
         elif written.startswith("@"):
@@ -90,13 +88,12 @@ def read_template_file(path: Path, part: str, named_at: Where) -> Prompt:
     key, _, syntax, encoding = _split(part, named_at)
     if key:
         raise InputError(f'an .st file is one prompt, with no "#{key}".', Where(shown(path)))
-    return Prompt(
-        Template(read_text(path, encoding or None, named_at), Where(shown(path), 1), syntax)
-    )
+    text = read_text(path, encoding or None, named_at)
+    return Prompt(Template(text, Where(shown(path), 1), syntax))
 
 
 def read_key(path: Path, part: str, named_at: Where) -> Prompt | None:
-    """With a profile, the value that wins under it. With none, the file's own."""
+    """Return the prompt under a key, or None if the file is not a Spring configuration."""
     if not part and not _is_configuration(path, named_at):
         return None
     read_bytes(path, named_at)
@@ -116,15 +113,14 @@ def read_key(path: Path, part: str, named_at: Where) -> Prompt | None:
         raise no_such_key(key, documents, file)
     for problem in found.problems:
         declare = ' If the application reads it as UTF-8, add "~utf-8" after the key.'
-        raise InputError(
-            problem.message + declare * (problem.code == "garbled-text"), problem.where
-        )
+        advice = declare if problem.code == "garbled-text" else ""
+        raise InputError(problem.message + advice, problem.where)
     template = Template(found.text, Where(f"{file.file}#{part}", 1), syntax)
     return Prompt(template, model=model_of(environment))
 
 
 def _is_configuration(path: Path, named_at: Where) -> bool:
-    """A prompt file may end in .yml too, but a whole configuration must not reach a model."""
+    """Whether a file is Spring's configuration, and not a prompt that ends in .yml."""
     return bool(
         path.suffix.lower() == ".properties"
         or re.match(r"(?:application|bootstrap)[-.]", path.name)

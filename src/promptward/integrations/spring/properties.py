@@ -14,14 +14,15 @@ _ESCAPES = {"t": "\t", "r": "\r", "n": "\n", "f": "\f"}
 _SEPARATOR = re.compile(r"[#!]---[ \t\f]*")
 
 
-class Entry(NamedTuple):
+class Property(NamedTuple):
     key: str
     value: str
     line: int
     document: int  # Spring Boot parts documents at "#---"
 
 
-def parse_properties(text: str, file: str) -> Iterator[Entry]:
+def parse_properties(text: str, file: str) -> Iterator[Property]:
+    """Yield the entries as java.util.Properties reads them, each with its line."""
     lines = re.split(r"\r\n|\r|\n", text)
     numbered, document = enumerate(lines, 1), 0
     for number, line in numbered:
@@ -34,11 +35,13 @@ def parse_properties(text: str, file: str) -> Iterator[Entry]:
             pieces.append(next(numbered, (0, ""))[1].lstrip(_SPACE))
         if found := _ENTRY.fullmatch("".join(pieces)):
             where = Where(file, number)
-            yield Entry(_unescaped(found[1], where), _unescaped(found[2], where), number, document)
+            yield Property(
+                _unescaped(found[1], where), _unescaped(found[2], where), number, document
+            )
 
 
 def _parts_documents(lines: list[str], at: int) -> bool:
-    """A separator that touches another comment is only a comment's ruling."""
+    """Whether the line is a `#---` separator with no comment beside it."""
     if not _SEPARATOR.fullmatch(lines[at]):
         return False
     beside = [*lines[at - 1 : at], *lines[at + 1 : at + 2]]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from promptward.core.case import Case
-from promptward.core.errors import Where
 from promptward.core.inspection import Remark
 from promptward.core.prompt import Syntax, Template
 from promptward.core.text import counted, listed
@@ -21,7 +20,7 @@ def template_problems(found: Found, key: str, syntax: Syntax, cases: Sequence[Ca
         return
 
     def remark(code: str, message: str, token: Token) -> Remark:
-        where: Where = template.where(token) if found.is_file else found.where
+        where = template.where(token) if found.is_file else found.where
         return Remark(code, message, where, key)
 
     rendered = bool(template.plain_tags or (template.variables and not cases)) or any(
@@ -46,20 +45,15 @@ def template_problems(found: Found, key: str, syntax: Syntax, cases: Sequence[Ca
 
 
 def _unfilled(name: str, cases: list[Case], template: SpringTemplate) -> str:
-    effects = {
-        "the model reads its name"
-        if not template.is_rendered(case.variables())
-        else "it is silently empty"
-        if name in FUNCTIONS
-        else "Spring AI throws"
-        for case in cases
-    }
+    effect = "it is silently empty" if name in FUNCTIONS else "Spring AI throws"
+    rendered = [template.is_rendered(case.variables()) for case in cases]
+    effects = {effect if each else "the model reads its name" for each in rendered}
     who = f"{counted(len(cases), 'case')} ({listed([case.id for case in cases])})"
     return f'the variable "{name}" is unfilled in {who}, so {" or ".join(sorted(effects))}.'
 
 
 def _losses(tokens: list[Token]) -> Iterator[tuple[Token, str]]:
-    """Tags that parse, but were hardly meant as tags."""
+    """Yield each tag that parses but swallows text, with what is lost."""
     line = -1
     for at, token in enumerate(tokens):
         if token.kind != "open" or token.line == line:
@@ -80,7 +74,7 @@ def _losses(tokens: list[Token]) -> Iterator[tuple[Token, str]]:
 
 
 def _demanded_by_mistake(template: SpringTemplate) -> list[Token]:
-    """Spring AI scans tokens for variables, and so also finds options and loop variables."""
+    """Return the options and loop variables that Spring AI's validation takes for variables."""
     found: dict[str, Token] = {}
     tokens, in_loop_head = template.tokens, False
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):

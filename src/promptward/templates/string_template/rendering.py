@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from promptward.core.text import from_java
 from promptward.templates.jinja import MAX_RENDERED_CHARACTERS, MAX_STEPS
-from promptward.templates.string_template.syntax import Node, arguments
+from promptward.templates.string_template.syntax import Tree, arguments
 
 Scope = ChainMap[str, Any]
 
@@ -15,7 +15,7 @@ Scope = ChainMap[str, Any]
 class _Pending(NamedTuple):
     """A subtemplate with its arguments. It is rendered where it is written."""
 
-    body: Node
+    body: Tree
     variables: dict[str, Any]
 
 
@@ -42,8 +42,8 @@ class _Page:
                     raise OverflowError
 
 
-def render(tree: Node, variables: Mapping[str, Any]) -> str:
-    """Raises OverflowError past the limits of any template, IndexError for last() of no items."""
+def render(tree: Tree, variables: Mapping[str, Any]) -> str:
+    """Render a tree. Raises OverflowError past the limits, IndexError for last() of nothing."""
     page = _Page()
     _Rendering().block(tree, ChainMap(dict(variables)), page, blank=True)
     return from_java("".join(page.pieces))
@@ -59,8 +59,8 @@ class _Rendering:
         if self._steps > MAX_STEPS:
             raise OverflowError
 
-    def block(self, block: Node, scope: Scope, page: _Page, blank: bool = False) -> bool:
-        """A line whose tags all give nothing is dropped. `blank`: this one has no tag so far."""
+    def block(self, block: Tree, scope: Scope, page: _Page, blank: bool = False) -> bool:
+        """Write a block, dropping lines of empty tags. `blank`: the line has had no tag so far."""
         for node in block.parts:
             self._step()
             if node.kind == "newline":
@@ -85,7 +85,7 @@ class _Rendering:
                 self._line_has_text |= page.output > before
         return blank
 
-    def _branch(self, parts: Sequence[Node], scope: Scope, page: _Page) -> bool:
+    def _branch(self, parts: Sequence[Tree], scope: Scope, page: _Page) -> bool:
         for at in range(0, len(parts), 2):
             if at + 1 == len(parts):
                 return self.block(parts[at], scope, page)
@@ -93,14 +93,14 @@ class _Rendering:
                 return self.block(parts[at + 1], scope, page) and at + 2 == len(parts)
         return False
 
-    def _holds(self, node: Node, scope: Scope) -> bool:
+    def _holds(self, node: Tree, scope: Scope) -> bool:
         if node.kind in ("or", "and", "not"):
             results = [self._holds(part, scope) for part in node.parts]
             return {"or": any(results), "and": all(results), "not": not any(results)}[node.kind]
         value = self._value(node, scope)
         return bool(value) if isinstance(value, bool | list | dict) else value is not None
 
-    def _set(self, options: list[Node], scope: Scope) -> dict[str, str | None]:
+    def _set(self, options: list[Tree], scope: Scope) -> dict[str, str | None]:
         given = [option for option in options if option.parts]
         return {o.token.text: self._text(self._value(o.parts[0], scope), scope) for o in given}
 
@@ -128,7 +128,7 @@ class _Rendering:
         self._step(page.length // 100)
         return "".join(page.pieces)
 
-    def _value(self, node: Node, scope: Scope) -> Any:
+    def _value(self, node: Tree, scope: Scope) -> Any:
         kind, text = node.kind, node.token.text
         if kind == "subtemplate":
             return _Pending(node.parts[0], dict.fromkeys([*arguments(node), "i", "i0"]))
@@ -154,7 +154,7 @@ class _Rendering:
                 return [_applied(node.parts[-1], row, at) for at, row in enumerate(rows)]
         return {"string": text, "true": True, "false": False, "null": None}[kind]
 
-    def _mapped(self, value: Any, templates: Sequence[Node]) -> Any:
+    def _mapped(self, value: Any, templates: Sequence[Tree]) -> Any:
         results, count = list[_Pending | None](), 0
         for item in _items(value):
             self._step()
@@ -168,7 +168,7 @@ def _items(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | dict) else [value]
 
 
-def _applied(template: Node, values: Sequence[Any], index: int) -> _Pending:
+def _applied(template: Tree, values: Sequence[Any], index: int) -> _Pending:
     names = arguments(template)
     given = dict.fromkeys(names) | dict(zip(names, values, strict=False))
     return _Pending(template.parts[0], given | {"i": index + 1, "i0": index})
