@@ -4,13 +4,7 @@ from typing import Any
 
 import click
 
-from promptward.cli.flags import (
-    CasesCommand,
-    carry_out,
-    explanation_flags,
-    flags_of,
-    prompt_flag,
-)
+from promptward.cli.flags import CasesCommand, carry_out, explanation_flags, flags_of, prompt_flag
 from promptward.core.options import Options
 
 

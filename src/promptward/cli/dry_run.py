@@ -7,6 +7,8 @@ from typing import Any, NoReturn
 
 import click
 
+from promptward.cli.flags import take_report_files
+
 dry_run_flag = click.option(
     "--dry-run", is_flag=True, help="Estimate the calls and their cost, and make none."
 )
@@ -17,14 +19,13 @@ def dry_run(flags: dict[str, Any], job: Callable[..., Any] | None = None) -> NoR
     from promptward.files.text import locate
     from promptward.files.writing import write_whole
     from promptward.jobs.estimate import estimate
-    from promptward.reports import REPORTS
     from promptward.reports.estimate import estimate_json, print_estimate
 
-    files = {kind: flags.pop(kind, None) for kind in REPORTS}
+    files = take_report_files(flags)
     if flags.pop("retry_failed", 0):
         click.echo("Retries of failed cases are not counted.", err=True)
     found = (job or estimate)(flags.pop("new" if "old" in flags else "prompt"), **flags)
-    if path := files["json"]:
+    if path := files.get("json"):
         write_whole(locate(Path(), path), estimate_json(found))
     print_estimate(found)
     sys.exit(0)

@@ -2,12 +2,7 @@
 
 import click
 
-from promptward.cli.flags import (
-    CasesCommand,
-    flag_of,
-    lang_flag,
-    language,
-)
+from promptward.cli.flags import CasesCommand, flag_of, lang_flag, language
 from promptward.cli.report import open_screen
 
 _LEGEND = "* the baseline   + with edits that were not committed"

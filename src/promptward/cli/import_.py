@@ -5,11 +5,7 @@ from typing import Any
 
 import click
 
-from promptward.cli.flags import (
-    CasesCommand,
-    flag_of,
-    flags_of,
-)
+from promptward.cli.flags import CasesCommand, flag_of, flags_of
 from promptward.cli.inspections import conclude, json_flag
 from promptward.core.options import LogOptions
 

@@ -6,11 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from promptward.cli.flags import (
-    CasesCommand,
-    flag_of,
-    prompt_flag,
-)
+from promptward.cli.flags import CasesCommand, flag_of, prompt_flag
 
 if TYPE_CHECKING:
     from promptward.jobs.lint import Lint

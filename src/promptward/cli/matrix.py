@@ -6,12 +6,7 @@ from typing import Any
 import click
 
 from promptward.cli.dry_run import dry_run, dry_run_flag
-from promptward.cli.flags import (
-    CasesCommand,
-    flags_of,
-    give_reports,
-    lang_flag,
-)
+from promptward.cli.flags import CasesCommand, flags_of, give_reports, lang_flag
 from promptward.core.options import Options
 
 

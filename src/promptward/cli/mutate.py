@@ -6,13 +6,7 @@ from typing import Any
 import click
 
 from promptward.cli.dry_run import dry_run, dry_run_flag
-from promptward.cli.flags import (
-    CasesCommand,
-    carry_out,
-    explanation_flags,
-    flags_of,
-    prompt_flag,
-)
+from promptward.cli.flags import CasesCommand, carry_out, explanation_flags, flags_of, prompt_flag
 from promptward.core.options import Options
 
 

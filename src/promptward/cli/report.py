@@ -5,12 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from promptward.cli.flags import (
-    CasesCommand,
-    flag_of,
-    language,
-    report_flags,
-)
+from promptward.cli.flags import CasesCommand, flag_of, language, report_flags
 from promptward.cli.piping import is_piped
 
 if TYPE_CHECKING:

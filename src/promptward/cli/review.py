@@ -5,12 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from promptward.cli.flags import (
-    CasesCommand,
-    flag_of,
-    lang_flag,
-    language,
-)
+from promptward.cli.flags import CasesCommand, flag_of, lang_flag, language
+from promptward.cli.report import open_screen
 
 if TYPE_CHECKING:
     from promptward.jobs.review import ReviewQueue
@@ -53,11 +49,9 @@ def command(
     promptward review --import queue.xlsx
     """
     from promptward.jobs.review import review_queue
-    from promptward.locale import words_for
     from promptward.reports.agreement import print_agreement
-    from promptward.reports.screen import Screen
 
-    queue, screen = review_queue(run, **flags), Screen(words_for(language()))
+    queue, screen = review_queue(run, **flags), open_screen()
     say = screen.words.say
     if sheet:
         count = len(queue.import_sheet(sheet))
@@ -77,7 +71,6 @@ def _serve(queue: "ReviewQueue", screen: "Screen", port: int, no_browser: bool) 
     import webbrowser
     from threading import Thread
 
-    from promptward.locale import words_for
     from promptward.review_server.site import serve
 
     def ready(address: str) -> None:
@@ -87,4 +80,4 @@ def _serve(queue: "ReviewQueue", screen: "Screen", port: int, no_browser: bool) 
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     with suppress(KeyboardInterrupt):
-        asyncio.run(serve(queue, words_for(language()), port, ready))
+        asyncio.run(serve(queue, screen.words, port, ready))

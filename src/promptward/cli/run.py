@@ -6,13 +6,7 @@ import click
 
 from promptward.cli.dry_run import dry_run, dry_run_flag
 from promptward.cli.exit_code import report_only_flag
-from promptward.cli.flags import (
-    CasesCommand,
-    carry_out,
-    flags_of,
-    prompt_flag,
-    report_flags,
-)
+from promptward.cli.flags import CasesCommand, carry_out, flags_of, prompt_flag, report_flags
 from promptward.cli.watch import watch, watch_flag
 from promptward.core.options import Options
 

@@ -5,13 +5,7 @@ from typing import Any
 
 import click
 
-from promptward.cli.flags import (
-    CasesCommand,
-    carry_out,
-    flags_of,
-    language,
-    report_flags,
-)
+from promptward.cli.flags import CasesCommand, carry_out, flags_of, language, report_flags
 from promptward.core.options import ShadowOptions
 
 
