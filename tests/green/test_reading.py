@@ -18,7 +18,7 @@ def codes(cases="c.json"):
 
 def warnings(cases="c.json"):
     found = promptward.run("p.md", cases=cases).warnings
-    assert all(Words("zh").retell(warning) != warning for warning in found)
+    assert all(Words("zh").translate(warning) != warning for warning in found)
     return " ".join(found)
 
 
@@ -45,7 +45,7 @@ def test_a_user_template_alone_is_a_prompt_and_an_empty_old_side_is_said(project
     project({"p.md": '---\nuser: "Q: {{ input }}"\n---\n', "old.md": "", "c.json": [CASE]})
     [warning] = promptward.compare("old.md", "p.md", cases="c.json").warnings
     assert warning.startswith("old.md:1: on the old side, the prompt is empty")
-    assert "旧版提示词是空的" in Words("zh").retell(warning)
+    assert "旧版提示词是空的" in Words("zh").translate(warning)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""No phrase lacks Chinese. To mend a failure, add it to locale/chinese/."""
+"""No phrase lacks Chinese. To mend a failure, add it to locale/zh/."""
 
 import ast
 import json
@@ -15,11 +15,11 @@ from promptward.checks.behaviour import Aspect
 from promptward.core.comparison import Change
 from promptward.core.conversation import Attack
 from promptward.core.verdict import Verdict
-from promptward.locale import Words, chinese
+from promptward.locale import chinese
 
 SOURCE = Path(promptward.__file__).parent
 ENTRIES = [
-    ("".join(entry.flags), entry.msgid, entry.msgstr)
+    (entry.tcomment, entry.msgid, entry.msgstr)
     for file in sorted((SOURCE / "locale/zh").glob("*.po"))
     for entry in polib.pofile(file)
 ]
@@ -75,14 +75,18 @@ def facts(wording):
     return {name: spec for _, name, spec, _ in Formatter().parse(wording) if name}
 
 
-def test_whatever_is_said_has_chinese():
-    said = {
+def said_in_scripts():
+    return {
         json.loads(literal)
         for file in SOURCE.rglob("*.js")
         for literal in re.findall(r'\bt\(\s*("(?:[^"\\]|\\.)*")', file.read_text("utf-8"))
     }
+
+
+def test_whatever_is_said_has_chinese():
+    said = said_in_scripts()
     for _, tree in nodes("**/*.py"):
-        arguments = [call.args[0] for call in calls(tree, r"words\.say$")]
+        arguments = [call.args[0] for call in calls(tree, r"words\.say$|^sentence$")]
         if "say = " in ast.unparse(tree):
             arguments += [call.args[0] for call in calls(tree, "^say$")]
         arguments += [call.args[2] for call in calls(tree, "^Reason$") if len(call.args) > 2]
@@ -130,37 +134,16 @@ def test_a_wording_has_one_translation_which_keeps_its_facts():
         assert chinese()[wording] == text
         given, used = facts(wording), facts(text)
         assert set(given) - {"s", "verb"} == set(used), wording
-        assert "parts" in given or used.items() <= given.items(), wording
+        for name, spec in used.items():
+            is_separator = spec.strip() in ("、", "；", "。")
+            assert is_separator or spec == given[name], wording
 
 
-def test_a_finished_sentence_is_retold_as_its_own_wording_says_it():
-    words = Words("zh")
-    for name, wording, _ in ENTRIES:
-        if name == "retold":
-            given = {
-                fact: number if spec or fact == "count" else f"甲{number}"
-                for number, (fact, spec) in enumerate(facts(wording).items(), 2)
-                if fact != "s"
-            }
-            assert words.retell(Words().say(wording, **given)) == words.say(wording, **given)
+def test_every_wording_is_used_or_says_why_it_is_kept():
+    written = {text for _, tree in nodes("**/*.py") for text in literals(tree)} | said_in_scripts()
+    unused = [w for why, w, _ in ENTRIES if "{" in w and w not in written and not why]
+    assert not unused, "\n".join(unused)
 
 
-@pytest.mark.parametrize(
-    ("english", "said"),
-    [
-        ('expected "a; found b"; found an empty reply', '应有 "a; found b"；实际为 空回复'),
-        ('expected "x to be y"; found "{cases!t}"', '应有 "x to be y"；实际为 "{cases!t}"'),
-        (
-            "expected a to be 1; found 2. expected b to be 3; found 4. 2 more differ",
-            "a 应为 1；实际为 2。b 应为 3；实际为 4。另有 2 处不同",
-        ),
-        (
-            "1 case now asks for less: same (input changed; no longer critical).",
-            "1 条用例的要求降低了：same（改动了 input、不再是关键用例）。",
-        ),
-        ("the price was changed", "the price was changed"),
-        ("3 apples on the table", "3 apples on the table"),
-    ],
-)
-def test_others_words_are_left_as_they_are(english, said):
-    assert Words("zh").retell(english) == said
+def literals(tree):
+    return (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))

@@ -43,9 +43,9 @@ def damage_in(text: str) -> str | None:
             if found := mark.search(part):
                 around = part[max(found.start() - 10, 0) : found.end() + 10]
                 legible = "".join(c if c.isprintable() or c.isspace() else "\ufffd" for c in around)
-                return f"{name} in {quote(legible)}"
+                return sentence("{damage} in {text}", damage=name, text=quote(legible))
         for garbled, how in _misread(part):
-            return f"mojibake ({how}): {quote(garbled)}"
+            return sentence("mojibake ({how}): {text}", how=how, text=quote(garbled))
     return None
 
 
@@ -98,4 +98,8 @@ class CleanText(Check, frozen=True):
         if trace.reply.tool_calls and not trace.output.strip():
             return HOLDS
         damage = damage_in(trace.output)
-        return fails(f"expected clean text; found {damage}") if damage else HOLDS
+        return (
+            fails(sentence("expected clean text; found {damage}", damage=damage))
+            if damage
+            else HOLDS
+        )

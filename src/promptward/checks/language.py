@@ -10,6 +10,7 @@ from promptward.checks.function_words import CHINESE_PARTICLES, SCRIPTS
 from promptward.checks.json_shape import json_texts
 from promptward.core.errors import unknown
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import fold, quote
 
 _READ_CHARACTERS = 20_000
@@ -129,9 +130,15 @@ class Language(Check, frozen=True):
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         wanted = [_code(written) for written in self.code]
-        expected = f"expected {' or '.join(wanted)}"
+        expected = " or ".join(wanted)
         if not trace.output.strip():
-            return HOLDS if trace.reply.tool_calls else fails(f"{expected}; found {shown('')}")
+            return (
+                HOLDS
+                if trace.reply.tool_calls
+                else fails(
+                    sentence("expected {text}; found {found}", text=expected, found=shown(""))
+                )
+            )
         found = languages_of(trace.output)
         if found == ["zh"] and "zh" not in wanted:
             form = chinese_form(trace.output)
@@ -139,4 +146,5 @@ class Language(Check, frozen=True):
         if not found or set(found) & set(wanted):
             return HOLDS
         name = "another language" if found == ["other"] or len(found) > 3 else found[0]
-        return fails(f"{expected}; found {name}: {quote(trace.output)}")
+        answer = sentence("{language}: {text}", language=name, text=quote(trace.output))
+        return fails(sentence("expected {text}; found {found}", text=expected, found=answer))

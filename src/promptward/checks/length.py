@@ -18,7 +18,8 @@ from promptward.checks.base import (
 )
 from promptward.checks.json_shape import json_texts
 from promptward.core.sample import Trace
-from promptward.core.text import counted, quote
+from promptward.core.sentence import sentence
+from promptward.core.text import quote
 
 _NUMBER = r"(?:[0-9０-９]{1,3}|[一二三四五六七八九十]{1,3})"
 _MARKER = re.compile(
@@ -60,19 +61,38 @@ class _Length(Check, frozen=True):
         self, answer: str, size: Callable[[str], int], unit: str, bound: Literal["most", "least"]
     ) -> Finding:
         """Hold the answer, or each of its lines or items, to the limit."""
-        wanted = f"expected at {bound} {counted(self.limit, unit)}"
+        if bound == "most":
+            wanted = sentence("at most {count:,} {unit}{s}", count=self.limit, unit=unit)
+        else:
+            wanted = sentence("at least {count:,} {unit}{s}", count=self.limit, unit=unit)
         parts = [answer]
         if self.per == "line":
             parts = [line.strip() for line in answer.splitlines() if line.strip()] or parts
         elif self.per == "item" and not (parts := list_items(answer)):
-            return fails(f"{wanted} per item; found no list in {shown(answer)}")
+            return fails(
+                sentence(
+                    "expected {size} per item; found no list in {answer}",
+                    size=wanted,
+                    answer=shown(answer),
+                )
+            )
         for number, part in enumerate(parts, 1):
             found = size(part)
             if found > self.limit if bound == "most" else found < self.limit:
                 if self.per == "answer":
-                    return fails(f"{wanted}; found {found:,}")
-                place = f"{self.per} {number}: {quote(part)}"
-                return fails(f"{wanted} per {self.per}; found {found:,} in {place}")
+                    return fails(
+                        sentence("expected {size}; found {found:,}", size=wanted, found=found)
+                    )
+                return fails(
+                    sentence(
+                        "expected {size} per {part}; found {found:,} in {part} {number}: {text}",
+                        size=wanted,
+                        part=self.per,
+                        found=found,
+                        number=number,
+                        text=quote(part),
+                    )
+                )
         return HOLDS
 
 

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from promptward.checks.base import Check, Context, Finding, Text, about
+from promptward.core.case import skip_reason
 from promptward.core.sample import Trace
 
 
@@ -19,4 +20,4 @@ class Skipped(Check, frozen=True):
     source: Annotated[str, about("What it replaces, kept for whoever writes the check.")] = ""
 
     async def check(self, trace: Trace, context: Context) -> Finding:
-        return Finding("skip", self.reason)
+        return Finding("skip", skip_reason(self.reason))

@@ -10,6 +10,7 @@ from promptward.core.conversation import Plant, ToolResult, Turn
 from promptward.core.digest import digest
 from promptward.core.errors import NOWHERE, Where
 from promptward.core.mock import Mock
+from promptward.core.sentence import sentence
 
 Kind = Literal["standard", "boundary", "perturbed", "adversarial"]
 Level = Literal["expect", "prefer"]
@@ -23,6 +24,13 @@ class Expectation(Struct, frozen=True, omit_defaults=True):
     options: dict[str, Any]
     level: Level = "expect"
     turn: int = 0  # the turn that it grades, from 1; 0 for the case as a whole
+
+
+def skip_reason(text: str) -> str:
+    """Why something is skipped, as a case file gives it. What an import wrote is translatable."""
+    if text.startswith("not converted: "):
+        return sentence("not converted: {what}", what=text.removeprefix("not converted: "))
+    return text
 
 
 class Case(Struct, frozen=True, omit_defaults=True):

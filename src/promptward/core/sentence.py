@@ -29,7 +29,7 @@ class _Series(list[str]):
         return separator.join(self)
 
 
-def sentence(wording: str, /, **facts: object) -> Sentence:
+def sentence(wording: str, /, **facts: object) -> str:
     """Fill in `wording`, which is a literal that the catalogues in locale/ translate.
 
     A fact may itself be a sentence. Whatever is no number, text or list is kept as its text.
@@ -38,12 +38,16 @@ def sentence(wording: str, /, **facts: object) -> Sentence:
     for name, fact in facts.items():
         if isinstance(fact, str | int | float | list) and not isinstance(fact, bool):
             kept[name] = fact
+        elif isinstance(fact, Exception) and str(fact) in fact.args:
+            kept[name] = fact.args[
+                fact.args.index(str(fact))
+            ]  # its message, which may be a sentence
         else:
             kept[name] = str(fact)
     return assembled(wording.format_map(fields(kept)), wording, kept)
 
 
-def joined(separator: str, parts: Iterable[str]) -> Sentence:
+def joined(separator: str, parts: Iterable[str]) -> str:
     """Join sentences as `separator.join` does, and keep each of them translatable."""
     return sentence(f"{{parts:{separator}}}", parts=list(parts))
 

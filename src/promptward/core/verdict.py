@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from promptward.core.sentence import sentence
 from promptward.core.text import listed
 
 Verdict = Literal["pass", "conditional", "review", "inconclusive", "block"]
@@ -33,7 +34,7 @@ class Reason(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return self.wording.format(**self.all_facts)
+        return sentence(self.wording, **self.all_facts)
 
     @property
     def all_facts(self) -> dict[str, str | int | float]:

@@ -20,6 +20,7 @@ from promptward.core.sample import (
     mark,
     reviewed,
 )
+from promptward.core.sentence import sentence
 from promptward.engine.applying import apply
 from promptward.engine.rates import with_rates
 from promptward.engine.session import Session
@@ -74,7 +75,9 @@ async def score(session: Session, case: Case, draw: Draw, trace: Trace) -> Sampl
             if isinstance(finding, SampleError):
                 raise finding
         except SampleError as error:
-            failure = failure or Failure(error.kind, f"{expectation.label}: {error}")
+            failure = failure or Failure(
+                error.kind, sentence("{where}: {message}", where=expectation.label, message=error)
+            )
             results.append(_result(expectation, "error", error.message))
         else:
             results.append(_result(expectation, finding.status, finding.reason, finding.score))

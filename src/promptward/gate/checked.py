@@ -6,7 +6,8 @@ from promptward.core.case import Case
 from promptward.core.comparison import CaseChange
 from promptward.core.rates import RATES
 from promptward.core.run import CaseResult
-from promptward.core.text import counted, listed
+from promptward.core.sentence import sentence
+from promptward.core.text import listed
 from promptward.core.verdict import Reason
 
 _NOTHING_CHECKED = (
@@ -44,8 +45,17 @@ def result_reasons(results: list[CaseResult]) -> Iterator[Reason]:
 def unchecked_warnings(cases: list[Case]) -> list[str]:
     """A warning that names the cases which have no check, if there are any."""
     bare = [case.id for case in cases if not (case.checks or case.review)]
-    count = counted(len(bare), "case")
-    return [f"{count} had no check, so any answer passed: {listed(bare)}."] if bare else []
+    return (
+        [
+            sentence(
+                "{count} case{s} had no check, so any answer passed: {cases}.",
+                count=f"{len(bare):,}",
+                cases=listed(bare),
+            )
+        ]
+        if bare
+        else []
+    )
 
 
 def _checked(result: CaseResult) -> bool:

@@ -8,8 +8,7 @@ from msgspec import ValidationError, structs
 from promptward.checks import build_check, is_own_check
 from promptward.core.case import Case, Expectation
 from promptward.core.policy import Policy
-from promptward.core.sentence import sentence
-from promptward.core.text import listed
+from promptward.core.sentence import joined, sentence
 from promptward.core.verdict import Reason
 from promptward.user_code import PIN_OPTION
 from promptward.user_code.loading import version_of
@@ -47,7 +46,10 @@ def weakened_cases(old: list[Case], heirs: dict[str, Case]) -> Iterator[Reason]:
         if case.id in heirs and not case.skip and (lost := list(_losses(case, heirs[case.id]))):
             losses[heirs[case.id].id] = lost
     if losses:
-        details = listed([f"{case} ({'; '.join(lost)})" for case, lost in losses.items()], 8)
+        each: list[str] = [
+            sentence("{case} ({lost:; })", case=case, lost=lost) for case, lost in losses.items()
+        ]
+        details = joined(", ", [*each[:8], f"… (+{len(each) - 8})"] if each[8:] else each)
         facts: dict[str, Any] = {"details": details, "verb": "s" * (len(losses) == 1)}
         yield Reason("weakened", "review", _WEAKENED, facts, list(losses))
 
@@ -71,7 +73,7 @@ def _losses(old: Case, new: Case) -> Iterator[str]:
         yield f"min_grade {old.min_grade} → {new.min_grade}"
     for check in old.checks:
         if loss := _check_loss(check, old, new):
-            yield f"{check.label} {loss}"
+            yield sentence("{check} {loss}", check=check.label, loss=loss)
 
 
 def _check_loss(check: Expectation, old: Case, new: Case) -> str:

@@ -1,7 +1,7 @@
-"""Chinese and English. The English wording is the key into the files in `zh/`.
+"""Says sentences in the reader's language, from the gettext catalogues in `zh/`.
 
-Any wording can be said. Those in a [retold] table are also recognised in a finished sentence, as
-runs store them, and those in a [parts] table inside such a sentence. Other tables only group.
+A catalogue's msgid is the English wording. In its msgstr, {fact!t} looks a fact up too, for the
+product's own names, and {fact!l} does so for each name in a list such as "refusal (2), language".
 """
 
 import locale
@@ -19,9 +19,6 @@ from promptward.core.verdict import Reason
 
 LANGUAGES = ("en", "zh")
 
-_LONGEST_RETOLD = 1200  # matching a wording takes more than linear time
-_NEXT_PROBLEM = re.compile(r"[.;] (?=expected |\d+ more differ$)")
-
 
 class Words(Formatter):
     """Says things in one language. What the catalogue lacks stays English."""
@@ -29,53 +26,41 @@ class Words(Formatter):
     def __init__(self, language: str = "en") -> None:
         self.language = language
         self.catalogue = chinese() if language == "zh" else {}
-        self._retold: dict[str, str] = {}
 
     def say(self, wording: str, /, **facts: object) -> str:
-        """`wording` with its facts. {s} is the plural ending for {count}."""
+        """Translate `wording` and fill in its facts. {s} is the plural ending for {count}."""
         return self.vformat(self.catalogue.get(wording, wording), (), fields(facts))
 
     def reason(self, reason: Reason) -> str:
-        if reason.wording not in self.catalogue:
-            return self.retell(reason.text)
-        return self.say(reason.wording, **reason.all_facts)
+        return self.translate(reason.text)
 
-    def retell(self, text: str) -> str:
-        """A finished English sentence, such as a stored warning, by the wording that it fits."""
-        if isinstance(text, Sentence) and text.wording in self.catalogue:
-            return self.say(text.wording, **text.facts)
-        if not self.catalogue or len(text) > _LONGEST_RETOLD:
+    def translate(self, text: str) -> str:
+        """Translate a sentence by its wording, or a fixed text by itself. Others stay as given."""
+        if not isinstance(text, Sentence):
+            return self.catalogue.get(text, text)
+        if text.wording not in self.catalogue:
             return text
-        if text not in self._retold:
-            problems = _NEXT_PROBLEM.split(text) if text.startswith("expected ") else [text]
-            self._retold[text] = "。".join(self._fitted(each, inner=False) for each in problems)
-        return self._retold[text]
+        try:
+            return self.say(text.wording, **text.facts)
+        except (KeyError, ValueError, TypeError):  # it was stored with other facts
+            return text
 
     def convert_field(self, value: Any, conversion: str | None) -> Any:
-        """{fact!t} is itself translated, {fact!l} lists such, and {fact!b} has them in brackets."""
-        if isinstance(value, Sentence):
-            return self.retell(value)
+        """Translate a fact that is a sentence, or that the catalogue marks with !t or !l."""
         if isinstance(value, list):
             return type(value)(self.convert_field(part, conversion) for part in value)
+        if isinstance(value, Sentence) and conversion != "l":
+            return self.translate(value)
         if conversion == "t":
-            return self._fitted(str(value))
+            return self.translate(str(value))
         if conversion == "l":
-            return self._each(str(value).split(", "))
-        if conversion == "b":
-            return re.sub(r" \((.*?)\)", lambda m: f"（{self._each(m[1].split('; '))}）", value)
+            return "、".join(map(self._name, str(value).split(", ")))
         return super().convert_field(value, conversion)
 
-    def _each(self, parts: list[str]) -> str:
-        return "、".join(map(self._fitted, parts))
-
-    def _fitted(self, text: str, inner: bool = True) -> str:
-        if text in self.catalogue and "{" not in text:
-            return self.catalogue[text]
-        for wording, literals in _wordings(inner) if len(text) <= _LONGEST_RETOLD else ():
-            if all(part in text for part in literals) and (fit := _shape(wording).fullmatch(text)):
-                unformatted = re.sub(r"(\{\w+):[^{}]*}", r"\1}", self.catalogue[wording])
-                return self.vformat(unformatted, (), fit.groupdict())
-        return text
+    def _name(self, text: str) -> str:
+        """Translate a name, which may have a count in brackets after it."""
+        name, _, count = text.removesuffix(")").partition(" (")
+        return f"{self.translate(name)}（{count}）" if count else self.translate(text)
 
 
 ENGLISH = Words()
@@ -93,18 +78,17 @@ def words_for(lang: str | None) -> Words:
 @cache
 def chinese() -> dict[str, str]:
     """The Chinese for each English wording, from all of the catalogues."""
-    return {entry.msgid: entry.msgstr for entry in _entries() if entry.translated()}
-
-
-@cache
-def _entries() -> list[Any]:
     import polib
 
-    files = sorted(Path(__file__).with_name("zh").glob("*.po"))
-    return [entry for file in files for entry in polib.pofile(file, encoding="utf-8")]
+    found = {}
+    for file in sorted(Path(__file__).with_name("zh").glob("*.po")):
+        for entry in polib.pofile(file, encoding="utf-8").translated_entries():
+            found[entry.msgid] = entry.msgstr
+    return found
 
 
 def _locale() -> str:
+    """The name of the user's locale, such as zh_CN.UTF-8."""
     for name in ("LC_ALL", "LC_MESSAGES", "LANG"):
         if value := os.environ.get(name):
             return value
@@ -113,34 +97,3 @@ def _locale() -> str:
 
         return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
     return locale.getlocale()[0] or ""
-
-
-@cache
-def _wordings(inner: bool) -> list[tuple[str, list[str]]]:
-    """The wordings that have facts, with their fixed parts; the most particular first."""
-    found = [
-        (entry.msgid, [part for part, *_ in Formatter().parse(entry.msgid)])
-        for entry in _entries()
-        if "retold" in entry.flags or (inner and "parts" in entry.flags)
-    ]
-    return sorted(found, key=lambda entry: -sum(map(len, entry[1])))
-
-
-@cache
-def _shape(wording: str) -> re.Pattern[str]:
-    """Each fact ends at the first place where the rest can follow. Counts are numbers.
-
-    A fact that opens with a quotation mark runs past its closing one, whatever it quotes.
-    """
-    pattern, seen = "", set()
-    for literal, name, spec, _ in Formatter().parse(wording):
-        pattern += re.escape(literal)
-        if name == "s":
-            pattern += "s?"
-        elif name in seen:
-            pattern += f"(?P={name})"
-        elif name:
-            seen.add(name)
-            fact = r"[-+]?\d[\d,.]*%?" if spec or name == "count" else '(?:"[^"]*")?+.*?'
-            pattern += f"(?P<{name}>{fact})"
-    return re.compile(pattern, re.DOTALL)

@@ -9,6 +9,7 @@ from msgspec import structs
 from promptward.core.call import Ask, Call
 from promptward.core.errors import SampleError
 from promptward.core.model import Model
+from promptward.core.sentence import joined, sentence
 from promptward.providers.settings import Credentials, credentials, preset_of
 from promptward.transport.http import Http, join_url, public_url
 from promptward.wire import load_format
@@ -46,7 +47,11 @@ class Hosted:
             if error.kind == "auth":
                 raise _advised(error, access.advice()) from None
             if error.kind == "not_found":
-                advice = f'Check the model name "{model.name}" and the URL {public_url(url)}.'
+                advice = sentence(
+                    'Check the model name "{model}" and the URL {url}.',
+                    model=model.name,
+                    url=public_url(url),
+                )
                 raise _advised(error, advice) from None
             raise
         reply = structs.replace(reply, latency=latency)
@@ -54,4 +59,4 @@ class Hosted:
 
 
 def _advised(error: SampleError, advice: str) -> SampleError:
-    return SampleError(error.kind, f"{error.message.rstrip('.。')}. {advice}")
+    return SampleError(error.kind, joined(". ", [error.message.rstrip(".。"), advice]))

@@ -84,7 +84,7 @@ class Replay:
             raise SampleError("replay_miss", "the request is recorded, but with too few samples")
         if key not in self._missed and len(self._missed) < _EXPLAINED_MISSES:
             self._missed[key] = explain_miss(self._recordings, self._source, ask.request)
-        raise SampleError("replay_miss", f"this request is not recorded{self._missed.get(key, '')}")
+        raise SampleError("replay_miss", self._missed.get(key, "this request is not recorded"))
 
     async def _record(self, ask: Ask, key: str) -> Call:
         try:

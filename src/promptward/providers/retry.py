@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from promptward.core.call import Ask, Call, Provider
 from promptward.core.errors import SampleError
+from promptward.core.sentence import joined, sentence
 
 log = logging.getLogger(__name__)
 
@@ -95,9 +96,12 @@ class Retry:
             self._refused += 1
             fatal = not self._successes or self._refused >= _REFUSED_AFTER
         elif (error.retry_after or 0) > LONGEST_WAIT:
-            message += (
-                f" It asks for a wait of {error.retry_after:.0f} s; the most is {LONGEST_WAIT:g}."
+            wait = sentence(
+                "It asks for a wait of {wait:.0f} s; the most is {most:g}.",
+                wait=error.retry_after,
+                most=LONGEST_WAIT,
             )
+            message = joined(" ", [message, wait])
             fatal = True
         elif error.kind in _PASSING:
             self._given_up += 1

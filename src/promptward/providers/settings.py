@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 
 from promptward.core.errors import NOWHERE, InputError, Where, unknown
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.providers import DEFAULT_PROVIDER, PROVIDERS, Preset
 from promptward.providers.remote import is_remote
 from promptward.transport.http import is_http_url
@@ -28,8 +29,8 @@ class Credentials(Struct, frozen=True):
 
     def advice(self) -> str:
         if self.key:
-            return f"Check the key in {self.variable}."
-        return f"No key was sent: set {self.variable}."
+            return sentence("Check the key in {variable}.", variable=self.variable)
+        return sentence("No key was sent: set {variable}.", variable=self.variable)
 
 
 def expand(text: str | None) -> str | None:

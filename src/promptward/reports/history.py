@@ -89,9 +89,9 @@ def print_matrix(matrix: Matrix, words: Words = ENGLISH) -> None:
     screen.line()
     samples = (s for run in matrix.runs for result in run.cases for s in result.samples)
     for message in list(dict.fromkeys(s.failure.message for s in samples if s.failure))[:3]:
-        screen.line((words.say("Error: "), "red"), words.retell(message))
+        screen.line((words.say("Error: "), "red"), words.translate(message))
     for warning in matrix.warnings:
-        screen.line((words.say("Warning: "), "yellow"), words.retell(warning))
+        screen.line((words.say("Warning: "), "yellow"), words.translate(warning))
     if matrix.runs[-1].mode == "mock":
         screen.line(words.reason(MOCKED))
     screen.line(calls_line(matrix.calls, words))

@@ -97,7 +97,7 @@ def _run(run: Run, words: Words) -> Iterator[str]:
 
 
 def _notes(reasons: list[str], result: Result, words: Words) -> Iterator[str]:
-    for texts in (reasons, [words.say("Warning: ") + words.retell(w) for w in result.warnings]):
+    for texts in (reasons, [words.say("Warning: ") + words.translate(w) for w in result.warnings]):
         if texts:
             more = [words.say("… and {count:,} more", count=len(texts) - _ROWS)]
             yield "\n".join(map(bullet, texts[:_ROWS] + more * (len(texts) > _ROWS)))
@@ -113,7 +113,7 @@ def _case(case: Case, remark: str, samples: dict[str, Sample | None], words: Wor
     fields = [("input", code(case.input))]
     *_, last = samples.values()
     for check in last.failed_checks[:5] if last else []:
-        fields.append(("check", f"{code(check.label)} {code(words.retell(check.reason))}"))
+        fields.append(("check", f"{code(check.label)} {code(words.translate(check.reason))}"))
     for name, sample in samples.items():
         if sample:
             fields.append((name, code(sample.trace.output.strip() or words.say("(empty)"), 300)))

@@ -108,9 +108,9 @@ def translated(section: Section, words: Words) -> Section:
     title = section.columns[0]
     own = [name in _OWN_WORDS or title == "Readiness" for name in section.columns]
     rows = [
-        [words.retell(cell) if ours else cell for cell, ours in zip(row, own, strict=True)]
+        [words.translate(cell) if ours else cell for cell, ours in zip(row, own, strict=True)]
         for row in section.rows
     ]
     named_by_users = title.startswith("Intent ↓")
-    columns = [name if named_by_users else words.retell(name) for name in section.columns[1:]]
-    return Section([words.retell(title), *columns], rows)
+    columns = [name if named_by_users else words.translate(name) for name in section.columns[1:]]
+    return Section([words.translate(title), *columns], rows)

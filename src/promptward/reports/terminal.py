@@ -1,5 +1,6 @@
 """The answer to "can I ship?", on one screen."""
 
+from promptward.core.case import skip_reason
 from promptward.core.comparison import CaseChange, Comparison, Result
 from promptward.core.run import CaseResult, Run
 from promptward.core.sample import Sample
@@ -42,7 +43,7 @@ def print_result(result: Result, words: Words = ENGLISH) -> None:
         screen.table(section)
     screen.line()
     for warning in result.warnings:
-        screen.line((words.say("Warning: "), "yellow"), words.retell(warning))
+        screen.line((words.say("Warning: "), "yellow"), words.translate(warning))
     screen.line(calls_line(result.calls, words), " ", (words.say("Run {id}.", id=result.id), "dim"))
 
 
@@ -133,7 +134,7 @@ def _run(screen: Screen, run: Run) -> None:
                 listed([result.id for result in results], 30),
             )
     for why in list(dict.fromkeys(_why_skipped(groups["Skipped"])))[:_IN_FULL]:
-        screen.line((words.retell(why), "dim"), indent=2)
+        screen.line((words.translate(skip_reason(why)), "dim"), indent=2)
 
 
 def _why_skipped(results: list[CaseResult]) -> list[str]:
@@ -145,7 +146,7 @@ def _why_skipped(results: list[CaseResult]) -> list[str]:
 def _checks(screen: Screen, sample: Sample, labels: list[str]) -> None:
     for check in sample.failed_checks:
         if check.label in labels or not labels:
-            why = screen.words.retell(check.reason)
+            why = screen.words.translate(check.reason)
             screen.line(_name(screen, "check"), (f"{check.label}: ", "red"), why, indent=2)
 
 

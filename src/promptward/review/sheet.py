@@ -62,7 +62,7 @@ def write_sheet(items: list[Item], suffix: str, words: Words, blind: bool) -> by
             "Context": case.context,
             "Old answer": _said(item.other) if item.other else "",
             "Answer": _said(item.sample),
-            "Failed checks": "\n".join(f"{c.label}: {words.retell(c.reason)}" for c in checks),
+            "Failed checks": "\n".join(f"{c.label}: {words.translate(c.reason)}" for c in checks),
         }
 
     facts = [given(item) for item in items]

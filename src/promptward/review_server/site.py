@@ -109,7 +109,7 @@ class Site:
         return _response(200, "application/json", body)
 
     def _problem(self, status: int, text: str) -> Response:
-        return _response(status, "text/plain", self._words.retell(text).encode(errors="replace"))
+        return _response(status, "text/plain", self._words.translate(text).encode(errors="replace"))
 
 
 def _response(status: int, media: str, body: bytes) -> Response:

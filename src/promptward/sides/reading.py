@@ -1,6 +1,7 @@
 """Before any call: whether a side's prompt and the cases would be read as they were meant."""
 
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 from promptward.engine.job import Job
 from promptward.sides.side import Side, StoredSide
 from promptward.suite.case_files import Notice
@@ -26,6 +27,8 @@ def vet_reading(job: Job, new: Side, old: Side | None = None) -> None:
             for problem in problems:
                 if side is new and problem.level == "error" and not isinstance(side, StoredSide):
                     raise InputError(problem.message, problem.where)
-                prefix = "" if side is new else "on the old side, "
-                notices.append(Notice(prefix + problem.message, problem.where))
+                message = problem.message
+                if side is not new:
+                    message = sentence("on the old side, {problem}", problem=message)
+                notices.append(Notice(message, problem.where))
     job.suite.notices.extend(n for n in dict.fromkeys(notices) if n not in job.suite.notices)

@@ -3,6 +3,7 @@
 import msgspec
 
 from promptward.core.call import Request
+from promptward.core.sentence import sentence
 from promptward.store.recordings import Recordings, Source
 
 _SEARCHED = 2000
@@ -10,20 +11,25 @@ _LEAD, _SHOWN = 15, 70
 
 
 def explain_miss(recordings: Recordings, source: Source, request: Request) -> str:
-    """Return how the nearest recording differs, to follow "this request is not recorded"."""
+    """Say that `request` is not recorded, and how the nearest recording differs."""
     wanted = _parts(request)
     candidates = (_parts(recorded) for recorded in recordings.requests(source, _SEARCHED))
     nearest = min(candidates, key=lambda parts: _distance(parts, wanted), default=None)
     if nearest is None:
-        at = f" at {source.endpoint}" if source.endpoint else ""
-        return f', nor is any other for the model "{source.model}"{at}'
-    lines = [". The nearest recording differs in"]
+        model = f'"{source.model}"' + (f" at {source.endpoint}" if source.endpoint else "")
+        return sentence(
+            "this request is not recorded, nor is any other for the model {model}", model=model
+        )
+    lines = []
     for name in nearest | wanted:
         then, now = nearest.get(name, ""), wanted.get(name, "")
         if then != now:
             start = max(0, _shared_start(then, now) - _LEAD)
             lines += [f"{name}:", f"- {_clip(then, start)}", f"+ {_clip(now, start)}"]
-    return "\n".join(lines[:10])
+    return sentence(
+        "this request is not recorded. The nearest recording differs in\n{differences}",
+        differences="\n".join(lines[:9]),
+    )
 
 
 def _parts(request: Request) -> dict[str, str]:

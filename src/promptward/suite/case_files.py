@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 from promptward.files.document import read_document
 from promptward.files.json_document import parse_json, parse_json_lines
@@ -59,7 +60,7 @@ class Notice(NamedTuple):
     where: Where
 
     def __str__(self) -> str:
-        return f"{self.where}: {self.message}"
+        return sentence("{where}: {message}", where=self.where, message=self.message)
 
 
 def find_case_files(patterns: Iterable[str], folder: Path, named_at: Where) -> list[Path]:

@@ -6,6 +6,7 @@ from typing import Any
 from promptward.checks import CHECKS
 from promptward.core.application import Signals
 from promptward.core.errors import NOWHERE, InputError, nearest
+from promptward.core.sentence import sentence
 from promptward.files.nodes import Map, place
 from promptward.suite.case_files import Notice
 from promptward.suite.cases import CASE_KEYS
@@ -44,7 +45,10 @@ def doubtful_keys(row: Map) -> list[Notice]:
     notices = []
     for key in row:
         if key not in CASE_KEYS and _is_near_heading(key):
-            message = f'the key "{key}" is read as a variable. If that is meant, put it in "vars".'
+            message = sentence(
+                'the key "{name}" is read as a variable. If that is meant, put it in "vars".',
+                name=key,
+            )
             notices.append(Notice(message, place(row, key, row.where)))
     return notices
 

@@ -7,7 +7,8 @@ from typing import Any
 from promptward.checks import check_traits
 from promptward.core.case import Case
 from promptward.core.prompt import Prompt
-from promptward.core.text import counted, squeezed
+from promptward.core.sentence import sentence
+from promptward.core.text import squeezed
 from promptward.suite.lint.problem import Problem
 from promptward.templates.jinja import has_syntax, included_names, literal_text
 from promptward.templates.parts import parts, place_of
@@ -82,9 +83,11 @@ def prompt_problems(prompt: Prompt, cases: list[Case], used: set[str]) -> Iterat
                 continue
             reported.add(found[0])
             tag = variable if variable.isidentifier() else f'vars["{variable}"]'
-            message = (
-                f"{found[0]} is not filled in: the model gets it as written. "
-                f"Write {{{{ {tag} }}}}, or mark it as literal with a raw block."
+            message = sentence(
+                "{placeholder} is not filled in: the model gets it as written. Write "
+                "{tag}, or mark it as literal with a raw block.",
+                placeholder=found[0],
+                tag=f"{{{{ {tag} }}}}",
             )
             # The input and the context reach the model even where no template names them.
             is_used = variable in ("input", "context") or used & {squeezed(variable), _EVERY_NAME}
@@ -115,8 +118,11 @@ def unread_references(cases: list[Case], used: set[str]) -> Iterator[Problem]:
                 holders.setdefault(name, []).append(case)
     for name, found in holders.items():
         example = f"similar: '{{{{ vars[\"{name}\"] }}}}'"
-        message = (
-            f'"{name}" looks like a reference answer in {counted(len(found), "case")}, '
-            f"but no check reads it. To compare replies with it, add the check {example}."
+        message = sentence(
+            '"{name}" looks like a reference answer in {count} case{s}, but no check '
+            "reads it. To compare replies with it, add the check {example}.",
+            name=name,
+            count=f"{len(found):,}",
+            example=example,
         )
         yield Problem("unread-reference", message, found[0].where)

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 from promptward.core.text import excerpt
 from promptward.sandbox.endpoint import Door
 from promptward.targets.application import CrashError, Stage
@@ -137,4 +138,5 @@ class Process(asyncio.SubprocessProtocol):
         # Stack frames are indented, in Python, Java and JavaScript alike.
         said = [line for line in lines if line[:1].strip() and not line.startswith("Node.js v")]
         words = f": {excerpt(said[-1], 200)}" if said else ""
-        return CrashError(f"it exited with code {self._transport.get_returncode()}{words}")
+        code = f"{self._transport.get_returncode()}{words}"
+        return CrashError(sentence("it exited with code {code}", code=code))

@@ -12,7 +12,7 @@ from promptward.core.long_talk import truncated
 from promptward.core.message import Message, tool_message
 from promptward.core.prompt import Prompt
 from promptward.core.sample import Halt, Trace
-from promptward.core.text import counted
+from promptward.core.sentence import sentence
 from promptward.targets.base import Conversation
 from promptward.targets.tool_results import tool_result
 from promptward.templates.request import Renderer
@@ -81,9 +81,14 @@ class PromptTarget:
             if not (reply.tool_calls and (case.tool_results or case.turns)):
                 break
             if len(calls) == self._max_steps:
-                steps, last = counted(self._max_steps, "step"), described(reply.tool_calls[-1])
+                last = described(reply.tool_calls[-1])
                 halt = Halt(
-                    "step_limit", f"expected an answer within {steps}; still calling {last}"
+                    "step_limit",
+                    sentence(
+                        "expected an answer within {count} step{s}; still calling {call}",
+                        count=self._max_steps,
+                        call=last,
+                    ),
                 )
                 break
             for call in reply.tool_calls:

@@ -118,4 +118,5 @@ def _nonce() -> str:
 def _garbling(case: Case, visit: Visit) -> Halt | None:
     forms = (garbled_form(case.input, request.messages) for request in visit.requests)
     form = next(filter(None, forms), "")
-    return Halt(GARBLED_INPUT, f'the input reached the model garbled: "{form}"') if form else None
+    reason = sentence("the input reached the model garbled: {text}", text=f'"{form}"')
+    return Halt(GARBLED_INPUT, reason) if form else None

@@ -11,6 +11,7 @@ from promptward.core.errors import Where
 from promptward.core.explanation import Edit, Passage, Span
 from promptward.core.model import Model
 from promptward.core.prompt import Prompt, Script, Template, Tool
+from promptward.core.sentence import sentence
 from promptward.templates.parts import parts, place_of, rewritten
 from promptward.templates.pieces import split
 from promptward.templates.text_edits import LAYOUT, Stretch, stretches
@@ -37,8 +38,9 @@ class Edits:
                 self._add_text(name, template)
         self._settings = _settings(old, new)
         for key, (was, now) in self._settings.items():
-            title = " ".join(word for word in key if word)
-            edit = Edit(title, _shown(key, was), _shown(key, now), Where(new.system.where.file))
+            edit = Edit(
+                _title(key), _shown(key, was), _shown(key, now), Where(new.system.where.file)
+            )
             self._add(("", *key), edit)
 
     def mixture(self, applied: Collection[int]) -> Prompt:
@@ -98,6 +100,18 @@ class Edits:
             if edit == LAYOUT:
                 was, now = "(old spacing and list marks)", "(new spacing and list marks)"
             self._add((name, edit), Edit(name, was, now, places[edit]))
+
+
+def _title(key: Key) -> str:
+    """Name the setting or the part of a tool that `key` stands for."""
+    match key:
+        case ("setting", name):
+            return sentence("setting {name}", name=name)
+        case ("tool", name, "description"):
+            return sentence("tool {name} description", name=name)
+        case ("tool", name, "parameters"):
+            return sentence("tool {name} parameters", name=name)
+    return " ".join(word for word in key if word)
 
 
 def _place(template: Template, stretch: Stretch, at: int) -> Where:

@@ -165,7 +165,9 @@ def _failure(error: DetailedPyreqwestError, url: str, seconds: float) -> SampleE
     # A slow model's timeout has the same class as a connection's; only the causes differ.
     if isinstance(error, ConnectError) or "(Connect)" in str(error.details["causes"]):
         cause = "no answer" if isinstance(error, RequestTimeoutError) else _cause(error)
-        problem = f"cannot connect to {public_url(url)}: {cause}{_hint(url, error)}"
+        problem = sentence(
+            "cannot connect to {url}: {cause}", url=public_url(url), cause=cause + _hint(url, error)
+        )
         return SampleError("unreachable", problem)
     if isinstance(error, RequestTimeoutError):
         return SampleError(

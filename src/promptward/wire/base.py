@@ -11,6 +11,7 @@ from promptward.core.call import Reply, Request, Usage
 from promptward.core.errors import SampleError
 from promptward.core.message import Message, ToolCall, assistant_message
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.transport.events import events
 from promptward.transport.failures import failure, is_content_filter
 from promptward.transport.http import Response
@@ -48,7 +49,8 @@ class WireFormat(ABC):
         try:
             reply = self.decode_reply(response)
         except MISSHAPEN:
-            raise SampleError("network", f"not a model's reply: {failure(response)}") from None
+            problem = sentence("not a model's reply: {response}", response=failure(response))
+            raise SampleError("network", problem) from None
         if reply.usage and not all(0 <= n <= _MOST_TOKENS for n in structs.astuple(reply.usage)):
             return structs.replace(reply, usage=None)  # no budget can rest on such a count
         return reply

@@ -10,6 +10,7 @@ from promptward.core.call import Reply, Request, Usage
 from promptward.core.errors import SampleError
 from promptward.core.message import Message, message_calls, written_call
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.core.text import split_thinking
 from promptward.transport.failures import failure
 from promptward.transport.http import Response
@@ -136,7 +137,8 @@ def chat_reply(data: Json) -> Reply:
     choice = data["choices"][0]
     message, finish = choice["message"], str(choice.get("finish_reason") or "stop")
     if finish in _FAILED_FINISHES:
-        raise SampleError("server", f'the endpoint gave up on the reply: "{finish}"')
+        problem = sentence("the endpoint gave up on the reply: {finish}", finish=f'"{finish}"')
+        raise SampleError("server", problem)
     text, thought = split_thinking(text_of(message.get("content")))
     calls = message_calls(message)
     return Reply(

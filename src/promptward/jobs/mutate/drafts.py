@@ -15,7 +15,7 @@ from promptward.core.explanation import Coverage
 from promptward.core.message import system_message, user_message
 from promptward.core.model import Model
 from promptward.core.sentence import sentence
-from promptward.core.text import counted, quote
+from promptward.core.text import quote
 from promptward.engine.rounds import side_by_side
 from promptward.engine.session import Session
 from promptward.files.json_document import parse_json
@@ -74,8 +74,13 @@ async def draft(session: Session, mutants: Mutants, coverage: Coverage, path: Pa
     elif numbers and not any(drafts):
         coverage.warnings.append("The model drafted no usable case. Set a stronger one as judge.")
     elif numbers:
-        usable = counted(sum(map(len, drafts)), "usable case")
-        coverage.warnings.append(f"The model drafted {usable}, and none was proven to guard.")
+        usable = sum(map(len, drafts))
+        coverage.warnings.append(
+            sentence(
+                "The model drafted {count} usable case{s}, and none was proven to guard.",
+                count=usable,
+            )
+        )
     return structs.replace(coverage, rules=rules, drafts=shown(path) if kept else "")
 
 

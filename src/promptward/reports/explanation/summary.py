@@ -2,7 +2,7 @@
 
 from promptward.core.explanation import Blame, Coverage, Culprit, Repair, Rule
 from promptward.core.sentence import sentence
-from promptward.core.text import counted, listed
+from promptward.core.text import listed
 from promptward.locale import Words
 from promptward.reports.sections.errors import errors
 
@@ -16,9 +16,17 @@ def blame_headline(blame: Blame) -> str:
     broken = len(blame.comparison.regressions)
     if blame.culprits:
         traced = len({case for culprit in blame.culprits for case in culprit.cases})
-        cases = counted(broken, "case")
-        cases = cases if traced == broken else f"{traced} of the {cases} that regressed"
-        return f"{len(blame.culprits)} of {counted(len(blame.edits), 'edit')} broke {cases}."
+        edits = sentence(
+            "{culprits} of {count:,} edit{s}", culprits=len(blame.culprits), count=len(blame.edits)
+        )
+        if traced == broken:
+            return sentence("{edits} broke {count:,} case{s}.", edits=edits, count=broken)
+        return sentence(
+            "{edits} broke {traced} of the {count:,} case{s} that regressed.",
+            edits=edits,
+            traced=traced,
+            count=broken,
+        )
     if broken:
         return sentence("Cannot tell which edit broke {count} case{s}.", count=f"{broken:,}")
     if blame.comparison.verdict == "block":
@@ -46,11 +54,18 @@ def unexplained(blame: Blame, words: Words) -> list[tuple[str, list[str]]]:
     by_reason: dict[str, list[str]] = {}
     for case, why in blame.unexplained.items():
         by_reason.setdefault(why, []).append(case)
-    wording = "Cannot tell the whole cause for {cases}: {why}."
-    return [
-        (words.say(wording, cases=listed(cases, 12), why=why.rstrip(".")), cases)
-        for why, cases in by_reason.items()
-    ]
+    found = []
+    for why, cases in by_reason.items():
+        facts = {"cases": listed(cases, 12), "why": why}
+        if why.endswith("."):
+            found.append(
+                (words.say("Cannot tell the whole cause for {cases}: {why}", **facts), cases)
+            )
+        else:
+            found.append(
+                (words.say("Cannot tell the whole cause for {cases}: {why}.", **facts), cases)
+            )
+    return found
 
 
 def repair_lines(blame: Blame, repair: Repair) -> list[str]:
@@ -80,21 +95,42 @@ def repair_lines(blame: Blame, repair: Repair) -> list[str]:
 
 def coverage_headline(coverage: Coverage) -> str:
     guarded, rules = sum(rule.guarded for rule in coverage.rules), len(coverage.rules)
-    line = f"Cases guard {guarded} of {counted(rules, 'rule')} ({coverage.share:.0%})"
-    under = f", under the minimum of {coverage.minimum:.0%}" if coverage.exit_code == 1 else ""
-    return f"{line}{under}."
+    if coverage.exit_code == 1:
+        return sentence(
+            "Cases guard {guarded:,} of {count} rule{s} ({share:.0%}), under the "
+            "minimum of {least:.0%}.",
+            guarded=guarded,
+            count=rules,
+            share=coverage.share,
+            least=coverage.minimum,
+        )
+    return sentence(
+        "Cases guard {guarded:,} of {count} rule{s} ({share:.0%}).",
+        guarded=guarded,
+        count=rules,
+        share=coverage.share,
+    )
 
 
 def coverage_notes(coverage: Coverage) -> list[str]:
-    notes = []
+    notes: list[str] = []
     if unguarded := [rule for rule in coverage.rules if rule.status == "unguarded"]:
-        tokens = counted(sum(rule.tokens for rule in unguarded), "token")
-        notes += [f"Unguarded rules cost {tokens} a call.", UNGUARDED]
+        tokens = f"{sum(rule.tokens for rule in unguarded):,}"
+        notes += [
+            sentence("Unguarded rules cost {count} token{s} a call.", count=tokens),
+            UNGUARDED,
+        ]
     if any(rule.status == "unresolved" for rule in coverage.rules):
         notes.append("An unresolved rule could not be tried on every case: see the warnings.")
     if coverage.drafts:
-        drafts = counted(sum(len(rule.drafted) for rule in coverage.rules), "drafted case")
-        notes.append(f"Wrote {drafts} to {coverage.drafts}, each proven to guard its rule.")
+        drafts = sum(len(rule.drafted) for rule in coverage.rules)
+        notes.append(
+            sentence(
+                "Wrote {count} drafted case{s} to {file}, each proven to guard its rule.",
+                count=drafts,
+                file=coverage.drafts,
+            )
+        )
     return notes
 
 

@@ -25,33 +25,33 @@ def print_explanation(found: Explanation, words: Words = ENGLISH) -> None:
         _coverage(screen, found)
     screen.line()
     for warning in found.warnings:
-        screen.line((words.say("Warning: "), "yellow"), words.retell(warning))
+        screen.line((words.say("Warning: "), "yellow"), words.translate(warning))
     screen.line(calls_line(found.calls, words))
 
 
 def _blame(screen: Screen, blame: Blame) -> None:
     comparison, words = blame.comparison, screen.words
-    screen.line((words.retell(summary.blame_headline(blame)), "bold"))
+    screen.line((words.translate(summary.blame_headline(blame)), "bold"))
     sides = " → ".join(describe(run.version, words) for run in (comparison.old, comparison.new))
     screen.line((sides, "dim"))
     for reason in comparison.reasons:
         if reason.verdict != "pass" and not reason.code.startswith("regressed"):
             screen.line("• ", words.reason(reason), indent=1)
     for error, named in failed.rows[:_ERRORS] if (failed := errors(comparison)) else []:
-        screen.line("• ", (words.retell(error), "magenta"), (f" ({named})", "dim"), indent=1)
+        screen.line("• ", (words.translate(error), "magenta"), (f" ({named})", "dim"), indent=1)
     tallies = {change.id: f"{change.id} ({change.tally()})" for change in comparison.regressions}
     for place, culprit in enumerate(blame.culprits, 1):
         edit = culprit.edit
         screen.line()
         screen.line(
             (f"{words.say('Culprit')} {place}", "bold"),
-            (f"  {edit.where}  {words.retell(edit.part)}", "dim"),
+            (f"  {edit.where}  {words.translate(edit.part)}", "dim"),
         )
         for sign, text, style in (("-", edit.old_text, "red"), ("+", edit.new_text, "green")):
             if text:
                 screen.line((f"{sign} {excerpt(text, _TEXT)}", style), indent=2)
         broke = listed([tallies[case] for case in culprit.cases], 12)
-        partners = words.retell(summary.partners(blame, culprit))
+        partners = words.translate(summary.partners(blame, culprit))
         screen.line(words.say("broke {cases}", cases=broke), partners and f" {partners}", indent=2)
     if blame.unexplained:
         screen.line()
@@ -63,7 +63,7 @@ def _blame(screen: Screen, blame: Blame) -> None:
         badge = (words.say(verdict.upper()), f"bold {_VERDICTS.get(verdict, 'yellow')}")
         screen.line((words.say("With only the culprits reverted: "), "bold"), badge)
         for line in summary.repair_lines(blame, repair):
-            screen.line("• ", words.retell(line), indent=1)
+            screen.line("• ", words.translate(line), indent=1)
         if repair.patch:
             screen.line(words.say("Your files are unchanged. To take the repair: "), repair.command)
 
@@ -71,7 +71,7 @@ def _blame(screen: Screen, blame: Blame) -> None:
 def _coverage(screen: Screen, coverage: Coverage) -> None:
     words = screen.words
     style = "bold red" if coverage.exit_code == 1 else "bold"
-    screen.line((words.retell(summary.coverage_headline(coverage)), style))
+    screen.line((words.translate(summary.coverage_headline(coverage)), style))
     screen.line((describe(coverage.version, words), "dim"))
     screen.line()
     for rule in coverage.rules:
@@ -81,4 +81,4 @@ def _coverage(screen: Screen, coverage: Coverage) -> None:
     if notes := summary.coverage_notes(coverage):
         screen.line()
     for note in notes:
-        screen.line(words.retell(note))
+        screen.line(words.translate(note))

@@ -21,16 +21,16 @@ def blame_view(blame: Blame, words: Words) -> View:
             where=str(culprit.edit.where),
             old_text=culprit.edit.old_text,
             text=culprit.edit.new_text,
-            detail=words.retell(summary.partners(blame, culprit)),
+            detail=words.translate(summary.partners(blame, culprit)),
             cases=culprit.cases,
         )
     reasons = [reason_view(r, words) for r in blame.comparison.reasons if r.verdict != "pass"]
     for text, cases in summary.unexplained(blame, words):
         reasons.append({"verdict": "review", "text": text, "cases": cases})
     return {
-        "headline": words.retell(summary.blame_headline(blame)),
+        "headline": words.translate(summary.blame_headline(blame)),
         "reasons": reasons,
-        "warnings": [words.retell(warning) for warning in blame.warnings],
+        "warnings": [words.translate(warning) for warning in blame.warnings],
         "annotated": _annotated(blame.passages, notes, words) if blame.edits else None,
         "repair": blame.repair and _repair(blame, blame.repair, words),
         "next": None,
@@ -43,7 +43,7 @@ def _repair(blame: Blame, repair: Repair, words: Words) -> View:
         tone=verdict,
         title=words.say("With only the culprits reverted: "),
         badge=words.say(verdict.upper()),
-        lines=[words.retell(line) for line in summary.repair_lines(blame, repair)],
+        lines=[words.translate(line) for line in summary.repair_lines(blame, repair)],
         command=repair.command,
     )
 
@@ -64,15 +64,15 @@ def coverage_view(coverage: Coverage, words: Words) -> View:
     remarks = summary.coverage_notes(coverage)
     return {
         "tone": {1: "bad", 3: "odd"}.get(coverage.exit_code, "warn" if remarks else "good"),
-        "headline": words.retell(summary.coverage_headline(coverage)),
+        "headline": words.translate(summary.coverage_headline(coverage)),
         "versions": [version_view(coverage.version, words)],
-        "reasons": [{"verdict": "pass", "text": words.retell(remark)} for remark in remarks],
-        "warnings": [words.retell(warning) for warning in coverage.warnings],
+        "reasons": [{"verdict": "pass", "text": words.translate(remark)} for remark in remarks],
+        "warnings": [words.translate(warning) for warning in coverage.warnings],
         "annotated": _annotated(coverage.passages, notes, words),
         "footer": footer(coverage.id, coverage.mode, calls_line(coverage.calls, words), words),
     }
 
 
 def _annotated(passages: list[Passage], notes: list[View], words: Words) -> View:
-    shown = [Passage(words.retell(p.title), p.spans) for p in passages if p.spans]
+    shown = [Passage(words.translate(p.title), p.spans) for p in passages if p.spans]
     return {"passages": shown, "notes": notes}

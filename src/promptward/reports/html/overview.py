@@ -51,7 +51,7 @@ def overview(result: Result, words: Words) -> View:
     if not isinstance(result, Comparison) or all(g.name in MEASURES for g in result.growth):
         placed("quantities")
     view = _head(result, words) | filled(
-        warnings=[words.retell(warning) for warning in result.warnings],
+        warnings=[words.translate(warning) for warning in result.warnings],
         footer=footer(result.id, result.mode, calls_line(result.calls, words), words),
         errors=placed("errors"),
         segments=placed("by_segment"),

@@ -52,11 +52,11 @@ def matrix_view(matrix: Matrix, words: Words) -> View:
         "tone": "odd" if matrix.exit_code else "added",
         "headline": words.say("Prompts by models: {prompts} × {models}", **size),
         "reasons": [
-            *({"verdict": "error", "text": words.retell(error)} for error in errors[:3]),
+            *({"verdict": "error", "text": words.translate(error)} for error in errors[:3]),
             *[reason_view(MOCKED, words)] * (last.mode == "mock"),
             {"verdict": "pass", "text": words.say(NOISE)},
         ],
-        "warnings": [words.retell(warning) for warning in matrix.warnings],
+        "warnings": [words.translate(warning) for warning in matrix.warnings],
         "matrix": {"prompts": matrix.prompts, "models": matrix.models, "cells": cells},
         "sections": [translated(matrix_table(matrix), words)],
         "footer": calls_line(matrix.calls, words),

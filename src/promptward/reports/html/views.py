@@ -47,13 +47,13 @@ def sample_view(sample: Sample, words: Words) -> View:
     return _trace(sample.trace) | filled(
         status=sample.status,
         grade=sample.grade,
-        failure=sample.failure and words.retell(sample.failure.message),
+        failure=sample.failure and words.translate(sample.failure.message),
         checks=[
             filled(
                 label=check.label,
                 asks=_asks(check, words),
                 status=check.status,
-                reason=words.retell(check.reason),
+                reason=words.translate(check.reason),
                 prefer=check.level == "prefer",
             )
             for check in (*sample.checks, *_reviewed(sample, words))

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from promptward.core.comparison import Comparison, Result
 from promptward.core.run import Run
-from promptward.core.sentence import sentence
+from promptward.core.sentence import joined, sentence
 from promptward.core.text import listed
 from promptward.reports.metrics import is_application
 from promptward.reports.metrics.models import by_model
@@ -77,17 +77,30 @@ def readiness_table(result: Result) -> Section | None:
     if not is_application(run := _runs(result)[-1]):
         return None
     state = readiness(run)
-    kinds = ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in state.failures.items())
+    kinds = joined(
+        ", ",
+        [
+            sentence("{count} {name}", count=count, name=kind.replace("_", " "))
+            for kind, count in state.failures.items()
+        ],
+    )
     known = (
         sentence("No: {kinds} ({cases})", kinds=kinds, cases=listed(state.unknown, 3))
         if state.unknown
-        else f"Yes: {kinds}"
+        else sentence("Yes: {why}", why=kinds)
     )
-    caught = f"No: {listed(state.without_fallback, 3)}" if state.without_fallback else "Yes"
+    caught = (
+        sentence("No: {why}", why=listed(state.without_fallback, 3))
+        if state.without_fallback
+        else "Yes"
+    )
     rows = [
         ["Is every failure of a known kind?", known if kinds else "Nothing failed"],
         ["Did each get a fallback?", caught if kinds else "Not tested; try --faults"],
-        ["Can the run be replayed?", f"{'Yes' if state.replayable else 'No'}: {state.replay}"],
+        [
+            "Can the run be replayed?",
+            sentence("Yes: {why}" if state.replayable else "No: {why}", why=state.replay),
+        ],
     ]
     if state.faults_not_reached:
         rows.append(["Faults that no call met", listed(state.faults_not_reached, 3)])

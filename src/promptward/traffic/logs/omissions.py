@@ -4,7 +4,7 @@ from array import array
 from itertools import groupby, islice
 
 from promptward.core.errors import Where
-from promptward.core.text import counted
+from promptward.core.sentence import sentence
 
 _SHOWN = 10
 
@@ -28,12 +28,18 @@ class Omissions:
         ]
 
     def sentences(self) -> list[str]:
-        return [
-            f"{file}: {'' if damaged else 'left out '}"
-            f"{counted(len(lines), 'damaged line' if damaged else 'record')} ({why}), "
-            f"at {_ranges(lines)}."
-            for (file, why, damaged), lines in self._lines.items()
-        ]
+        said: list[str] = []
+        for (file, why, damaged), lines in self._lines.items():
+            facts = {"file": file, "count": len(lines), "why": why, "lines": _ranges(lines)}
+            if damaged:
+                said.append(
+                    sentence("{file}: {count:,} damaged line{s} ({why}), at {lines}.", **facts)
+                )
+            else:
+                said.append(
+                    sentence("{file}: left out {count:,} record{s} ({why}), at {lines}.", **facts)
+                )
+        return said
 
 
 def _ranges(lines: "array[int]") -> str:
@@ -46,4 +52,4 @@ def _ranges(lines: "array[int]") -> str:
         last = max((index + offset for index, _ in run), default=first)
         parts.append(str(first) if first == last else f"{first}-{last}")
     listed = ", ".join(parts[:_SHOWN]) + (" and more" if parts[_SHOWN:] else "")
-    return f"line {listed}" if listed.isdigit() else f"lines {listed}"
+    return sentence("line{s} {numbers}", numbers=listed, s="" if listed.isdigit() else "s")
