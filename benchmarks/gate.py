@@ -1,6 +1,6 @@
 """How often the gate blocks, on suites drawn from real models' per-task pass rates.
 
-    python benchmarks/gate.py ../shared/data/repeats/cruxeval_output.csv [--suites 1000]
+    python benchmarks/gate.py DATA/repeats/cruxeval_output.csv [--suites 1000]
 
 It drives the product's own gate, with each sample a coin weighted by its task's measured rate.
 """
@@ -10,13 +10,14 @@ import csv
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import NormalDist, fmean, stdev
 
 from promptward.core.policy import Policy
 from promptward.core.verdict import gravest
 from promptward.gate.decision import decide
-from promptward.gate.subject import WHOLE, Outcome, Subject
+from promptward.gate.subject import UNAVAILABLE, WHOLE, Outcome, Subject
 
 Suite = list[tuple[float, float]]  # each case's old and new pass rate
 Change = Callable[[list[float]], Suite]
@@ -45,18 +46,33 @@ CHANGES: dict[str, Change] = {
 }
 
 
-def product(suite: Suite, rng: random.Random, recorded: bool = False) -> dict[str, float]:
-    """One comparison. With `recorded`, an earlier `run` has paid for each first old sample."""
-    rates = {Subject(str(number)): pair for number, pair in enumerate(suite)}
-    steps, calls = decide(list(rates), Policy()), 0
+def product(
+    suite: Suite,
+    rng: random.Random,
+    recorded: bool = False,
+    known: bool = False,
+    critical: int = 0,
+    **settings: object,
+) -> dict[str, float]:
+    """One comparison, whose first `critical` cases are critical.
+
+    With `recorded`, an earlier `run` has paid for each first old sample. With `known`, an earlier
+    comparison has left ten old samples of every case.
+    """
+    rates = {Subject(str(n), critical=n < critical): pair for n, pair in enumerate(suite)}
+    steps, calls = decide(list(rates), Policy(**settings)), 0
     try:
         wants = next(steps)
         while True:
             outcomes: list[Outcome | None] = []
-            for subject, side, fresh, number in wants:
-                free = recorded and side == "old" and not fresh and number == 0
+            for want in wants:
+                if want.known and not (known and want.number < 10):
+                    outcomes.append(UNAVAILABLE)
+                    continue
+                first_old = want.side == "old" and not want.fresh and want.number == 0
+                free = want.known or (recorded and first_old)
                 calls += not free
-                passed = rng.random() < rates[subject][side == "new"]
+                passed = rng.random() < rates[want.subject][want.side == "new"]
                 outcomes.append(OUTCOMES["earlier" if free else "now"][passed])
             wants = steps.send(outcomes)
     except StopIteration as stop:
@@ -67,6 +83,7 @@ def product(suite: Suite, rng: random.Random, recorded: bool = False) -> dict[st
     return {
         "block": verdict == "block",
         "review": verdict == "review",
+        decision.overall.finding: 1,
         "calls": calls / len(suite),
         "named": true,
         "false": 1 - true / len(named) if named else 0,
@@ -164,20 +181,63 @@ def size_table(pools: dict[str, list[float]], suites: range) -> None:
         row(system, *(f"{c['block']:.1%} ({c['calls']:.1f})" for c in cells))
 
 
+def noisy(rng: random.Random, size: int = 30) -> list[float]:
+    return [rng.uniform(0.7, 0.95) for _ in range(size)]
+
+
+def ten_points_lower(rates: list[float]) -> Suite:
+    kept = 1 - 0.1 / fmean(rates)
+    return [(rate, kept * rate) for rate in rates]
+
+
+def rewritten(rng: random.Random) -> Suite:
+    """Each case moves by up to ten points, up as often as down."""
+    return [(rate, rate + rng.uniform(-1, 1) * min(0.1, 1 - rate)) for rate in noisy(rng)]
+
+
+def scenario_table(pool: list[float], suites: range) -> None:
+    same, trade = planted(), planted(*[(0.9, 0.1)] * 2, *[(0.2, 0.9)] * 6)
+    partial_fall = planted((0.8, 0.3))
+    scenarios = [
+        ("30 noisy cases, no change", lambda rng: same(noisy(rng)), {}),
+        ("The same, a 10-point fall", lambda rng: [(p, p - 0.1) for p in noisy(rng)], {}),
+        ("30 steady cases, no change", lambda rng: same([1.0] * 30), {}),
+        ("100 real pass rates, no change", drawn(pool, 100, same), {}),
+        ("The same, a 10-point fall", drawn(pool, 100, ten_points_lower), {}),
+        ("10 critical cases at 98%, no change", lambda rng: same([0.98] * 10), {"critical": 10}),
+        ("One steady case broken, among 29 noisy", lambda rng: planted((1, 0))(noisy(rng)), {}),
+        ("One case from 80% to 30%, among 29 noisy", lambda rng: partial_fall(noisy(rng)), {}),
+        ("The same, with earlier samples", lambda rng: partial_fall(noisy(rng)), {"known": True}),
+        ("A rewrite that moves each noisy case a little", rewritten, {}),
+        ("Two broken, six fixed", lambda rng: trade(noisy(rng)), {}),
+        ("The same, `trade_offs: allow`", lambda rng: trade(noisy(rng)), {"trade_offs": "allow"}),
+        ("30 noisy cases, no change, `--repeat 5`", lambda rng: same(noisy(rng)), {"repeat": 5}),
+    ]
+    shares = ("block", "review", "worse", "cleared", "better", "undecided")
+    head("Scenarios", "Scenario", *(name.title() for name in shares), "Calls a case")
+    for name, make, settings in scenarios:
+        found = cell(partial(product, **settings), make, suites)
+        row(name, *(f"{found.get(share, 0):.1%}" for share in shares), f"{found['calls']:.1f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rates", type=Path)
     parser.add_argument("--suites", type=int, default=1000)
-    parser.add_argument("--tables", nargs="+", default=["power", "upgrade", "size"])
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--tables", nargs="+", default=["scenarios", "power", "upgrade", "size"])
+    parser.add_argument(
+        "--seed", type=int, default=100_000, help="The gate was tuned on seeds below 100,000."
+    )
     options = parser.parse_args()
-    suites = range(options.seed * options.suites, (options.seed + 1) * options.suites)
+    suites = range(options.seed, options.seed + options.suites)
     rates = defaultdict(list)
     with options.rates.open(encoding="utf-8") as file:
         for task in sorted(csv.DictReader(file), key=lambda task: int(task["task"])):
             rates[task["system"]].append(int(task["passes"]) / int(task["trials"]))
     # A suite holds tasks that its model can do at all.
     pools = {system: [rate for rate in found if rate] for system, found in rates.items()}
+    if "scenarios" in options.tables:
+        scenario_table(pools[SYSTEMS[1]], suites)
     if "power" in options.tables:
         for system in SYSTEMS:
             power_table(system, pools[system], suites)

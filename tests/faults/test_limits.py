@@ -161,7 +161,7 @@ STATED = {
     "Spring placeholders": "integrations.spring.placeholders:MAX_DEPTH MAX_CHARACTERS",
     "What a promptfoo config expands to": "integrations.promptfoo.tests:MAX_CASES",
     "A promptfoo JavaScript assertion": "integrations.promptfoo.js_syntax:MAX_CHARACTERS",
-    "One record of a log": "traffic.logs.lines:MAX_RECORD",
+    "One record of a log": "traffic.logs.records:MAX_RECORD",
     "A model's reply, unpacked, or an application's answer": "transport.http:MAX_REPLY_BYTES",
     "A wait that an endpoint asks for": "providers.retry:LONGEST_WAIT",
     "A request to the sandbox or the review page": "transport.server:MAX_REQUEST_BYTES",

@@ -1,5 +1,6 @@
 """The gate's statistics, on seeded coins in place of a model."""
 
+import itertools
 import math
 import random
 
@@ -10,8 +11,15 @@ from hypothesis import strategies as st
 from promptward.core.policy import Policy
 from promptward.core.verdict import gravest
 from promptward.gate.decision import decide
-from promptward.gate.evidence import discoveries, fall_evidence, fixed_fall_evidence, stakes_after
-from promptward.gate.subject import WHOLE, Outcome, Subject
+from promptward.gate.evidence import (
+    ON_ANY_FALL,
+    discoveries,
+    fall_evidence,
+    fixed_fall_evidence,
+    stakes_after,
+)
+from promptward.gate.mean_change import MeanChange
+from promptward.gate.subject import UNAVAILABLE, WHOLE, Outcome, Subject
 
 rates = st.floats(0, 1)
 counts = st.integers(0, 5)
@@ -21,7 +29,10 @@ def play(size, draw, policy=Policy(), **traits):  # noqa: B008
     steps, outcomes = decide([Subject(str(n), **traits) for n in range(size)], policy), None
     try:
         while True:
-            outcomes = [draw(int(w.subject.id), w.side == "new") for w in steps.send(outcomes)]
+            outcomes = [
+                UNAVAILABLE if w.known else draw(int(w.subject.id), w.side == "new")
+                for w in steps.send(outcomes)
+            ]
     except StopIteration as stop:
         return stop.value
 
@@ -45,7 +56,7 @@ def expected(evidence, pairs, old, new):
 @given(st.integers(1, 12), rates, rates, st.tuples(counts, counts, counts, counts))
 def test_no_bet_wins_on_average_unless_the_case_got_worse(pairs, one, other, screen):
     old, new = sorted((one, other))
-    stakes = stakes_after(*screen)
+    stakes = stakes_after(*screen, ON_ANY_FALL)
     assert expected(lambda a, b: fall_evidence(pairs, a, b, stakes), pairs, old, new) <= 1 + 1e-9
     assert expected(lambda a, b: fixed_fall_evidence(pairs, a, b), pairs, old, new) <= 1 + 1e-9
 
@@ -67,6 +78,29 @@ def test_noise_on_every_route_at_once_blocks_under_alpha(size, repeat):
 
     blocks = sum(gravest(play(size, draw, policy).reasons) == "block" for _ in range(100))
     assert blocks <= 20
+
+
+@given(st.lists(st.floats(0, 1), min_size=2, max_size=2), st.booleans())
+def test_no_bet_on_the_mean_wins_on_average_at_the_true_mean(falls, above):
+    """Exactly, over every way in which four sweeps of two unlike cases can turn out."""
+    total = 0.0
+    for results in itertools.product((True, False), repeat=8):
+        change, chance = MeanChange(), 1.0
+        for sweep in zip(results[::2], results[1::2], strict=True):
+            change.add([-1.0 if fell else 1.0 for fell in sweep])
+            chance *= math.prod(p if fell else 1 - p for p, fell in zip(falls, sweep, strict=True))
+        total += chance * change.evidence(1 - sum(falls), above) if chance else 0
+    assert total <= 1 + 1e-9
+
+
+@pytest.mark.parametrize(("size", "old"), [(1, 1.0), (5, 0.9), (30, 1.0), (30, 0.6)])
+def test_a_fall_as_large_as_the_margin_is_seldom_cleared(size, old):
+    rng, policy = random.Random(size), Policy(margin=0.2, margin_calls=300)
+    findings = [
+        play(size, lambda n, new: outcome(rng.random() < old - 0.2 * new), policy).overall.finding
+        for _ in range(100)
+    ]
+    assert findings.count("cleared") + findings.count("better") <= 6
 
 
 def test_breaks_are_named_among_thousands_of_flaky_cases():

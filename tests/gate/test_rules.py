@@ -45,8 +45,8 @@ def reasons(comparison):
     return {reason.code: reason for reason in comparison.reasons}
 
 
-def test_a_harmless_change_costs_three_calls_a_case_and_says_what_it_could_miss(suite):
-    suite(breaks())
+def test_with_no_margin_a_harmless_change_costs_three_calls_a_case(suite):
+    suite(breaks(), gate={"margin": 0})
     found = compare()
     assert (found.verdict, found.calls.live) == ("pass", 18)
     assert "Could have missed" in reasons(found)["could_miss"].text
@@ -104,7 +104,7 @@ def test_a_fixed_seed_differs_for_every_sample_of_a_request(suite, model):
 
 
 def test_cases_that_the_change_does_not_touch_are_asked_once(suite, project, model):
-    suite(breaks())
+    suite(breaks(), gate={"margin": 0})
     project({"new.txt": "{% if input == 'q0' %}new{% else %}old{% endif %}"})
     compare()
     assert Counter(seen.user for seen in model.requests) == {"q0": 3} | dict.fromkeys(
@@ -139,17 +139,25 @@ def test_the_verdict_ignores_arrival_order_and_a_replay_repeats_it(suite, model)
     assert runs[0].verdict == "block"
 
 
-@pytest.mark.parametrize(("repeat", "verdict"), [(5, "block"), (2, "review")])
-def test_a_fixed_count_blocks_only_if_it_can_prove(suite, repeat, verdict):
-    suite(breaks("q0"))
+@pytest.mark.parametrize(("broken", "verdict", "proof"), [([], "pass", 0), (["q0"], "block", 8)])
+@pytest.mark.parametrize("repeat", [2, 5])
+def test_a_fixed_count_takes_more_only_to_prove_a_break(suite, repeat, broken, verdict, proof):
+    suite(breaks(*broken))
     found = compare(repeat=repeat)
-    assert (found.verdict, found.calls.live) == (verdict, 12 * repeat)
+    assert (found.verdict, found.calls.live) == (verdict, 12 * repeat + proof)
+
+
+@pytest.mark.parametrize(("repeat", "verdict"), [(5, "block"), (2, "review")])
+def test_two_stored_runs_block_only_if_their_samples_can_prove_it(suite, repeat, verdict):
+    suite(breaks("q0"))
+    found = compare(*(promptward.run(f"{side}.txt", repeat=repeat) for side in ("old", "new")))
+    assert (found.verdict, found.calls.live) == (verdict, 0)
 
 
 def test_a_fixed_count_tops_up_a_stored_run(suite):
     suite(breaks("q0"))
     [regression] = compare(promptward.run("old.txt"), repeat=5).regressions
-    assert regression.tally() == "5/5 → 0/5"
+    assert regression.tally() == "9/9 → 0/9"  # five, and four fresh pairs as the proof
 
 
 def test_a_majority_vote_blocks_on_what_evidence_calls_noise_and_warns(suite):
@@ -187,10 +195,10 @@ def test_a_preference_lost_by_a_critical_case_blocks(suite):
     assert (found.verdict, found.regressions[0].severity) == ("block", "critical")
 
 
-def test_a_critical_case_that_fails_its_fifth_sample_needs_review(suite):
+def test_a_critical_case_that_fails_only_its_fifth_sample_is_conditional(suite):
     suite(lambda *asked: "no" if asked == ("new", "q0", 4) else "ok", q0={"critical": True})
     found = compare()
-    assert (found.verdict, reasons(found)["critical_fails"].cases) == ("review", ["q0"])
+    assert (found.verdict, reasons(found)["critical_once"].cases) == ("conditional", ["q0"])
 
 
 def test_a_suite_under_its_least_pass_rate_needs_review(suite):
@@ -220,7 +228,7 @@ def test_answers_may_grow_up_to_their_limit(suite, longer, limits, verdict):
 
 def test_growth_seen_in_too_few_samples_needs_review(suite):
     suite(lambda side, *_: "ok".ljust(200 if side == "new" else 100, "."), 3)
-    found = compare(repeat=1)
+    found = compare(promptward.run("old.txt"), promptward.run("new.txt"))
     assert found.verdict == "review" and "limit_unproven" in reasons(found)
 
 
@@ -234,20 +242,16 @@ def test_input_growth_is_reported_and_gates_on_request(suite, project, limits, v
 
 
 def test_a_break_that_max_pairs_leaves_unproven_needs_review(suite):
-    suite(breaks("q0"), gate={"max_pairs": 2})
+    suite(breaks("q0"), gate={"max_pairs": 2, "margin": 0})
     found = compare()
     assert (found.verdict, changes(found)) == ("review", {"q0": "unresolved"})
 
 
 @pytest.mark.parametrize("repeat", [None, 5])
-@pytest.mark.parametrize(
-    ("count", "english", "chinese"),
-    [(3, "too few cases", "用例太少"), (10, "under 34 percentage points", "不足 34 个百分点")],
-)
-def test_what_could_be_missed_is_said_in_plain_words(suite, cli, repeat, count, english, chinese):
-    suite(breaks(), count, gate={"repeat": repeat})
-    assert english in reasons(compare())["could_miss_fixed" if repeat else "could_miss"].text
-    assert chinese in cli("compare --old old.txt --new new.txt --lang zh").output
+def test_what_could_be_missed_is_said_in_plain_words(suite, cli, repeat):
+    suite(breaks(), 3, gate={"repeat": repeat})
+    assert "a single case that still passes" in reasons(compare())["could_miss"].text
+    assert "可能漏检" in cli("compare --old old.txt --new new.txt --lang zh").output
 
 
 def test_a_pass_owns_up_to_cases_that_check_nothing(suite, cli):

@@ -221,7 +221,12 @@ def test_cost_creep_is_reported_and_gates_on_request(suite, model, cli, project,
 
 
 @pytest.mark.parametrize(
-    "command", ["run --repeat 2", "compare --old old.md", "compare --old old.md --mode live"]
+    "command",
+    [
+        "run --repeat 2",
+        "compare --old old.md --margin 0",
+        "compare --old old.md --margin 0 --mode live",
+    ],
 )
 def test_a_dry_run_counts_the_calls_that_are_then_made(suite, model, cli, project, command):
     model.reply = lambda seen: VERDICT if seen["model"] == "judge" else "ok"

@@ -97,7 +97,10 @@ def test_a_case_marks_changed_characters_keywords_and_each_sample(shop, report):
     assert new.locator(".added-text").all_inner_texts() == ["尽快"]
     assert old.locator(".wanted").all_inner_texts() == ["７天", "退款"]
     expect(new.locator(".keyword.bad")).to_have_text("missing7天")
-    assert (old.locator(".mark.pass").count(), new.locator(".mark.fail").count()) == (9, 9)
+    assert (old.locator(".mark.pass").count(), new.locator(".mark.fail").count()) == (
+        13,
+        13,
+    )  # with the four pairs of the proof
 
 
 def test_search_keys_and_links(shop, report, visit):

@@ -89,6 +89,7 @@ class Ask(Struct, frozen=True):
     draw: Draw = Draw()
     role: str = "model"  # who is asked: the model under test, a judge...
     case: str = ""
+    recorded_only: bool = False  # it is worth no live call, whatever the mode
 
     def seeded(self) -> "Ask":
         """This ask with its `seed`, if any, varied by the draw, so that samples differ."""

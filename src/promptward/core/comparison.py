@@ -34,6 +34,27 @@ class Growth(Struct, frozen=True):
         return self.new / self.old
 
 
+OverallFinding = Literal["worse", "better", "cleared", "undecided"]
+
+
+class Overall(Struct, frozen=True):
+    """The finding on the suite as a whole. `change` is the new mean score less the old."""
+
+    finding: OverallFinding
+    change: float
+    low: float  # the ends of its interval
+    high: float
+    broke: int  # cases that provably regressed
+    fixed: int  # cases that provably improved
+    margin: float  # the fall that was to be ruled out
+    calls: int  # spent on this question alone
+    calls_to_settle: int  # roughly, if it is undecided and more calls can help
+
+    def points(self) -> dict[str, int]:
+        """The change and its interval in whole points of 100, as every report shows them."""
+        return {name: round(100 * getattr(self, name)) for name in ("change", "low", "high")}
+
+
 class ScoreChange(Struct, frozen=True):
     """The mean score that one check gave one case, on each side."""
 
@@ -134,6 +155,7 @@ class Comparison(Struct, frozen=True):
     reasons: list[Reason]
     growth: list[Growth]
     segments: list[Segment] = []  # of a shadow replay, whose old side is what was served
+    overall: Overall | None = None  # None for a shadow replay, and in comparisons of release 0.1
 
     @property
     def id(self) -> str:

@@ -106,6 +106,16 @@ class CompareOptions(Options, total=False):
             overrides="method",
         ),
     ]
+    margin: Annotated[
+        float | None,
+        Flag(
+            "The fall in mean score to rule out. Default: 0.1, which is 10 points. 0 skips that.",
+            "SHARE",
+            least=0,
+            most=0.99,
+            overrides="margin",
+        ),
+    ]
 
 
 class LogOptions(TypedDict, total=False):

@@ -6,9 +6,7 @@ from msgspec import Meta, Struct
 
 from promptward.core.model import Count
 
-# Raise this when a change to the gate makes it ask for other samples.
-POLICY_VERSION = 1
-
+CRITICAL_TOP_UP = 20  # new samples that a critical case gets once it has failed one
 _MEANT_AS_PERCENT = 5
 
 Method = Literal["evidence", "majority"]
@@ -44,6 +42,11 @@ class Policy(Struct, frozen=True):
     alpha: Annotated[float, Meta(gt=0, le=0.5)] = 0.05
     repeat: Annotated[int, Meta(ge=1, le=1000)] | None = None
     critical_samples: Annotated[int, Meta(ge=1, le=1000)] = 5
+    critical_failures: Annotated[int, Meta(ge=1, le=CRITICAL_TOP_UP)] = 3
+    margin: Annotated[float, Meta(ge=0, lt=1)] = 0.1
+    margin_calls: Annotated[int, Meta(ge=0)] = 1500
+    undecided: Literal["pass", "review"] = "pass"
+    trade_offs: Literal["block", "allow"] = "block"
     max_pairs: Count = 40
     naming_calls: Annotated[int, Meta(ge=0)] = 500
     minor_drop: Share = 0.2

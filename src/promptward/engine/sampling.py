@@ -34,7 +34,10 @@ _shared = lru_cache(maxsize=1024)(CheckResult)  # most results are one of a few 
 class SampleCaller:
     """Reaches models on behalf of one sample, and remembers the calls."""
 
-    def __init__(self, session: Session, case: Case, draw: Draw) -> None:
+    def __init__(
+        self, session: Session, case: Case, draw: Draw, recorded_only: bool = False
+    ) -> None:
+        self._recorded_only = recorded_only
         self._session = session
         self._case = case
         self.draw = draw
@@ -45,25 +48,30 @@ class SampleCaller:
     ) -> Call:
         if self._case.plant and role == "model":
             request = planted(request, self._case.plant)
-        ask = Ask(model, request, draw or self.draw, role, self._case.id)
+        ask = Ask(model, request, draw or self.draw, role, self._case.id, self._recorded_only)
         call = await self._session.complete(ask)
         self.calls.append(call)
         return call
 
 
-async def take_sample(session: Session, target: Target, case: Case, draw: Draw) -> Sample:
-    caller = SampleCaller(session, case, draw)
+async def take_sample(
+    session: Session, target: Target, case: Case, draw: Draw, recorded_only: bool = False
+) -> Sample:
+    """Have the target answer, and grade its answer. A failed call gives a sample in error."""
+    caller = SampleCaller(session, case, draw, recorded_only)
     try:
         trace = await play(target, case, caller)
     except SampleError as error:
         failure = Failure(error.kind, error.message)
         return Sample(draw, "error", 0, Trace(calls=caller.calls), failure=failure)
-    return await score(session, case, draw, trace)
+    return await score(session, case, draw, trace, recorded_only)
 
 
-async def score(session: Session, case: Case, draw: Draw, trace: Trace) -> Sample:
+async def score(
+    session: Session, case: Case, draw: Draw, trace: Trace, recorded_only: bool = False
+) -> Sample:
     """Grade a trace with the case's checks and reviews as they are now."""
-    caller = SampleCaller(session, case, draw)
+    caller = SampleCaller(session, case, draw, recorded_only)
     context = Context(case, caller, session.models, session.job.mode == "mock")
     results, failure = [], None
     if halt := next((part.halt for part in (trace, *trace.wordings) if part.halt), None):

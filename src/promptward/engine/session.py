@@ -12,10 +12,10 @@ from msgspec import structs
 
 from promptward.core.application import APPLICATION
 from promptward.core.call import Ask, Call, Provider
-from promptward.core.policy import POLICY_VERSION
 from promptward.core.run import CallCounts, CaseResult, Run, Version
 from promptward.engine.endpoints import settle
 from promptward.engine.job import Job
+from promptward.gate.rules import CURRENT_RULES
 from promptward.providers.budget import Budget, Purse
 from promptward.providers.mock import Mocked
 from promptward.providers.overflow import OverflowAsReply, reraise
@@ -46,6 +46,7 @@ class Session(AsyncExitStack):
         self.id = f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03}{urandom(2).hex()}"
         self.calls = CallCounts(currency=job.prices.currency)
         self.warnings = job.warnings()
+        self.policy_version = CURRENT_RULES.version
         self.http = Http(self)
         self.models = {
             role: settle([model], role, job, self.warnings)[0]
@@ -75,6 +76,10 @@ class Session(AsyncExitStack):
         log.debug("%s call to %s for %s: %s", ask.role, call.model, ask.case, call.origin)
         reraise(call)
         return call
+
+    def forget_answers(self) -> None:
+        """Let a replay start again, so that no reply counts as shared with the earlier attempt."""
+        self._providers.clear()
 
     def _provider(self, ask: Ask) -> Provider:
         if self.job.mode == "mock":
@@ -125,7 +130,7 @@ class Session(AsyncExitStack):
 
     def run_of(self, version: Version, results: list[CaseResult]) -> Run:
         job = self.job
-        run = Run(self.id, self.began, job.mode, POLICY_VERSION, version, self.calls, results)
+        run = Run(self.id, self.began, job.mode, self.policy_version, version, self.calls, results)
         return structs.replace(
             run,
             warnings=self.warnings,

@@ -13,7 +13,16 @@ from promptward.core.sample import REVIEW, Sample, acceptance
 from promptward.engine.sampling import score, take_sample
 from promptward.engine.session import Session
 from promptward.gate.reach import SideSetup
-from promptward.gate.subject import WHOLE, Outcome, Steps, Subject, T, Want
+from promptward.gate.subject import (
+    KNOWN_SAMPLES,
+    UNAVAILABLE,
+    WHOLE,
+    Outcome,
+    Steps,
+    Subject,
+    T,
+    Want,
+)
 from promptward.store.recordings import request_key
 from promptward.targets.base import Target
 
@@ -70,21 +79,26 @@ class Trial:
             stored_old=len(self._stored["old"].get(case.id, [])),
             stored_new=len(self._stored["new"].get(case.id, [])),
             old_drawable=old.target is not None,
+            checked=bool(case.checks or case.review),
+            strict=bool(case.attack) or case.kind == "adversarial",
         )
 
     async def carry_out(self, steps: Steps[T]) -> T:
         try:
             wants = next(steps)
             while True:
-                taken = await self._session.each(self._take, wants)
+                taken = await self._session.each(self._take_if_possible, wants)
                 for want, sample in zip(wants, taken, strict=True):
-                    self.samples[want.side].setdefault(want.subject.id, []).append(sample)
+                    if sample and not want.known:
+                        self.samples[want.side].setdefault(want.subject.id, []).append(sample)
                 wants = steps.send(list(map(self._outcome, wants, taken)))
         except StopIteration as stop:
             result: T = stop.value
             return result
 
-    def _outcome(self, want: Want, sample: Sample) -> Outcome | None:
+    def _outcome(self, want: Want, sample: Sample | None) -> Outcome | None:
+        if sample is None:
+            return UNAVAILABLE
         subject, found = want.subject, outcome(sample, self._session.calls.currency)
         if subject.id in self._reviewed:
             subject.accepted = bool(acceptance(self.samples["new"].get(subject.id, [])))
@@ -92,6 +106,31 @@ class Trial:
             # Whoever marked an answer down, a check or a person, it counts the same.
             return structs.replace(found, failed=found.failed | {REVIEW})
         return found
+
+    @property
+    def missed_recordings(self) -> bool:
+        """Whether a sample that the verdict needs was not recorded."""
+        taken = (s for side in self.samples.values() for samples in side.values() for s in samples)
+        return any(sample.failure and sample.failure.kind == "replay_miss" for sample in taken)
+
+    async def _take_if_possible(self, want: Want) -> Sample | None:
+        """None for an optional sample that is neither recorded nor affordable."""
+        if want.known:
+            return await self._take_known(want)
+        sample = await self._take(want)
+        out_of_reach = sample.failure and sample.failure.kind in ("replay_miss", "budget")
+        return None if want.optional and out_of_reach else sample
+
+    async def _take_known(self, want: Want) -> Sample | None:
+        """An old sample that was recorded when it was the new side, or by `run --repeat`."""
+        old, session = self._sides["old"], self._session
+        fingerprint = old.fingerprints.get(want.subject.id)
+        if not (old.target and fingerprint and session.job.mode in ("auto", "replay")):
+            return None
+        kind, number = divmod(want.number, KNOWN_SAMPLES // 2)
+        draw = Draw(number + 2) if kind else Draw(number, digest(fingerprint)[:12])
+        sample = await take_sample(session, old.target, self._cases[want.subject.id], draw, True)
+        return None if sample.failure else sample
 
     async def _take(self, want: Want) -> Sample:
         side, case = self._sides[want.side], self._cases[want.subject.id]
@@ -152,4 +191,5 @@ def outcome(sample: Sample, currency: str = "") -> Outcome | None:
         values |= {"output_tokens": usage.output, "input_tokens": usage.input}
     if (cost := trace.cost) and cost.currency == currency:  # a stored run's may be another
         values["cost"] = cost.amount
-    return Outcome(frozenset(failed), sample.grade / 2, values, trace.reply.recorded)
+    calls = max(1, len(trace.calls) + len(sample.check_calls))
+    return Outcome(frozenset(failed), sample.grade / 2, values, trace.reply.recorded, calls)

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 
+from msgspec import structs
+
 from promptward.core.call import Mode
 from promptward.core.case import Case
-from promptward.core.comparison import CaseChange
+from promptward.core.comparison import CaseChange, Overall
 from promptward.core.policy import Policy
 from promptward.core.run import CaseResult, by_majority
 from promptward.core.sample import Sample
 from promptward.core.verdict import Reason, severity
 from promptward.gate.caveats import caveats, confounds, revision_caveats
 from promptward.gate.decision import Decision, Ruling, of_stored_application
+from promptward.gate.overall import overall_reasons
 from promptward.gate.reach import SampledSide, SideSetup, reach_reasons
 from promptward.gate.reviews import with_reviews
 from promptward.gate.scores import score_reasons
@@ -42,6 +45,7 @@ class Conclusion:
     changes: list[CaseChange]
     reasons: list[Reason]
     warnings: list[str]
+    overall: Overall
 
 
 def conclude(evidence: Evidence) -> Conclusion:
@@ -62,8 +66,18 @@ def conclude(evidence: Evidence) -> Conclusion:
         reasons += revision_caveats(changes)
     if old.stored and old.application:
         reasons = [of_stored_application(reason) for reason in reasons]
+    overall = _earned(evidence.decision.overall, reasons)
+    reasons += overall_reasons(overall, evidence.policy)
     warnings = confounds(old.version, new.version, changes, evidence.policy)
-    return Conclusion(changes, gravest_first(reasons, changes), warnings)
+    return Conclusion(changes, gravest_first(reasons, changes), warnings, overall)
+
+
+def _earned(overall: Overall, reasons: list[Reason]) -> Overall:
+    """Samples that were not checked, or not taken as they were asked for, clear nothing."""
+    void = any(r.verdict == "inconclusive" or r.code == "nothing_checked" for r in reasons)
+    if void and overall.finding in ("cleared", "better"):
+        return structs.replace(overall, finding="undecided", low=-1.0, high=1.0)
+    return overall
 
 
 def gravest_first(reasons: list[Reason], changes: list[CaseChange]) -> list[Reason]:

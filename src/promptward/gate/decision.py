@@ -1,16 +1,19 @@
 """From what the samples showed to each case's change, and the reasons for a verdict."""
 
-import math
 from collections.abc import Iterator
 
 from msgspec import Struct, structs
 
-from promptward.core.comparison import Change, Growth, Severity
-from promptward.core.policy import Policy
+from promptward.core.comparison import Change, Growth, Overall, Severity
+from promptward.core.policy import CRITICAL_TOP_UP, Policy
 from promptward.core.verdict import Reason, Verdict
 from promptward.gate.evidence import best_fixed_evidence
-from promptward.gate.pooled import SUSPICIOUS, MeanDrop, growth
-from promptward.gate.sampling import CASES_SHARE, SCREEN_SAMPLES, Findings, investigate
+from promptward.gate.follow_up import critical_failures
+from promptward.gate.investigation import Investigation
+from promptward.gate.overall import Sweeps
+from promptward.gate.pooled import growth
+from promptward.gate.rules import CURRENT_RULES, SamplingRules
+from promptward.gate.sampling import investigate
 from promptward.gate.subject import WHOLE, Outcome, Steps, Subject, failures
 
 
@@ -24,6 +27,7 @@ class Decision(Struct, frozen=True):
     rulings: dict[str, Ruling]
     reasons: list[Reason]
     growth: list[Growth]
+    overall: Overall
 
 
 _WORDINGS = {
@@ -49,27 +53,39 @@ _WORDINGS = {
     "unresolved": "{count} suspected regression{s} could be neither proven nor cleared: {cases}.",
     "no_regression": "No regression was confirmed.",
     "untouched": "Both versions send the same requests, so there was nothing to compare.",
+    "critical_once": (
+        "{count} critical case{s} failed now and then, but fewer than the {least} times in 20 that "
+        "ask for review: {cases}."
+    ),
+    "trade_off": (
+        "The change breaks {broke} and fixes {fixed} of the cases. On balance the mean score moved "
+        "by {change:+.0f} points ({low:+.0f} to {high:+.0f})."
+    ),
+    "traded": "The net gain is proven and no critical case broke, which trade_offs allows.",
+    "could_miss": (
+        "Could have missed: a fall in a single case that still passes some of the time, or that "
+        "was flaky before."
+    ),
     "could_miss_any": "Could have missed: any single case. {samples} a side is too few samples.",
 }
-_ONE_CASE = {
-    "could_miss": (
-        "Could have missed: a case that fails only sometimes (one that fails half the time slips "
-        "through {half:.0%} of runs)"
-    ),
-    "could_miss_fixed": "Could have missed: a case that still passes some of its {samples} samples",
-}
-_SPREAD = ", or a fall of under {points:.0f} percentage points spread over many cases."
-_TOO_SMALL = ". There are too few cases to show that all got somewhat worse."
-# A larger fall breaks single cases, so its size says nothing more.
-_MOST_POINTS = 50
 
 
-def decide(subjects: list[Subject], policy: Policy) -> Steps[Decision]:
+def decide(
+    subjects: list[Subject], policy: Policy, rules: SamplingRules = CURRENT_RULES
+) -> Steps[Decision]:
     """Run the gate. Cases with errors are ruled "error"; their reason is the caller's to give."""
-    findings = yield from investigate(subjects, policy)
+    findings = yield from investigate(subjects, policy, rules)
     rulings = _rulings(findings)
     grown = (growth(subjects, name, limit) for name, limit in structs.asdict(policy.limits).items())
-    return Decision(rulings, list(_reasons(findings, rulings)), list(filter(None, grown)))
+    changes = [ruling.change for ruling in rulings.values()]
+    overall = Sweeps(subjects, findings.excused(), policy).overall(
+        findings.worse,
+        changes.count("regressed"),
+        changes.count("improved"),
+        findings.clearing_calls,
+    )
+    reasons = list(_reasons(findings, rulings, overall))
+    return Decision(rulings, reasons, list(filter(None, grown)), overall)
 
 
 def of_stored_application(reason: Reason) -> Reason:
@@ -79,19 +95,19 @@ def of_stored_application(reason: Reason) -> Reason:
     return structs.replace(reason, wording=_WORDINGS["stored_application"])
 
 
-def _rulings(findings: Findings) -> dict[str, Ruling]:
+def _rulings(findings: Investigation) -> dict[str, Ruling]:
     falls, rises = findings.falls, findings.rises
     rulings = {subject.id: Ruling(_unchanged(subject)) for subject in findings.subjects}
     for suspect in rises.named:
         rulings[suspect.subject.id] = Ruling("improved", checks=rises.changed_checks(suspect))
-    for suspect in falls.unresolved():
+    for suspect in falls.unresolved() + findings.second_look.unresolved():
         rulings[suspect.subject.id] = Ruling("unresolved", checks=falls.changed_checks(suspect))
     for subject in findings.unprovable:
         rulings[subject.id] = Ruling("unresolved")
     for subject in findings.subjects:
         if subject.errors:
             rulings[subject.id] = Ruling("error")
-    for suspect in falls.named:
+    for suspect in findings.regressed:
         severity = findings.severity(suspect.subject)
         rulings[suspect.subject.id] = Ruling("regressed", severity, falls.changed_checks(suspect))
     return rulings
@@ -119,7 +135,9 @@ def _say(code: str, verdict: Verdict, cases: list[str], **facts: float) -> Reaso
     return Reason(code, verdict, _WORDINGS[code], dict(facts), cases)
 
 
-def _reasons(findings: Findings, rulings: dict[str, Ruling]) -> Iterator[Reason]:
+def _reasons(
+    findings: Investigation, rulings: dict[str, Ruling], overall: Overall
+) -> Iterator[Reason]:
     policy, subjects = findings.policy, findings.subjects
     accepted = {subject.id for subject in subjects if subject.accepted}
     known = any(rulings[case].change == "regressed" for case in accepted)
@@ -130,16 +148,23 @@ def _reasons(findings: Findings, rulings: dict[str, Ruling]) -> Iterator[Reason]
 
     if critical := ruled("regressed", "critical"):
         yield _say("regressed_critical", "block", critical)
+    traded = findings.may_trade and overall.finding == "better"
+    stop: Verdict = "conditional" if traded else "block"
     if major := ruled("regressed", "major"):
-        yield _say("regressed", "block", major)
+        yield _say("regressed", stop, major)
     if minor := ruled("regressed", "minor"):
-        verdict: Verdict = "block" if len(minor) > policy.max_minor else "conditional"
+        verdict: Verdict = stop if len(minor) > policy.max_minor else "conditional"
         yield _say("regressed_minor", verdict, minor, most=policy.max_minor)
     yield from findings.pooled
 
-    vetoes = [s.id for s in subjects if s.critical and failures(s.all_new, WHOLE)]
-    if vetoes := [case for case in vetoes if case not in critical and case not in accepted]:
-        yield _say("critical_fails", "review", vetoes)
+    if overall.broke and overall.fixed:
+        yield _say(
+            "trade_off", "pass", [], broke=overall.broke, fixed=overall.fixed, **overall.points()
+        )
+    if traded and major:
+        yield _say("traded", "pass", [])
+    others = [s for s in subjects if s.critical and s.id not in critical and not s.accepted]
+    yield from _critical_reasons(others, policy)
     unprovable = [subject.id for subject in findings.unprovable]
     if unprovable and not findings.blocked:
         code = "too_few" if findings.fixed else "stored_pass"
@@ -160,7 +185,9 @@ def _reasons(findings: Findings, rulings: dict[str, Ruling]) -> Iterator[Reason]
 
     if subjects and all(subject.untouched and not subject.errors for subject in subjects):
         yield _say("untouched", "pass", [])
-    elif not (minor or known or findings.blocked or any(subject.errors for subject in subjects)):
+    elif not (
+        major or minor or known or findings.blocked or any(subject.errors for subject in subjects)
+    ):
         yield _say("no_regression", "pass", [])
     if improved := ruled("improved"):
         yield _say("canary" if minor and not findings.blocked else "improved", "pass", improved)
@@ -168,18 +195,25 @@ def _reasons(findings: Findings, rulings: dict[str, Ruling]) -> Iterator[Reason]
         yield _blind_spot(findings)
 
 
-def _blind_spot(findings: Findings) -> Reason:
-    """What size of regression would often have slipped through."""
-    harms = MeanDrop(findings.policy.alpha).screen_harms(findings.subjects)
-    # The drop that the screen notices four times in five, given its noise and the drop's own.
-    z, noise = SUSPICIOUS + 0.84, sum(harm * harm for harm in harms)
-    own = z * z / (2 * SCREEN_SAMPLES)
-    points = 100 * (own + math.sqrt(own * own + z * z * noise)) / len(harms)
+def _blind_spot(findings: Investigation) -> Reason:
+    """What could have slipped through in single cases."""
     policy, count = findings.policy, findings.fixed
-    tested = count and policy.method != "majority"
-    if tested and best_fixed_evidence(count, count) * policy.alpha * CASES_SHARE < 1:
+    unconfirmed = policy.method != "majority" and any(s.stored_new for s in findings.subjects)
+    if unconfirmed and best_fixed_evidence(count, count) * policy.alpha * findings.rules.cases < 1:
         return _say("could_miss_any", "pass", [], samples=count)
-    code = "could_miss_fixed" if count else "could_miss"
-    wording = _ONE_CASE[code] + (_SPREAD if points <= _MOST_POINTS else _TOO_SMALL)
-    size = {"samples": count} if count else {"half": 0.5**SCREEN_SAMPLES}
-    return Reason(code, "pass", wording, {**size, "points": min(100.0, points)})
+    return _say("could_miss", "pass", [])
+
+
+def _critical_reasons(subjects: list[Subject], policy: Policy) -> Iterator[Reason]:
+    """A failure asks for review if it repeats, is an attack's, or could not be followed up."""
+    lasting: list[str] = []
+    passing: list[str] = []
+    for subject in subjects:
+        if failures(subject.all_new, WHOLE):
+            unproven = failures(subject.new, WHOLE) and len(subject.all_new) < CRITICAL_TOP_UP
+            repeats = critical_failures(subject) >= policy.critical_failures
+            (lasting if subject.strict or repeats or unproven else passing).append(subject.id)
+    if lasting:
+        yield _say("critical_fails", "review", lasting)
+    if passing:
+        yield _say("critical_once", "conditional", passing, least=policy.critical_failures)

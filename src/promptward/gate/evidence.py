@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from functools import cache
 
 # The falls that one case is tested for, as (old pass rate, new pass rate), and a stake on each.
-_FALLS = ((0.98, 0.02), (0.98, 0.50), (0.75, 0.02))
+_FALLS = ((0.98, 0.02), (0.98, 0.50), (0.75, 0.02), (0.80, 0.30))
 Stakes = tuple[float, ...]
-_UNINFORMED: Stakes = (0.40, 0.35, 0.25)
+ON_BREAKS: Stakes = (0.40, 0.35, 0.25, 0.0)
+ON_ANY_FALL: Stakes = (0.25, 0.2, 0.1, 0.45)
 
 # Shares of its winnings that a pooled bet stakes on each case; the bet is their average.
 _STAKES = (0.1, 0.35, 0.65, 0.9)
@@ -23,21 +24,26 @@ def _log_ratio(failed: int, count: int, rate: float, null: float) -> float:
 
 
 @cache
-def stakes_after(old_passed: int, old_failed: int, new_passed: int, new_failed: int) -> Stakes:
+def stakes_after(
+    old_passed: int, old_failed: int, new_passed: int, new_failed: int, prior: Stakes = ON_BREAKS
+) -> Stakes:
     """Stakes that favour the falls which best explain a screen. Its samples prove nothing more."""
     logs = [
         _log_ratio(old_failed, old_passed + old_failed, old, 0.5)
         + _log_ratio(new_failed, new_passed + new_failed, new, 0.5)
         for old, new in _FALLS
     ]
-    fits = [stake * math.exp(log - max(logs)) for stake, log in zip(_UNINFORMED, logs, strict=True)]
+    fits = [stake * math.exp(log - max(logs)) for stake, log in zip(prior, logs, strict=True)]
     # An even tenth, so that no screen can rule a fall out.
-    return tuple(0.9 * fit / sum(fits) + 0.1 / len(fits) for fit in fits)
+    floor = 0.1 / sum(map(bool, prior))
+    return tuple(
+        0.9 * fit / sum(fits) + floor * bool(stake) for fit, stake in zip(fits, prior, strict=True)
+    )
 
 
 @cache
 def fall_evidence(
-    pairs: int, old_failed: int, new_failed: int, stakes: Stakes = _UNINFORMED
+    pairs: int, old_failed: int, new_failed: int, stakes: Stakes = ON_BREAKS
 ) -> float:
     """Evidence from independent pairs that the new side fails more often.
 

@@ -33,10 +33,6 @@ class PooledTest(Protocol):
     def futile(self, subjects: list[Subject], pairs: int) -> bool: ...
 
 
-def _lists(subject: Subject, fresh: bool) -> tuple[list[Outcome], list[Outcome]]:
-    return (subject.fresh_old, subject.fresh_new) if fresh else (subject.old, subject.new)
-
-
 class _Bet:
     def __init__(self, alpha: float) -> None:
         self.alpha = alpha
@@ -50,7 +46,7 @@ class _Bet:
 
     def _harms(self, subjects: list[Subject], pairs: int, fresh: bool) -> Iterator[float]:
         for group in twins(subject for subject in subjects if subject.comparable):
-            sides = [_lists(subject, fresh) for subject in group]
+            sides = [subject.sides(fresh) for subject in group]
             for k in range(pairs):
                 yield sum(self.harm(old[k], new[k]) for old, new in sides) / len(sides)
 
@@ -72,12 +68,15 @@ class MeanDrop(_Bet):
         harms = self.screen_harms(subjects)
         return sum(harms) > SUSPICIOUS * math.hypot(*harms)
 
-    def proof(self, subjects: list[Subject], pairs: int, fresh: bool) -> Reason | None:
+    def proof(
+        self, subjects: list[Subject], pairs: int, fresh: bool, among: int = 0
+    ) -> Reason | None:
+        """`among` is the size of the suite, if `subjects` are only those that may have moved."""
         if self.evidence(subjects, pairs, fresh) * self.alpha < 1:
             return None
-        touched = [_lists(subject, fresh) for subject in subjects if subject.comparable]
+        touched = [subject.sides(fresh) for subject in subjects if subject.comparable]
         harm = sum(self.harm(old[k], new[k]) for old, new in touched for k in range(pairs))
-        return self.reason(100 * harm / pairs / len(subjects))
+        return self.reason(100 * harm / pairs / (among or len(subjects)))
 
     def reason(self, points: float) -> Reason:
         wording = "The suite as a whole is worse: its mean score fell by {points:.0f} points."
@@ -87,7 +86,7 @@ class MeanDrop(_Bet):
         return self.evidence(subjects, pairs, True) < _FUTILE
 
 
-class Rate(MeanDrop):
+class RateTest(MeanDrop):
     """Something that a sample does or does not do, 1 or 0, moves the wrong way."""
 
     def __init__(self, name: str, worse: Direction, alpha: float) -> None:
@@ -163,7 +162,7 @@ def growth(
     for subject, *_ in twins(s for s in subjects if s.paired and not s.errors):
         old, new = (
             [outcome.values[name] for outcome in side[:pairs] if name in outcome.values]
-            for side in _lists(subject, fresh and not subject.untouched)
+            for side in subject.sides(fresh and not subject.untouched)
         )
         if old and new:
             rows.append((old, old) if subject.untouched else (old, new))

@@ -1,15 +1,14 @@
 """Which samples to take: screen every case, then spend only where there is doubt."""
 
-from dataclasses import dataclass, field
-
 from msgspec import structs
 
-from promptward.core.comparison import Severity
 from promptward.core.policy import Policy
-from promptward.core.verdict import Reason, gravest
-from promptward.gate.pooled import Limit, MeanDrop, PooledTest, Rate
+from promptward.core.verdict import Reason
+from promptward.gate.follow_up import follow_up
+from promptward.gate.investigation import Investigation
+from promptward.gate.pooled import Limit, PooledTest, RateTest
+from promptward.gate.rules import FIRST_RULES, SamplingRules
 from promptward.gate.subject import (
-    WHOLE,
     Steps,
     Subject,
     Want,
@@ -18,75 +17,47 @@ from promptward.gate.subject import (
     pairs_up_to,
     up_to,
 )
-from promptward.gate.suspects import Lineup
 
 SCREEN_SAMPLES = 2
 VOTE_SAMPLES = 5
 
-# How alpha is split over the routes to a block. The last share is divided among its tests.
-CASES_SHARE, SUITE_SHARE, OTHERS_SHARE = 0.6, 0.2, 0.2
 
-_RISE_PAIRS = 12  # an improvement is not worth as many calls as a regression
 _HEAD_START = 7  # rounds in which single cases may settle it before every case is drawn again
 _ROUNDS_TO_NAME = 5
 _STALE_FAILURES, _STALE_FAILURES_IF_MANY = 40, 10
 
 
-@dataclass(slots=True)
-class Findings:
-    """What the samples showed."""
-
-    subjects: list[Subject]
-    policy: Policy
-    falls: Lineup
-    rises: Lineup
-    fixed: int = 0  # the count of samples a side, where that was not adaptive
-    pooled: list[Reason] = field(default_factory=list)
-    unprovable: list[Subject] = field(default_factory=list)  # passed then, keep failing now
-
-    def severity(self, subject: Subject) -> Severity:
-        if subject.critical:
-            return "critical"
-        # The screen was picked for looking bad, so it would exaggerate.
-        old, new = subject.fresh_old or subject.old, subject.fresh_new or subject.new
-        fall = sum(o.score for o in old) / len(old) - sum(o.score for o in new) / len(new)
-        # Where only `prefer` checks regressed the score falls by half, and the pass rate holds.
-        lost = failures(new, WHOLE) / len(new) - failures(old, WHOLE) / len(old)
-        return "minor" if lost <= 0 or min(fall, lost) < self.policy.minor_drop - 1e-9 else "major"
-
-    @property
-    def blocked(self) -> bool:
-        found = [self.severity(s.subject) for s in self.falls.named if not s.subject.accepted]
-        if len(found) > self.policy.max_minor or set(found) - {"minor"}:
-            return True
-        return gravest(self.pooled) == "block"
-
-
-def investigate(subjects: list[Subject], policy: Policy) -> Steps[Findings]:
-    findings = Findings(
-        subjects,
-        policy,
-        falls=Lineup(True, policy.alpha * CASES_SHARE, policy.max_pairs),
-        rises=Lineup(False, policy.alpha, min(policy.max_pairs, _RISE_PAIRS)),
-    )
-    if policy.repeat or policy.method == "majority" or any(s.stored_new for s in subjects):
+def investigate(
+    subjects: list[Subject], policy: Policy, rules: SamplingRules
+) -> Steps[Investigation]:
+    """Take the samples that a verdict needs, then those that can only sharpen it."""
+    findings = Investigation(subjects, policy, rules)
+    first = rules is FIRST_RULES
+    if (
+        policy.method == "majority"
+        or any(s.stored_new for s in subjects)
+        or (first and policy.repeat)
+    ):
         yield from _fixed(findings)
     else:
-        yield from _screen(subjects, policy)
+        yield from _repeat(findings) if policy.repeat else _screen(subjects, policy)
         yield from _confirm(findings)
         yield from _question_stored_passes(findings)
         _question_stored_suite(findings)
+    if not first:
+        yield from follow_up(findings)
     return findings
 
 
-def _pooled_tests(policy: Policy) -> list[PooledTest]:
+def _pooled_tests(findings: Investigation) -> list[PooledTest]:
+    policy = findings.policy
     limits = {k: v for k, v in structs.asdict(policy.limits).items() if v is not None}
     rates = {name: worse for name, worse in policy.rates.items() if worse}
-    share = policy.alpha * OTHERS_SHARE / (len(limits) + len(rates) or 1)
+    share = policy.alpha * findings.rules.others / (len(limits) + len(rates) or 1)
     return [
-        MeanDrop(policy.alpha * SUITE_SHARE),
+        findings.mean_drop,
         *(Limit(name, limit, share) for name, limit in limits.items()),
-        *(Rate(name, worse, share) for name, worse in rates.items()),
+        *(RateTest(name, worse, share) for name, worse in rates.items()),
     ]
 
 
@@ -120,14 +91,25 @@ def _screen(subjects: list[Subject], policy: Policy) -> Steps[None]:
     )
 
 
-def _confirm(findings: Findings) -> Steps[None]:
+def _repeat(findings: Investigation) -> Steps[None]:
+    """A screen of the size that the user chose."""
+    findings.fixed = count = findings.policy.repeat or 1
+    subjects = findings.subjects
+    yield from draw(
+        want for s in subjects for want in _first_wants(s, count, count, findings.policy)
+    )
+
+
+def _confirm(findings: Investigation) -> Steps[None]:
     policy, falls, rises = findings.policy, findings.falls, findings.rises
     subjects = [s for s in findings.subjects if s.paired and s.old_drawable and not s.errors]
     touched = [subject for subject in subjects if subject.comparable]
-    falls.screen(touched)
-    rises.screen(touched)
+    # In a screen of the user's size, a move must stand out from that size's noise.
+    least_move = findings.fixed**-0.5 if findings.fixed else -1.0
+    falls.screen(touched, least_move)
+    rises.screen(touched, least_move)
     pool = _pool(subjects)
-    tests = [test for test in _pooled_tests(policy) if _pool(touched) and test.suspected(pool)]
+    tests = [test for test in _pooled_tests(findings) if _pool(touched) and test.suspected(pool)]
     most_sweeps = min(policy.max_pairs, max(4, 400 // (len(touched) or 1)))
     rounds = sweeps = 0
     allowance = policy.naming_calls
@@ -160,7 +142,7 @@ def _confirm(findings: Findings) -> Steps[None]:
             tests = [t for t in tests if sweeps < most_sweeps and not t.futile(pool, sweeps)]
 
 
-def _question_stored_passes(findings: Findings) -> Steps[None]:
+def _question_stored_passes(findings: Investigation) -> Steps[None]:
     """Follow up cases whose only passes are stored ones: the model may have changed since.
 
     One stored pass may also be luck, so it takes a long run of failures, or many such cases.
@@ -179,11 +161,11 @@ def _question_stored_passes(findings: Findings) -> Steps[None]:
     findings.unprovable = _pool(held)
 
 
-def _question_stored_suite(findings: Findings) -> None:
+def _question_stored_suite(findings: Investigation) -> None:
     """Without fresh old samples the suite cannot be proven worse, but a person should know."""
     stored = [s for s in _pool(findings.subjects) if s.comparable and not s.old_drawable]
     if stored and not findings.blocked:
-        proofs = (test.proof(stored, 1, False) for test in _pooled_tests(findings.policy))
+        proofs = (test.proof(stored, 1, False) for test in _pooled_tests(findings))
         findings.pooled += [structs.replace(proof, verdict="review") for proof in proofs if proof]
 
 
@@ -200,7 +182,7 @@ def _only_stored_passes(subject: Subject) -> bool:
     )
 
 
-def _fixed(findings: Findings) -> Steps[None]:
+def _fixed(findings: Investigation) -> Steps[None]:
     policy, subjects = findings.policy, findings.subjects
     count = policy.repeat or (VOTE_SAMPLES if policy.method == "majority" else 1)
     stored = [s.stored_new for s in subjects if s.stored_new]
@@ -217,7 +199,7 @@ def _fixed(findings: Findings) -> Steps[None]:
     findings.rises.weigh_fixed(touched)
     paired = [subject for subject in _pool(subjects) if subject.paired and not subject.errors]
     proofs = (
-        test.proof(paired, findings.fixed, False) for test in _pooled_tests(policy) if touched
+        test.proof(paired, findings.fixed, False) for test in _pooled_tests(findings) if touched
     )
     findings.pooled += filter(None, proofs)
     named = {suspect.subject for suspect in findings.falls.named}

@@ -19,6 +19,7 @@ class Outcome(Struct, frozen=True):
     score: float
     values: dict[str, float] = {}  # quantities such as tokens, and rates as 0 or 1
     recorded: str = ""
+    calls: int = 1  # that it takes to draw and grade it
 
 
 @dataclass(eq=False, slots=True)
@@ -39,6 +40,9 @@ class Subject:
     old_drawable: bool = True
     accepted: bool = False  # a reviewer accepted what its new samples fail, so it cannot block
 
+    checked: bool = True  # False when any answer passes
+    strict: bool = False  # an attack: one failure is one too many
+    known: list[Outcome] = field(default_factory=list)  # old samples from earlier comparisons
     old: list[Outcome] = field(default_factory=list)
     new: list[Outcome] = field(default_factory=list)
     fresh_old: list[Outcome] = field(default_factory=list)
@@ -65,6 +69,10 @@ class Subject:
     def all_new(self) -> list[Outcome]:
         return self.new + self.fresh_new
 
+    def sides(self, fresh: bool) -> tuple[list[Outcome], list[Outcome]]:
+        """The old and the new outcomes: the fresh ones, or the screen's."""
+        return (self.fresh_old, self.fresh_new) if fresh else (self.old, self.new)
+
 
 class Want(NamedTuple):
     """One sample to take. `number` counts within its side's screen or fresh samples."""
@@ -73,6 +81,13 @@ class Want(NamedTuple):
     side: Side
     fresh: bool
     number: int
+    optional: bool = False  # the gate can do without it, if recordings or the budget run out
+    known: bool = False  # only if an earlier comparison recorded it, so that it costs nothing
+
+
+# In place of an optional sample that is neither recorded nor affordable.
+UNAVAILABLE = Outcome(frozenset(), -1.0)
+KNOWN_SAMPLES = 20  # that are looked for, for one case
 
 
 T = TypeVar("T")
@@ -83,9 +98,7 @@ Steps = Generator[list[Want], list[Outcome | None], T]
 
 
 def _outcomes(subject: Subject, side: Side, fresh: bool) -> list[Outcome]:
-    if fresh:
-        return subject.fresh_old if side == "old" else subject.fresh_new
-    return subject.old if side == "old" else subject.new
+    return subject.sides(fresh)[side == "new"]
 
 
 def up_to(subject: Subject, side: Side, count: int, fresh: bool = False) -> list[Want]:
@@ -103,12 +116,29 @@ def draw(wants: Iterable[Want]) -> Steps[int]:
     unique = list(dict.fromkeys(wants))
     if unique:
         outcomes = yield unique
-        for (subject, side, fresh, _), outcome in zip(unique, outcomes, strict=True):
+        for want, outcome in zip(unique, outcomes, strict=True):
+            subject = want.subject
             if outcome is None:
                 subject.errors += 1
             else:
-                _outcomes(subject, side, fresh).append(outcome)
+                _outcomes(subject, want.side, want.fresh).append(outcome)
     return len(unique)
+
+
+def try_to_draw(wants: Iterable[Want]) -> Steps[bool]:
+    """Take a round that the gate can do without. Returns whether every sample could be had.
+
+    A sample that follows a missing one is left out, so that each keeps its number.
+    """
+    optional = [want._replace(optional=True) for want in dict.fromkeys(wants)]
+    outcomes = (yield optional) if optional else []
+    for want, outcome in zip(optional, outcomes, strict=True):
+        filed = want.subject.known if want.known else _outcomes(want.subject, want.side, want.fresh)
+        if outcome is None:
+            want.subject.errors += 1
+        elif outcome is not UNAVAILABLE and (want.known or want.number == len(filed)):
+            filed.append(outcome)
+    return not any(outcome is UNAVAILABLE for outcome in outcomes)
 
 
 def failures(outcomes: list[Outcome], measure: str) -> int:

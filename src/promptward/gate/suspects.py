@@ -1,6 +1,6 @@
 """Cases that may have changed, and the evidence against each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from promptward.gate.evidence import (
     Stakes,
@@ -10,16 +10,17 @@ from promptward.gate.evidence import (
     fixed_fall_evidence,
     stakes_after,
 )
+from promptward.gate.rules import FIRST_RULES, SamplingRules
 from promptward.gate.subject import WHOLE, Outcome, Subject, Want, failures, measures, pairs_up_to
 
-# A suspect whose evidence sinks under this is let go.
-_FUTILE = 0.08
 # Unproven evidence above this is worth a mention.
 _SUGGESTIVE = 8.0
 # How many suspects are pursued at once. If a thousand broke, a few dozen prove it.
 _WIDTH = 40
 # Roughly what it costs to name a broken case.
 _CALLS_TO_NAME = 10
+# A case gets a second look if its samples so far fail this much more often on the new side.
+_LOOKS_FALLEN = 0.35
 
 
 @dataclass(eq=False, slots=True)
@@ -29,12 +30,17 @@ class Suspect:
     evidence: float = 1.0
     pairs: int = 0
     named: bool = False
+    start: int = 0  # fresh pairs that raised the suspicion, and so prove nothing
+    stakes: dict[str, Stakes] = field(default_factory=dict)  # by measure
 
 
 class Lineup:
     """The suspects for one direction of change, named with false-discovery control."""
 
-    def __init__(self, worse: bool, alpha: float, max_pairs: int) -> None:
+    def __init__(
+        self, worse: bool, alpha: float, max_pairs: int, rules: SamplingRules = FIRST_RULES
+    ) -> None:
+        self._rules = rules
         self.suspects: list[Suspect] = []
         self._worse = worse
         self._alpha = alpha
@@ -56,17 +62,52 @@ class Lineup:
             or suspect.evidence >= (1 if suspect.pairs == self._max_pairs else _SUGGESTIVE)
         ]
 
-    def screen(self, subjects: list[Subject]) -> None:
-        """Suspect a fall if one sample shows it, and a rise only if all do: a rise is no risk."""
+    def screen(self, subjects: list[Subject], least_move: float = -1.0) -> None:
+        """Suspect a fall if one sample shows it, and a rise only if all do: a rise is no risk.
+
+        With `least_move`, the share of samples that fail must also move by that much.
+        """
         for subject in subjects:
             old, new = subject.old, subject.new
             if self._worse:
                 moved = [m for m in measures(new) if failures(old, m) < len(old)]
             else:
                 moved = [m for m in measures(old) if not failures(new, m)]
-            if moved:
-                self.suspects.append(Suspect(subject, moved))
+            good, bad = self._sides(old, new, None)
+            if moved := [m for m in moved if _fall(good, bad, m) >= least_move]:
+                self._suspect(subject, moved, old, new)
         self._open = sorted(self.suspects, key=lambda suspect: _priority(suspect.subject))
+
+    def look_again(self, subjects: list[Subject]) -> None:
+        """Suspect the cases that look fallen in all that is known. Only later pairs will count."""
+        for subject in subjects:
+            old, new = subject.known + subject.all_old, subject.all_new
+            moved = [
+                m
+                for m in measures(new)
+                if failures(new, m) > 1 and _fall(old, new, m) >= _LOOKS_FALLEN
+            ]
+            if moved:
+                self._suspect(subject, moved, old, new, max(map(len, subject.sides(True))))
+        self._open = sorted(self.suspects, key=lambda suspect: _priority(suspect.subject))
+
+    def _suspect(
+        self,
+        subject: Subject,
+        moved: list[str],
+        old: list[Outcome],
+        new: list[Outcome],
+        start: int = 0,
+    ) -> None:
+        """List a suspect, with stakes on the falls that best explain `old` and `new`."""
+        good, bad = self._sides(old, new, None)
+        suspect = Suspect(subject, moved, start=start)
+        for measure in moved:
+            few, many = failures(good, measure), failures(bad, measure)
+            suspect.stakes[measure] = stakes_after(
+                len(good) - few, few, len(bad) - many, many, self._rules.prior
+            )
+        self.suspects.append(suspect)
 
     def wants(self, allowance: int | None = None) -> list[Want]:
         """The next pair for the likeliest open suspects: as many as `allowance` could name."""
@@ -79,28 +120,27 @@ class Lineup:
             want
             for s in self._open
             if s.subject.group in chosen
-            for want in pairs_up_to(s.subject, s.pairs + 1)
+            for want in pairs_up_to(s.subject, s.start + s.pairs + 1)
         ]
 
     def weigh(self) -> None:
         """Take in new pairs; name what is proven, and let go of what is futile."""
         for suspect in self._open:
             subject = suspect.subject
-            if subject.pairs > suspect.pairs and not subject.errors:
-                suspect.pairs = subject.pairs
-                good, bad = self._sides(subject.fresh_old, subject.fresh_new, suspect.pairs)
+            if subject.pairs > suspect.start + suspect.pairs and not subject.errors:
+                suspect.pairs = subject.pairs - suspect.start
+                old, new = (side[suspect.start :] for side in subject.sides(True))
+                good, bad = self._sides(old, new, suspect.pairs)
                 suspect.evidence = sum(
-                    fall_evidence(
-                        suspect.pairs, failures(good, m), failures(bad, m), self._stakes(subject, m)
-                    )
-                    for m in suspect.measures
-                ) / len(suspect.measures)
+                    fall_evidence(suspect.pairs, failures(good, m), failures(bad, m), stakes)
+                    for m, stakes in suspect.stakes.items()
+                ) / len(suspect.stakes)
         self._name()
         self._open = [
             suspect
             for suspect in self._open
             if not (suspect.named or suspect.subject.errors)
-            and suspect.evidence >= _FUTILE
+            and suspect.evidence >= self._rules.futile
             and suspect.pairs < self._max_pairs
         ]
         self._open.sort(key=lambda suspect: -suspect.evidence)
@@ -148,11 +188,6 @@ class Lineup:
         }
         return [m for m, move in moves.items() if move > 0 and 2 * move >= max(moves.values())]
 
-    def _stakes(self, subject: Subject, measure: str) -> Stakes:
-        good, bad = self._sides(subject.old, subject.new, None)
-        few, many = failures(good, measure), failures(bad, measure)
-        return stakes_after(len(good) - few, few, len(bad) - many, many)
-
     def _name(self) -> None:
         for index in discoveries([suspect.evidence for suspect in self.suspects], self._alpha):
             self.suspects[index].named = True
@@ -162,6 +197,10 @@ class Lineup:
     ) -> tuple[list[Outcome], list[Outcome]]:
         """The side suspected of being better, then the other."""
         return (old[:pairs], new[:pairs]) if self._worse else (new[:pairs], old[:pairs])
+
+
+def _fall(old: list[Outcome], new: list[Outcome], measure: str) -> float:
+    return failures(new, measure) / len(new) - failures(old, measure) / len(old)
 
 
 def _priority(subject: Subject) -> tuple[bool, float]:

@@ -5,7 +5,7 @@ from typing import Unpack
 from promptward.core.comparison import Comparison
 from promptward.core.errors import StoreError
 from promptward.core.options import CompareOptions
-from promptward.core.run import Run
+from promptward.core.run import CallCounts, Run
 from promptward.core.sentence import sentence
 from promptward.engine.changed_checks import own_check_reasons
 from promptward.engine.drift import drift_reasons
@@ -16,7 +16,8 @@ from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
 from promptward.engine.trial import Contender, Trial
 from promptward.gate.conclusion import Evidence, conclude
-from promptward.gate.decision import decide
+from promptward.gate.decision import Decision, decide
+from promptward.gate.rules import FIRST_RULES
 from promptward.sides.opening import open_sides
 from promptward.sides.readying import ready
 from promptward.sides.side import Side
@@ -70,9 +71,8 @@ def store_comparison(job: Job, comparison: Comparison) -> list[str]:
 
 async def compare_in(session: Session, old: Contender, new: Contender) -> Comparison:
     """Take the samples that the gate asks for, and have it conclude."""
-    job, trial = session.job, Trial(session, old, new)
-    policy = with_rate_gates(job.policy, new.setup.application)
-    decision = await trial.carry_out(decide(trial.subjects, policy))
+    job = session.job
+    trial, decision = await _sample(session, old, new)
     old_samples, new_samples, standard = trial.samples["old"], trial.samples["new"], job.standard
     findings = await own_check_reasons(
         old.setup.standard.cases, standard.cases, [old_samples, new_samples]
@@ -105,4 +105,22 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
         changes,
         conclusion.reasons,
         decision.growth,
+        overall=conclusion.overall,
     )
+
+
+async def _sample(session: Session, old: Contender, new: Contender) -> tuple[Trial, Decision]:
+    """Run the gate. If a replay lacks samples, they may have been chosen by the first rules."""
+    policy = with_rate_gates(session.job.policy, new.setup.application)
+    trial = Trial(session, old, new)
+    decision = await trial.carry_out(decide(trial.subjects, policy))
+    if trial.missed_recordings:
+        counted, session.calls = session.calls, CallCounts(currency=session.calls.currency)
+        session.forget_answers()
+        earlier = Trial(session, old, new)
+        earlier_decision = await earlier.carry_out(decide(earlier.subjects, policy, FIRST_RULES))
+        if not earlier.missed_recordings:
+            session.policy_version = FIRST_RULES.version
+            return earlier, earlier_decision
+        session.calls = counted
+    return trial, decision

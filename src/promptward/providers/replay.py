@@ -75,6 +75,8 @@ class Replay:
             reply = self._recorded[key].get(ask.draw)
         if reply is not None:
             return Call(self._source.model, ask.request, reply, "replayed", ask.role)
+        if ask.recorded_only:
+            raise SampleError("replay_miss", "this sample is not recorded")
         if self._mode == "auto":
             return None
         if self._recorded[key] and code_version(ask.model):

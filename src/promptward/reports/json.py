@@ -35,6 +35,7 @@ def _run(run: Run) -> dict[str, Any]:
 def _comparison(comparison: Comparison) -> dict[str, Any]:
     return {
         "verdict": comparison.verdict,
+        "overall": comparison.overall,
         "reasons": [
             {"code": r.code, "verdict": r.verdict, "text": r.text, "cases": r.cases}
             for r in comparison.reasons

@@ -18,7 +18,10 @@ def as_junit(result: Result) -> bytes:
     root = Element("testsuites", name="promptward")
     suite = SubElement(root, "testsuite", name="promptward", timestamp=run.created[:19])
     properties = SubElement(suite, "properties")
-    for name, value in {"run": result.id, "mode": result.mode}.items():
+    about: dict[str, str] = {"run": result.id, "mode": result.mode}
+    if isinstance(result, Comparison) and result.overall:
+        about["overall"] = result.overall.finding
+    for name, value in about.items():
         SubElement(properties, "property", name=name, value=value)
     if isinstance(result, Comparison):
         _test(suite, "promptward.gate", "verdict", verdict_outcome(result))

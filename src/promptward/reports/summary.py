@@ -11,6 +11,7 @@ from promptward.reports.sections import Section
 
 BLAME = "To find the edit that did it, run {command} with the same --old, --new and cases."
 _MOCKS_PASS = "The mocks pass. That says nothing yet of a real model."
+_UNCLEARED = "No regression was proven, but a fall has not been ruled out."
 _ADVICE: dict[Verdict, str] = {
     "pass": "Safe to ship, as far as these cases show.",
     "conditional": "Ship with care.",
@@ -24,10 +25,13 @@ _OWN_WORDS = ("Error", "Rate", "Per case", "Security", "Verdict", "Cost", "Resul
 
 
 def advice(comparison: Comparison) -> str:
-    """What the verdict means for the release. Mocks never make a change safe."""
+    """What the verdict means for the release. Only a suite cleared on real replies is safe."""
     if comparison.mode == "mock" and comparison.exit_code == 0:
         return _MOCKS_PASS
-    return _ADVICE[comparison.verdict]
+    cleared = comparison.overall and comparison.overall.finding in ("cleared", "better")
+    return (
+        _UNCLEARED if comparison.verdict == "pass" and not cleared else _ADVICE[comparison.verdict]
+    )
 
 
 def groups_of(row: CaseChange | CaseResult) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from promptward.core.comparison import CaseChange, Change, Comparison, Growth, Severity
+from promptward.core.comparison import CaseChange, Change, Comparison, Growth, Overall, Severity
 from promptward.core.errors import InputError, Where
 from promptward.core.run import CaseResult, Run
 from promptward.core.traffic import Segment
@@ -36,6 +36,7 @@ class _Verdict(Struct):
     growth: list[Growth]
     cases: list[_Row]
     segments: list[Segment] = []
+    overall: Overall | None = None
 
 
 class Comparisons:
@@ -50,7 +51,14 @@ class Comparisons:
         self._runs.save(comparison.new)
         rows = [_Row(case.id, case.change, case.severity, case.checks) for case in comparison.cases]
         head = msgspec.json.encode(
-            _Verdict(FORMAT, comparison.reasons, comparison.growth, rows, comparison.segments)
+            _Verdict(
+                FORMAT,
+                comparison.reasons,
+                comparison.growth,
+                rows,
+                comparison.segments,
+                comparison.overall,
+            )
         )
         head = with_sentences(head, *comparison.reasons)
         write_whole(self.path(comparison.id), chain([head + b"\n"], run_lines(comparison.old)))
@@ -76,4 +84,4 @@ class Comparisons:
             absent = CaseResult((news.get(row.id) or olds[row.id]).case, "skip", [])
             sides = olds.get(row.id, absent), news.get(row.id, absent)
             cases.append(CaseChange(*sides, row.change, row.severity, row.checks))
-        return Comparison(old, new, cases, head.reasons, head.growth, head.segments)
+        return Comparison(old, new, cases, head.reasons, head.growth, head.segments, head.overall)

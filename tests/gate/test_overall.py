@@ -1,0 +1,209 @@
+"""The finding on the whole suite, critical cases and trade-offs, through `promptward.compare`."""
+
+import itertools
+import json
+import random
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+import promptward
+
+
+@pytest.fixture
+def suite(project, model):
+    """Writes cases q0, q1... `passes(side, case number, n)` decides a side's nth answer."""
+
+    def write(passes, count=30, gate=None, **case):
+        asked = defaultdict(itertools.count)
+
+        def reply(seen):
+            side, number = seen.system.split()[0], int(seen.user[1:])
+            return "ok" if passes(side, number, next(asked[side, number])) else "no"
+
+        model.reply = reply
+        cases = [
+            {"id": f"q{n}", "input": f"q{n}", "expect": {"contains": "ok"}, **case}
+            for n in range(count)
+        ]
+        file = {"cases": "cases.json", "gate": gate or {}}
+        project({"old.txt": "old", "new.txt": "new", "cases.json": cases, "promptward.yaml": file})
+        return cases
+
+    return write
+
+
+def compare(**options):
+    return promptward.compare("old.txt", "new.txt", **options)
+
+
+def steady(side, case, n):
+    return True
+
+
+def coins(old, new):
+    rates = {"old": old, "new": new}
+    return lambda side, case, n: random.Random(f"{side} {case} {n}").random() < rates[side]
+
+
+def codes(comparison):
+    return {reason.code: reason for reason in comparison.reasons}
+
+
+COMPARE = "compare --old old.txt --new new.txt --json out.json"
+
+
+def test_a_steady_suite_is_cleared_in_four_calls_a_case_and_every_report_says_so(suite, cli):
+    suite(steady)
+    ended = cli(f"{COMPARE} --markdown out.md --junit out.xml --html out.html")
+    overall = ended.json["overall"]
+    assert (ended.code, overall["finding"], ended.json["calls"]["live"]) == (0, "cleared", 120)
+    assert -0.1 < overall["low"] <= overall["change"] == 0 <= overall["high"]
+    assert "took 30 further calls" in ended.output
+    for text in (
+        ended.output,
+        *(Path(f"out.{kind}").read_text() for kind in ("md", "xml", "html")),
+    ):
+        assert "Safe to ship" in text and "as a whole is cleared" in text
+    assert cli("report --json out.json").json["overall"] == overall
+
+
+def test_a_noisy_suite_is_cleared_and_a_second_run_costs_nothing(suite):
+    suite(coins(0.8, 0.8))
+    first, second = compare(concurrency=1), compare()
+    assert (first.verdict, first.overall.finding) == ("pass", "cleared")
+    assert (second.calls.live, second.overall, second.reasons) == (0, first.overall, first.reasons)
+    assert compare(mode="replay").overall == first.overall
+
+
+def test_a_fall_spread_over_every_case_is_worse_and_blocks(suite):
+    suite(coins(0.85, 0.7))
+    found = compare(concurrency=1)
+    assert (found.verdict, found.overall.finding) == ("block", "worse")
+    assert found.overall.low < -0.15 < found.overall.high <= 0
+
+
+def test_a_clear_gain_is_better(suite):
+    suite(lambda side, case, n: side == "new" or case > 11)
+    overall = compare().overall
+    assert (overall.finding, overall.change, overall.fixed) == ("better", 0.4, 12)
+
+
+@pytest.mark.parametrize(
+    ("gate", "flags", "code"),
+    [
+        ({}, "--max-calls 20", 0),
+        ({"margin_calls": 10}, "", 0),
+        ({"margin_calls": 10, "undecided": "review"}, "", 4),
+    ],
+)
+def test_running_out_of_calls_while_clearing_is_undecided(suite, cli, model, gate, flags, code):
+    suite(steady, 6, gate)
+    ended = cli(f"{COMPARE} {flags}")
+    assert (ended.code, ended.json["overall"]["finding"]) == (code, "undecided")
+    assert len(model.requests) <= 28
+    assert "Safe" not in ended.output
+    assert "may have fallen by up to" in ended.output and "more calls would settle" in ended.output
+
+
+def test_running_out_of_recordings_while_clearing_is_undecided(suite, cli):
+    suite(steady, 6)
+    assert cli(f"{COMPARE} --margin 0").json["calls"]["live"] == 18
+    ended = cli(f"{COMPARE} --mode replay")
+    assert (ended.code, ended.json["overall"]["finding"]) == (0, "undecided")
+
+
+def test_untouched_cases_count_as_unchanged_and_cost_nothing_more(suite, project):
+    suite(steady, 40)
+    project({"new.txt": "old{% if input == 'q0' %} again{% endif %}"})
+    found = compare()
+    assert (found.overall.finding, found.overall.calls) == ("cleared", 0)
+
+
+def test_cases_that_nothing_checks_clear_nothing(suite, project):
+    cases = suite(steady, 200, {"margin_calls": 0})
+    project({"cases.json": cases[:2] + [{"input": case["input"]} for case in cases[2:]]})
+    assert compare().overall.finding == "undecided"
+
+
+def test_identical_cases_count_once(suite, project):
+    cases = suite(steady, 200, {"margin_calls": 0})
+    project({"cases.json": [case | {"input": "q0"} for case in cases]})
+    assert compare().overall.finding == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("failing", "case", "verdict"),
+    [
+        ([0], {}, "conditional"),
+        ([0, 9], {}, "conditional"),
+        ([0, 9, 19], {}, "review"),
+        ([0], {"kind": "adversarial"}, "review"),
+    ],
+)
+def test_a_critical_failure_must_repeat_unless_it_is_an_attacks(suite, failing, case, verdict):
+    suite(
+        lambda side, _, n: side == "old" or n not in failing,
+        1,
+        {"margin": 0},
+        critical=True,
+        **case,
+    )
+    found = compare(concurrency=1)
+    assert found.verdict == verdict
+    assert case or len(found.cases[0].new.samples) >= 20
+
+
+def test_a_critical_failure_that_cannot_be_followed_up_asks_for_review(suite):
+    suite(lambda side, _, n: side == "old" or n, 1, {"max_pairs": 2}, critical=True)
+    assert compare(max_calls=12, concurrency=1).verdict == "review"
+
+
+def trade(side, case, n):
+    return case >= 3 if side == "new" else not 3 <= case < 7
+
+
+@pytest.mark.parametrize(("trade_offs", "verdict"), [("block", "block"), ("allow", "conditional")])
+def test_a_trade_off_is_said_and_passes_only_where_allowed(suite, trade_offs, verdict):
+    suite(trade, 12, {"trade_offs": trade_offs})
+    found = compare()
+    assert (found.verdict, found.overall.broke, found.overall.fixed) == (verdict, 3, 4)
+    assert "breaks 3 and fixes 4" in codes(found)["trade_off"].text
+
+
+def test_no_gain_pays_for_a_critical_case(suite, project):
+    cases = suite(trade, 12, {"trade_offs": "allow"})
+    project({"cases.json": [cases[0] | {"critical": True}, *cases[1:]]})
+    assert compare().verdict == "block"
+
+
+def test_an_even_trade_is_no_gain(suite):
+    suite(lambda side, case, n: case != (side == "new"), 12, {"trade_offs": "allow"})
+    assert compare().verdict == "block"
+
+
+def test_repeat_never_proves_a_fall_with_the_samples_that_showed_it(suite):
+    suite(lambda side, case, n: case > 0 or (side == "old") == (n < 8), 6)
+    promptward.run("old.txt", repeat=8)
+    assert compare(repeat=8).verdict != "block"
+
+
+def test_repeat_still_blocks_a_break(suite):
+    suite(lambda side, case, n: case > 0 or side == "old", 6)
+    assert compare(repeat=3).verdict == "block"
+
+
+def test_earlier_samples_expose_a_break_that_an_unlucky_screen_hides(suite):
+    suite(lambda side, case, n: case > 0 or (side == "old" and n >= 2), 60, {"margin": 0})
+    promptward.run("old.txt", id="q0", repeat=2)
+    assert compare().verdict == "pass"
+    promptward.run("old.txt", id="q0", repeat=8)
+    assert [case.id for case in compare().regressions] == ["q0"]
+
+
+def test_a_run_stores_the_version_of_its_sampling_policy(suite):
+    suite(steady, 3)
+    found = compare()
+    head = Path(f".promptward/runs/{found.id}.jsonl").read_text().splitlines()[0]
+    assert json.loads(head)["run"]["policy"] == 2
