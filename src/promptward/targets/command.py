@@ -93,9 +93,8 @@ class _Runs(Connection):
         door.visit = question.visit
         process = await Process.start(self._command, self._stage, self._settings.env, door)
         try:
-            async with question.visit.limit(self._settings.timeout):
-                process.send(given, last=True)
-                return await process.output()
+            process.send(given, last=True)
+            return await process.output(question.visit.limit(self._settings.timeout))
         finally:
             sandbox.close_door(door)
             await process.end()

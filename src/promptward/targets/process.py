@@ -4,10 +4,10 @@ import asyncio
 import logging
 import os
 import signal
-import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
+from subprocess import DEVNULL, SubprocessError, run
 
 from promptward.core.errors import InputError
 from promptward.core.sentence import sentence
@@ -22,6 +22,11 @@ TOO_LONG = f"its answer is over {MAX_REPLY_BYTES // 2**20} MiB"
 
 _KEPT_BYTES = 4096
 _GRACE_SECONDS = 1.0
+_START_SECONDS = 60.0
+_STOP_SECONDS = 5.0
+
+# Raises TimeoutError in a wait that has lasted too long.
+TimeLimit = AbstractAsyncContextManager[object]
 
 
 class Process(asyncio.SubprocessProtocol):
@@ -49,11 +54,13 @@ class Process(asyncio.SubprocessProtocol):
             command = [checkout.argument(argument) for argument in command]
             environment |= checkout.environment(environment)
         try:
-            _, process = await asyncio.get_running_loop().subprocess_exec(
-                cls, *command, cwd=stage.folder, env=environment, start_new_session=True
-            )
+            async with asyncio.timeout(_START_SECONDS):
+                _, process = await asyncio.get_running_loop().subprocess_exec(
+                    cls, *command, cwd=stage.folder, env=environment, start_new_session=True
+                )
         except (OSError, ValueError) as error:
-            raise InputError(f'cannot run "{command[0]}": {error}.', stage.where) from None
+            why = str(error) or f"it did not start within {_START_SECONDS:g} s"
+            raise InputError(f'cannot run "{command[0]}": {why}.', stage.where) from None
         log.debug("started %s as process %d", command[0], process._transport.get_pid())
         return process
 
@@ -87,10 +94,11 @@ class Process(asyncio.SubprocessProtocol):
             if last:
                 pipe.close()
 
-    async def line(self) -> bytes:
+    async def line(self, limit: TimeLimit) -> bytes:
         """The next line of output, or CrashError if the process ends first."""
-        while self.alive and not self._output.endswith(b"\n"):
-            await self._more()
+        async with limit:
+            while self.alive and not self._output.endswith(b"\n"):
+                await self._more()
         if not self.alive:
             await self._drain()
         if not self._output.endswith(b"\n"):
@@ -98,29 +106,40 @@ class Process(asyncio.SubprocessProtocol):
         line, self._output = bytes(self._output), bytearray()
         return line
 
-    async def output(self) -> bytes:
+    async def output(self, limit: TimeLimit) -> bytes:
         """All that it printed by its end, or CrashError if it ended badly."""
-        while self.alive:
-            await self._more()
+        async with limit:
+            while self.alive:
+                await self._more()
         await self._drain()
         if self._transport.get_returncode():
             raise self._crash()
         return bytes(self._output)
 
     async def end(self) -> None:
-        """Stop it and whatever it started."""
-        pid = self._transport.get_pid()
-        if sys.platform == "win32":
-            if self.alive:
-                stop = ["taskkill", "/T", "/F", "/PID", str(pid)]
-                await asyncio.to_thread(subprocess.run, stop, capture_output=True)
-        else:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(pid, signal.SIGKILL)
+        """Stop it and whatever it started. One that cannot be stopped is left, with a warning."""
         try:
-            await self._exited.wait()
+            await self._kill_family()
+            if not await _happens(self._exited, _GRACE_SECONDS):
+                with suppress(OSError):
+                    self._transport.kill()
+                if not await _happens(self._exited, _STOP_SECONDS):
+                    log.warning("process %d could not be stopped", self._transport.get_pid())
         finally:
-            self._transport.close()
+            with suppress(OSError):
+                self._transport.close()
+
+    async def _kill_family(self) -> None:
+        """Try to kill it with its descendants. `taskkill` may be missing, refused or stuck."""
+        pid = self._transport.get_pid()
+        with suppress(OSError, SubprocessError):
+            if sys.platform != "win32":
+                os.killpg(pid, signal.SIGKILL)
+            elif self.alive:
+                stop = ["taskkill", "/T", "/F", "/PID", str(pid)]
+                await asyncio.to_thread(
+                    run, stop, stdout=DEVNULL, stderr=DEVNULL, timeout=_STOP_SECONDS
+                )
 
     async def _more(self) -> None:
         await self._news.wait()
@@ -129,8 +148,7 @@ class Process(asyncio.SubprocessProtocol):
             raise CrashError(TOO_LONG)
 
     async def _drain(self) -> None:
-        with suppress(TimeoutError):  # a child that it left behind may hold the pipes open
-            await asyncio.wait_for(self._drained.wait(), _GRACE_SECONDS)
+        await _happens(self._drained, _GRACE_SECONDS)  # a child may be holding the pipes open
 
     def _crash(self) -> CrashError:
         """The error for a bad exit, quoting the last line of standard error that is no frame."""
@@ -140,3 +158,10 @@ class Process(asyncio.SubprocessProtocol):
         words = f": {excerpt(said[-1], 200)}" if said else ""
         code = f"{self._transport.get_returncode()}{words}"
         return CrashError(sentence("it exited with code {code}", code=code))
+
+
+async def _happens(event: asyncio.Event, seconds: float) -> bool:
+    """Wait for an event for at most `seconds`, and return whether it came."""
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+    return event.is_set()

@@ -106,9 +106,9 @@ class _WorkerPool(Connection):
         worker = question.state.pop("worker", None) or await self._free_worker()
         worker.door.visit = question.visit
         try:
-            async with question.visit.limit(self._settings.timeout):
-                worker.process.send(msgspec.json.encode(named) + b"\n")
-                told = msgspec.json.decode(await worker.process.line())
+            worker.process.send(msgspec.json.encode(named) + b"\n")
+            limit = question.visit.limit(self._settings.timeout)
+            told = msgspec.json.decode(await worker.process.line(limit))
         except (CrashError, TimeoutError):
             await self._end(worker.process)
             raise
@@ -150,7 +150,7 @@ class _WorkerPool(Connection):
         self._processes.add(process)
         told: dict[str, Any]
         try:
-            told = msgspec.json.decode(await asyncio.wait_for(process.line(), _IMPORT_SECONDS))
+            told = msgspec.json.decode(await process.line(asyncio.timeout(_IMPORT_SECONDS)))
         except CrashError as error:
             told = {"error": error}
         except TimeoutError:
