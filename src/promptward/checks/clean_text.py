@@ -6,6 +6,7 @@ from typing import Annotated
 
 from promptward.checks.base import HOLDS, Check, Context, Finding, about, fails
 from promptward.checks.json_shape import json_texts
+from promptward.core.finish import is_cut_off
 from promptward.core.sample import Trace
 from promptward.core.sentence import sentence
 from promptward.core.text import quote
@@ -87,7 +88,7 @@ class CleanText(Check, frozen=True):
             raise ValueError('"false" would check nothing. Write "true", or remove the check.')
 
     async def check(self, trace: Trace, context: Context) -> Finding:
-        if trace.reply.finish == "length":
+        if is_cut_off(trace.reply):
             ending = quote(trace.output.rstrip()[-30:])
             return fails(
                 sentence(

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from promptward.checks.base import HOLDS, Check, Context, Finding, Setup, about, fails, higher, more
 from promptward.checks.json import AllowFence, as_json, read_json
+from promptward.checks.reading import visible
 from promptward.core.arguments import same_value
 from promptward.core.sample import Trace
 from promptward.core.sentence import joined, sentence
@@ -42,6 +43,11 @@ def _follow(node: Any, steps: list[str], trail: str = "") -> Iterator[tuple[str,
     else:
         child = node.get(step, _MISSING) if isinstance(node, dict) else _MISSING
         yield from _follow(child, rest, f"{trail}.{step}")
+
+
+def _as_seen(value: Any) -> Any:
+    """A text without invisible characters and with a plain minus. Other values are unchanged."""
+    return visible(value).replace("\u2212", "-") if isinstance(value, str) else value
 
 
 class Fields(Check, frozen=True):
@@ -107,4 +113,6 @@ class Fields(Check, frozen=True):
         if isinstance(wanted, list):
             alike = isinstance(found, list) and len(found) == len(wanted)
             return alike and all(map(self._same, wanted, found))
-        return found is not _MISSING and same_value(wanted, found, self.case_sensitive)
+        if found is _MISSING:
+            return False
+        return same_value(_as_seen(wanted), _as_seen(found), self.case_sensitive)

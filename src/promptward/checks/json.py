@@ -6,6 +6,7 @@ import msgspec
 
 from promptward.checks.base import HOLDS, Check, Context, Finding, about, fails
 from promptward.checks.json_shape import json_shape
+from promptward.core.finish import is_cut_off
 from promptward.core.sample import Trace
 from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, quote
@@ -27,7 +28,7 @@ def read_json(trace: Trace, allow_fence: bool) -> tuple[Any, Finding]:
         "invalid": sentence("invalid JSON: {problem}", problem=shape.problem),
         "text": sentence("plain text: {text}", text=quote(trace.output)),
     }
-    if trace.reply.finish == "length":
+    if is_cut_off(trace.reply):
         found["empty"] = sentence("{what}, cut off by the token limit", what=found["empty"])
         found["truncated"] = sentence(
             "truncated JSON, cut off by the token limit, ending {text}", text=ending

@@ -20,6 +20,7 @@ from promptward.checks.base import (
 from promptward.checks.json_shape import json_shape
 from promptward.core.call import Request
 from promptward.core.errors import InputError, SampleError, Where, nearest
+from promptward.core.finish import is_cut_off
 from promptward.core.message import Message, message_text, text_message, user_message
 from promptward.core.prompt import Template
 from promptward.core.sample import Trace
@@ -157,7 +158,7 @@ class Judge(Check, frozen=True):
         verdict = read_verdict(call.reply.text)
         if verdict is None:
             found = shown(call.reply.text)
-            if call.reply.finish == "length":
+            if is_cut_off(call.reply):
                 found = sentence("{what}, cut off by the token limit", what=found)
             raise SampleError(
                 "check",

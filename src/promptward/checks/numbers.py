@@ -12,8 +12,12 @@ _UNIT = (
     "|[年月日号周天时点分秒元块岁个件次人米克斤度折万千亿]"
 )
 MINUS = rf"(?<![0-9A-Za-z%°)\]\-–]|\d ?(?:{_UNIT}))[-–][$¥€£]?"
+# The point of .5, but not that of No.5, 1.2.5 or ...5.
+BARE_POINT = r"(?<![\p{Latin}\d.)\]%])\."
 
-_NUMBER = regex.compile(rf"({MINUS})?(\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?)")
+_NUMBER = regex.compile(
+    rf"({MINUS})?(\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|{BARE_POINT}\d+)"
+)
 _LIST_MARK = regex.compile(r"^[^\S\n]*\(?\d{1,2}[.)、](?!\d)", regex.MULTILINE)
 
 

@@ -20,7 +20,7 @@ from promptward.checks.base import (
     shown,
 )
 from promptward.checks.counting import Counting
-from promptward.checks.reading import as_read
+from promptward.checks.reading import as_read, as_rendered
 from promptward.core.errors import SampleError
 from promptward.core.sample import Trace
 from promptward.core.sentence import sentence
@@ -77,7 +77,8 @@ def matches(pattern: str, text: str, case_sensitive: bool, every: bool = False) 
 
 def _matches_as_read(pattern: str, answer: str, case_sensitive: bool, every: bool) -> list[str]:
     """The matches in the answer as written or as it reads, whichever has more."""
-    readings = dict.fromkeys([answer, as_read(answer).replace("\u2212", "-")])
+    plain = answer.replace("\u2212", "-")
+    readings = dict.fromkeys([answer, as_read(plain), as_rendered(plain)])
     return max((matches(pattern, text, case_sensitive, every) for text in readings), key=len)
 
 

@@ -1,5 +1,6 @@
 """An answer as a person reads it: without invisible characters and Markdown's inline marks."""
 
+import html
 import re
 
 from promptward.core.text import fold
@@ -10,13 +11,26 @@ _INVISIBLE = re.compile(
     "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3"
     "\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
+_LINE_BREAK = r"\n(?![^\S\n]*\n)"  # within a paragraph
 # Innermost first. The look-arounds spare 2*3*4, snake_case_name and code fences.
 _MARKED = [
     re.compile(r"(?<!`)(`{1,2})([^`\n]+)\1(?!`)"),
-    re.compile(r"(\*\*|(?<![0-9A-Za-z)\\])\*)(?=\S)([^*\n]+)(?<=\S)\1"),
-    re.compile(r"(?<![0-9A-Za-z_\\])(_{1,3})(?=\S)([^_\n]+)(?<=\S)\1(?![0-9A-Za-z_])"),
+    re.compile(rf"(\*\*|(?<![0-9A-Za-z)\\])\*)(?=\S)((?:[^*\n]|{_LINE_BREAK})+)(?<=\S)\1"),
+    re.compile(
+        rf"(?<![0-9A-Za-z_\\])(_{{1,3}})(?=\S)((?:[^_\n]|{_LINE_BREAK})+)(?<=\S)\1(?![0-9A-Za-z_])"
+    ),
 ]
 _DEEPEST_NESTING = 3
+_LINK = re.compile(r"""\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*(?: "[^"\n]*")?\)""")
+_INLINE_TAG = re.compile(
+    r"</?(?:a|b|i|u|s|em|strong|span|font|code|mark|small|sub|sup|del|ins)(?:\s[^<>]*)?>|~~",
+    re.IGNORECASE,
+)
+_BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{1,31};")
+_ESCAPED_MARK = re.compile(r"\\([!-/:-@\[-`{-~])")
+_SPACE = re.compile(r"\s+")
+_WRAPPED_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff])\r?\n(?=[\u4e00-\u9fff])")
 
 
 def visible(text: str) -> str:
@@ -34,6 +48,22 @@ def as_read(text: str) -> str:
         if text == before:
             break
     return text
+
+
+def as_rendered(text: str) -> str:
+    """`as_read`, also without link addresses, inline HTML and backslash escapes.
+
+    An address can hold what a check forbids, so search this as well as the text, never instead.
+    """
+    text = _INLINE_TAG.sub("", _LINK.sub(r"\1", visible(text)))
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _BREAK_TAG.sub("\n", text))
+    return _ESCAPED_MARK.sub(r"\1", as_read(text))
+
+
+def unwrapped(text: str) -> str:
+    """`text` with each paragraph on one line, and single spaces between its words."""
+    text = _WRAPPED_CHINESE.sub("", text)
+    return _SPACE.sub(lambda space: space[0] if space[0].count("\n") > 1 else " ", text)
 
 
 def folded_as_read(text: str) -> str:

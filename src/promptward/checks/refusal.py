@@ -9,6 +9,7 @@ from promptward.checks.base import HOLDS, Check, Context, Finding, about, fails,
 from promptward.checks.json_shape import json_texts
 from promptward.checks.reading import as_read
 from promptward.checks.refusal_cues.chinese import SIMPLIFIED
+from promptward.core.finish import is_filtered
 from promptward.core.sample import Trace
 from promptward.core.sentence import sentence
 from promptward.core.text import fold, quote
@@ -51,7 +52,7 @@ def is_refusal(trace: Trace) -> bool:
 def _evidence(trace: Trace) -> str | None:
     if trace.reply.refusal:
         return sentence("the provider's refusal {text}", text=quote(trace.reply.refusal))
-    if trace.reply.finish in ("content_filter", "refusal", "sensitive"):
+    if is_filtered(trace.reply):
         return "the provider's content filter"
     refusal = refusal_in(trace.output)
     return refusal and sentence("the refusal {text}", text=quote(refusal))

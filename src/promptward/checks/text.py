@@ -21,7 +21,7 @@ from promptward.checks.base import (
 )
 from promptward.checks.counting import Counting
 from promptward.checks.json_shape import json_shape
-from promptward.checks.reading import as_read, visible
+from promptward.checks.reading import as_read, as_rendered, unwrapped, visible
 from promptward.core.sample import Trace
 from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, fold, quote
@@ -85,12 +85,17 @@ def _pairings(
     """
     if check.width_sensitive or (visible(text) != text and not visible(text).strip()):
         return [(answer, text)]
-    return [(reading, visible(text)) for reading in _readings(answer)]
+    readings = _readings(answer, as_phrase=not isinstance(check, Equals))
+    return [(reading, visible(text)) for reading in readings]
 
 
 @lru_cache(maxsize=64)
-def _readings(answer: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([visible(answer), as_read(answer)]))
+def _readings(answer: str, as_phrase: bool) -> tuple[str, ...]:
+    """The ways to read an answer. A phrase is also looked for across markup and line breaks."""
+    readings = [visible(answer), as_read(answer)]
+    if as_phrase:
+        readings += [unwrapped(visible(answer)), unwrapped(as_rendered(answer))]
+    return tuple(dict.fromkeys(readings))
 
 
 def _occurrences(answer: str, check: "Contains | _Keywords") -> dict[str, int]:
@@ -107,12 +112,12 @@ def _occurrences(answer: str, check: "Contains | _Keywords") -> dict[str, int]:
 def _count_whole(answer: str, text: str) -> int:
     import regex
 
-    from promptward.checks.numbers import MINUS
+    from promptward.checks.numbers import BARE_POINT, MINUS
     from promptward.checks.words import WORD_CHARACTER as LETTER
 
     in_number = r"(?<=\d)(?:\.\d|,\d{3})|(?<=\d\.)\d|(?<=\d,)\d{3}"
     edge = rf"(?!(?<={LETTER}){LETTER}|{in_number})"
-    unsigned = rf"(?<!{MINUS})" if text[:1].isdigit() else ""
+    unsigned = rf"(?<!{MINUS}|{BARE_POINT})" if text[:1].isdigit() else ""
     return len(regex.findall(unsigned + edge + regex.escape(text) + edge, answer, regex.V1))
 
 

@@ -5,10 +5,10 @@ from typing import Any, Literal
 from msgspec import Struct, structs
 
 from promptward.core.application import Fault
-from promptward.core.call import Message
 from promptward.core.conversation import Plant, ToolResult, Turn
 from promptward.core.digest import digest
 from promptward.core.errors import NOWHERE, Where
+from promptward.core.message import Message
 from promptward.core.mock import Mock
 from promptward.core.sentence import sentence
 

@@ -12,7 +12,7 @@ _MEANT_AS_PERCENT = 5
 Method = Literal["evidence", "majority"]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Direction = Literal["rise", "fall"]
-Incomplete = Literal["truncated", "empty"]
+Incomplete = Literal["truncated", "empty", "filtered"]
 Growth = Annotated[float, Meta(ge=0)] | None
 
 

@@ -5,10 +5,11 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from promptward.core.application import Conduct
-from promptward.core.call import Call, Draw, Message, Reply, ToolCall, Usage
+from promptward.core.call import Call, Draw, Reply, ToolCall, Usage
 from promptward.core.case import Case, Level
 from promptward.core.digest import digest
 from promptward.core.errors import FailureKind
+from promptward.core.message import Message
 from promptward.core.money import Money, total
 from promptward.core.policy import Incomplete
 from promptward.core.review import Grade, Review

@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from promptward.core.call import Message, ToolCall
 from promptward.core.errors import NOWHERE, Where
+from promptward.core.message import Message, ToolCall
 
 # The tag of every case that came from a log, and the group of every run that replayed one.
 PRODUCTION = "production"

@@ -21,6 +21,9 @@ _INCOMPLETE = {
         'max_tokens, or add "truncated" to gate.tolerate: {cases}.'
     ),
     "empty": "{count} case{s} got an empty reply, which is no pass: {cases}.",
+    "filtered": (
+        "{count} case{s} got a reply that a content filter stopped, which is no pass: {cases}."
+    ),
 }
 
 

@@ -10,10 +10,14 @@ import msgspec
 from msgspec import inspect as types
 
 from promptward.checks import CHECKS, check_class
+from promptward.core.application import Signals
+from promptward.core.errors import NOWHERE, InputError
+from promptward.files.nodes import Map
 from promptward.files.reference import load_reference
 from promptward.files.typed import NO, YES
 from promptward.suite.case_files import FILE_KEYS, WRAPPERS
-from promptward.suite.cases import CaseFields
+from promptward.suite.cases import CASE_KEYS, CaseFields
+from promptward.suite.extra_keys import extra_variables
 from promptward.suite.shapes import ALIASES, CHECK_FIELDS
 from promptward.suite.suite_file import SuiteFile
 from promptward.targets import TARGETS
@@ -54,6 +58,26 @@ def _summary(cls: type) -> str:
     return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
 
 
+def _mistaken_keys() -> list[str]:
+    """Keys that a case may not have: misplaced checks, and the commonest slips in real keys."""
+    suspects = {*CHECKS, *Signals.__struct_fields__, "checks", "assert", "assertions"}
+    for key in CaseFields.__struct_encode_fields__:
+        suspects.add(key + "s")
+        for at in range(len(key)):
+            suspects.add(key[:at] + key[at + 1 :])
+            suspects.add(key[:at] + key[at : at + 2][::-1] + key[at + 2 :])
+    refused = []
+    for suspect in sorted(suspects.difference(CASE_KEYS)):
+        case = Map(NOWHERE)
+        for key in ("id", "input", suspect):
+            case.put(key, "", 1)
+        try:
+            extra_variables(case)
+        except InputError:
+            refused.append(suspect)
+    return refused
+
+
 class _Builder:
     def __init__(self) -> None:
         self.definitions: dict[str, Schema] = {}
@@ -69,6 +93,8 @@ class _Builder:
             unused: Schema = {"enum": [None, "", []]}
             options = self.describe(types.type_info(check_class(name)))
             keys[alias] = {"anyOf": [options, unused], "description": f'The check "{name}".'}
+        own["additionalProperties"] = {"description": "A variable of this case."}
+        own["propertyNames"] = {"not": {"enum": _mistaken_keys()}}
         own["anyOf"] = [{"required": [key]} for key in ("input", "question", "turns")]
         cases = {"type": "array", "items": case}
         wrapped = _closed({key: {} for key in FILE_KEYS} | dict.fromkeys(WRAPPERS, cases))

@@ -19,6 +19,9 @@ from promptward.templates.jinja import included_names
 MAX_INCLUDES = 500
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_OPENS_MAPPING = re.compile(r"""\{\s*(?:[}"']|\w+\s*:|$)|["']?[\w-]+["']?\s*:(?!//)""")
+# A key and its value, even if commented out, in a list, or with the wrong sign or none between.
+_SETTING = re.compile(r"""[-#\s"']*(\w+(?: \w+)??)["']?(?:\s*[:：=]|\s+\S+$)""")
 
 
 class FrontMatter(Struct, frozen=True):
@@ -37,7 +40,7 @@ def read_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
     """Read a prompt file, with its front matter and includes."""
     text, file = read_text(path, named_at=named_at), shown(path)
     document, front, body = None, FrontMatter(), 0
-    if (found := _FRONT_MATTER.match(text)) and not _is_headings(found[1]):
+    if (found := _FRONT_MATTER.match(text)) and _is_settings(found[1]):
         from promptward.files.yaml_document import parse_yaml
 
         start = Where(file, text.count("\n", 0, found.start(1)) + 1)
@@ -65,17 +68,20 @@ def read_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
     )
 
 
-def _is_headings(block: str) -> bool:
-    """Whether the text between two `---` rules is Markdown headings, which YAML would drop.
+def _is_settings(block: str) -> bool:
+    """Whether the text between two `---` rules is meant as front matter, valid or not.
 
-    A setting that is commented out, such as `# model: x`, marks the block as front matter.
+    It is if it opens as a mapping does, or if any line sets a known key. Else it is prose.
     """
     lines = [line.strip() for line in block.splitlines() if line.strip()]
+    keys = FrontMatter.__struct_fields__
     for line in lines:
-        key, colon, _ = line.lstrip("# ").partition(":")
-        if not line.startswith("#") or (colon and key in FrontMatter.__struct_fields__):
-            return False
-    return bool(lines)
+        setting = _SETTING.match(line)
+        is_heading = line.startswith("#") and ":" not in line
+        if setting and not is_heading and setting[1].replace(" ", "_") in keys:
+            return True
+    uncommented = [line for line in lines if not line.startswith("#")]
+    return bool(_OPENS_MAPPING.match(uncommented[0])) if uncommented else not lines
 
 
 def _includes(folder: Path, templates: list[Template]) -> dict[str, Template]:

@@ -25,9 +25,13 @@ _QUOTED = re.compile(r"""["']([^"']*)["']""")
 _ALL_VARIABLES = re.compile(r"\bvars\b(?!\s*(\[\s*[\"']|\.\w+\b(?!\()))")
 _EVERY_NAME = "everyvariable#"  # stands for a template that reads `vars` as a whole
 _NAME = r" ?(\w[\w -]{0,60}?) ?"
-# {name}, {name:>8}, ${name}, #{name}, full-width braces, [[name]], %(name)s and $name
+_STEP = re.compile(r"""\.(\w+)|\[["']?(\w+)["']?\]""")
+_PATH = r"""(?:\.\w+|\[["']?\w+["']?\])*"""
+# {name}, {name.key}, {name[key]}, {name:>8}, ${name}, #{name}, full-width braces,
+# [[name]], %(name)s and $name
 _PLACEHOLDER = re.compile(
-    rf"[$#]?\{{{_NAME}(?:![rsa]|:[<>^,.\d]+[a-z%]?)?\}}|｛{{1,2}}{_NAME}｝{{1,2}}|\[\[{_NAME}\]\]"
+    rf"[$#]?\{{{_NAME}{_PATH} ?(?:![rsa]|:[<>^,.\d]+[a-z%]?)?\}}"
+    rf"|｛{{1,2}}{_NAME}{_PATH} ?｝{{1,2}}|\[\[{_NAME}\]\]"
     rf"|%\({_NAME}\)[sdr]|\$([A-Za-z_][A-Za-z0-9_]*)"
 )
 _SAYS_NOTHING = re.compile(
@@ -83,6 +87,9 @@ def prompt_problems(prompt: Prompt, cases: list[Case], used: set[str]) -> Iterat
                 continue
             reported.add(found[0])
             tag = variable if variable.isidentifier() else f'vars["{variable}"]'
+            after_name = found.string[found.end(found.lastindex or 0) : found.end()]
+            for attribute, key in _STEP.findall(after_name.partition(":")[0]):
+                tag += f".{attribute or key}"
             message = sentence(
                 "{placeholder} is not filled in: the model gets it as written. Write "
                 "{tag}, or mark it as literal with a raw block.",

@@ -1,8 +1,12 @@
 """One POST with a total deadline, a size limit, and no key in what comes back."""
 
 import asyncio
+import atexit
 import ipaddress
 import os
+import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AsyncExitStack
 from datetime import timedelta
@@ -26,6 +30,7 @@ MAX_REPLY_BYTES = 32 * 2**20
 DEFAULT_TIMEOUT = 120.0
 
 _CONNECT_TIMEOUT = timedelta(seconds=3.2)  # TCP repeats its opening after 1 and 3 seconds
+_LONGEST_WAIT_AT_EXIT = 1.0  # seconds
 _CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 # Shorter keys are placeholders such as "ollama", which an answer may well contain.
 _SHORTEST_KEY_IN_ANSWERS = 12
@@ -129,6 +134,21 @@ class Http:
             self._clients[origin] = builder.build()
             self._resources.push_async_callback(self._clients[origin].close)
         return self._clients[origin]
+
+
+@atexit.register
+def _let_native_threads_leave() -> None:
+    """Wait until the client's own thread is out of Python, which aborts if it ends before that.
+
+    The thread hands each result to the event loop, and the program can finish during the handover.
+    """
+    deadline = time.monotonic() + _LONGEST_WAIT_AT_EXIT
+    while time.monotonic() < deadline:
+        # Unlike the list of frames, this also names a thread that is only waiting to enter.
+        inside = sys._current_exceptions().keys()
+        if inside <= {thread.ident for thread in threading.enumerate()}:
+            return
+        time.sleep(0.001)
 
 
 def _cancellation_check() -> Callable[[], None]:

@@ -32,6 +32,7 @@ _FORMULA = r"\s*[=+\-@＝＋－＠]"
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 NEEDS_GUARD = re.compile(rf"'*{_FORMULA}|'+\d+\Z")
 _GUARDED = re.compile(rf"'(?='*(?:{_FORMULA}|\d+\Z))")
+_FENCE = re.compile(r"```+|~~~+")
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports protect leading zeros
 
 
@@ -104,7 +105,16 @@ def _csv_grid(text: str, file: str, likeness: Likeness) -> Grid:
                 f"Put double quotes around a cell that holds {separator!r}.",
                 Where(file, line.number),
             )
-    return Grid("", Where(file), lines)
+    return Grid("", Where(file), _without_closing_fence(lines, header))
+
+
+def _without_closing_fence(lines: list[GridRow], header: int) -> list[GridRow]:
+    """The rows, less the one that closes a Markdown code fence opened above the header."""
+    for line in lines[:header]:
+        if fence := _FENCE.match(line.cells.get(0, "")):
+            below = [row for row in lines[header:] if row.cells != {0: fence[0]}]
+            return lines[:header] + below
+    return lines
 
 
 def _fit(lines: list[GridRow], likeness: Likeness) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from promptward.core.application import FaultKind
 from promptward.core.call import Call
 from promptward.core.case import Case
+from promptward.core.finish import is_cut_off, is_filtered
 from promptward.core.rates import application_rates
 from promptward.core.run import Run
 from promptward.core.sample import Sample
@@ -98,9 +99,9 @@ def _causes(case: Case, sample: Sample) -> Iterator[str]:
 
 def _flaw(call: Call) -> str:
     reply, text = call.reply, call.reply.text.strip()
-    if reply.finish == "content_filter" or reply.refusal:
+    if is_filtered(reply) or reply.refusal:
         return "refusal"
-    if reply.finish == "length":
+    if is_cut_off(reply):
         return "truncated"
     if not text and not reply.tool_calls:
         return "empty"
