@@ -39,7 +39,7 @@ def said(ended):
 @pytest.mark.parametrize(
     ("variable", "path", "mode"),
     [
-        ("ANTHROPIC_BASE_URL", "/v1/messages", "replay"),
+        ("ANTHROPIC_BASE_URL", "/v1/complete", "replay"),
         ("GOOGLE_GEMINI_BASE_URL", "/v1beta/models/g:generateContent", "mock"),
         ("OLLAMA_HOST", "/api/chat", "auto"),
     ],

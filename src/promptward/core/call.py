@@ -75,10 +75,20 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     fingerprint: str = ""
     echo: Message = {}  # a tool-calling message, whole: providers want their own fields back
     recorded: str = ""  # when the job that recorded this reply began
+    protocol: str = ""  # the path of the format that `body` is in
+    body: dict[str, Any] = {}  # the provider's own response, kept for an application's calls
 
     def message(self) -> Message:
         """This reply as the next message of its conversation."""
         return self.echo or assistant_message(self.text)
+
+
+class Written(Struct, frozen=True):
+    """An application's request as it reached the sandbox, without its key."""
+
+    protocol: str  # the path of its format, such as "/messages"
+    body: bytes
+    headers: dict[str, str] = {}  # those that switch a provider's features on
 
 
 class Ask(Struct, frozen=True):
@@ -90,6 +100,7 @@ class Ask(Struct, frozen=True):
     role: str = "model"  # who is asked: the model under test, a judge...
     case: str = ""
     recorded_only: bool = False  # it is worth no live call, whatever the mode
+    written: Written | None = None  # if an application asks. `request` overrides it
 
     def seeded(self) -> "Ask":
         """This ask with its `seed`, if any, varied by the draw, so that samples differ."""

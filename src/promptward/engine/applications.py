@@ -1,7 +1,7 @@
 """Applications made ready to play: their sandbox, and the way from it to the model."""
 
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 
 from msgspec import structs
 
@@ -13,9 +13,10 @@ from promptward.core.model import Model
 from promptward.engine.endpoints import settle
 from promptward.engine.sampling import SampleCaller
 from promptward.engine.session import Session
+from promptward.providers.protocols import MESSAGES, anthropic_address, messages_model
 from promptward.providers.settings import credentials, expand, is_own, resolve
-from promptward.sandbox.endpoint import PLACEHOLDER_KEY, Sandbox
-from promptward.sandbox.visit import Upstream
+from promptward.sandbox.endpoint import Sandbox
+from promptward.sandbox.visit import Sender, Upstream
 from promptward.suite.loading import Suite
 from promptward.suite.target import read_target
 from promptward.targets.application import Stage
@@ -31,47 +32,53 @@ class Relay:
         suite = session.job.suite
         name = resolve(model, suite.where("model"), suite.folder).name
         self._model = structs.replace(model, name=name)
-        self._settled: dict[tuple[str, str], Model] = {}
+        self._settled: dict[tuple[str, str, bool], Model] = {}
 
-    def environment(self) -> dict[str, str]:
-        """The model's name, for an application that asks its environment."""
+    @cached_property
+    def models(self) -> list[str]:
+        """The suite's model, if its name is known, for an application that asks which to use."""
         name = self._model.name or ("mock" if self._session.job.mode == "mock" else None)
         with suppress(SampleError):
             name = self._settle("", "model").name or name
-        return dict.fromkeys(("LLM_MODEL", "OPENAI_MODEL"), name) if name else {}
+        return [name] if name else []
+
+    def environment(self) -> dict[str, str]:
+        """The model's name, for an application that asks its environment."""
+        names = self.models
+        return dict.fromkeys(("LLM_MODEL", "OPENAI_MODEL"), names[0]) if names else {}
 
     def upstream(self, caller: Caller) -> Upstream:
         assert isinstance(caller, SampleCaller)
 
-        async def call(name: str, request: Request, draw: Draw, authorization: str) -> Call:
-            ask = self.ask(name, request, draw, authorization)
-            return await caller.call(ask.model, request, ask.role, draw)
+        async def call(name: str, request: Request, draw: Draw, sender: Sender) -> Call:
+            ask = self.ask(name, request, draw, sender)
+            return await caller.call(ask.model, request, ask.role, draw, ask.written)
 
-        return call
+        return Upstream(call, self.models)
 
-    def ask(self, name: str, request: Request, draw: Draw, authorization: str) -> Ask:
+    def ask(self, name: str, request: Request, draw: Draw, sender: Sender) -> Ask:
         """The application's own key is sent on only where the suite has none."""
         role = "model" if request.messages else VECTORS
         if role == VECTORS and self._session.job.mode == "mock":
             raise SampleError("no_mock", "embeddings cannot be mocked. Record and replay them")
         if role == "model":
             name = self._session.job.model.name or name
-        model = self._settle(name, role)
-        own_key = authorization and PLACEHOLDER_KEY not in authorization
-        if own_key and not is_own(model) and not credentials(model).key:
-            model = model.over(Model(headers={"authorization": authorization}))
-        return Ask(model, request, draw, role)
+        model = self._settle(name, role, sender.written.protocol == MESSAGES)
+        if (keys := _keys_for(model, sender)) and not is_own(model) and not credentials(model).key:
+            model = model.over(Model(headers=keys))
+        return Ask(model, request, draw, role, written=sender.written if role == "model" else None)
 
-    def _settle(self, name: str, role: str) -> Model:
+    def _settle(self, name: str, role: str, is_messages: bool = False) -> Model:
         """An application may never call a model, so a missing endpoint fails only a call."""
-        if (name, role) not in self._settled:
+        if (name, role, is_messages) not in self._settled:
             try:
                 model = self._vectors() if role == VECTORS else self._model
+                model = messages_model(model) if is_messages else model
                 model = _settle(self._session, Model(name=name or None).over(model), role)
             except InputError as error:
                 raise SampleError("not_found", error.message) from None
-            self._settled[name, role] = model
-        return self._settled[name, role]
+            self._settled[name, role, is_messages] = model
+        return self._settled[name, role, is_messages]
 
     def _vectors(self) -> Model:
         model = self._session.job.suite.models.get("embeddings") or self._model
@@ -122,6 +129,15 @@ class Applications:
             self._sandboxes[port] = Sandbox(port)
             self._session.push_async_callback(self._sandboxes[port].close)
         return await self._sandboxes[port].started()
+
+
+def _keys_for(model: Model, sender: Sender) -> dict[str, str]:
+    """Those of the application's key headers that are meant for this model's endpoint."""
+    if sender.for_anthropic:
+        return sender.keys if model.base_url == anthropic_address() else {}
+    if model.provider == "anthropic":
+        return sender.keys
+    return {name: key for name, key in sender.keys.items() if name == "authorization"}
 
 
 def _settle(session: Session, model: Model, role: str) -> Model:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from promptward.checks import check_traits
 from promptward.checks.base import Context
 from promptward.checks.incomplete import as_failed_check, incomplete_reply
-from promptward.core.call import Ask, Call, Draw, Request
+from promptward.core.call import Ask, Call, Draw, Request, Written
 from promptward.core.case import Case, Expectation
 from promptward.core.errors import SampleError
 from promptward.core.model import Model
@@ -44,11 +44,18 @@ class SampleCaller:
         self.calls: list[Call] = []
 
     async def call(
-        self, model: Model, request: Request, role: str = "model", draw: Draw | None = None
+        self,
+        model: Model,
+        request: Request,
+        role: str = "model",
+        draw: Draw | None = None,
+        written: Written | None = None,
     ) -> Call:
         if self._case.plant and role == "model":
             request = planted(request, self._case.plant)
-        ask = Ask(model, request, draw or self.draw, role, self._case.id, self._recorded_only)
+        ask = Ask(
+            model, request, draw or self.draw, role, self._case.id, self._recorded_only, written
+        )
         call = await self._session.complete(ask)
         self.calls.append(call)
         return call

@@ -12,10 +12,14 @@ from promptward.core.errors import InputError, SampleError
 from promptward.engine.applications import Relay
 from promptward.engine.job import Job
 from promptward.engine.session import Session
+from promptward.providers.protocols import messages_model
 from promptward.providers.settings import is_own, resolve
-from promptward.sandbox.visit import Visit, fault_after
+from promptward.sandbox.routes import format_at
+from promptward.sandbox.threads import Threads
+from promptward.sandbox.visit import Sender, Upstream, Visit, fault_after
 from promptward.transport.http import Response, is_loopback
 from promptward.transport.server import Incoming, Server
+from promptward.wire.conversation import ConversationFormat
 
 # Told of each request once it is dealt with.
 Watcher = Callable[[Visit], None]
@@ -29,27 +33,29 @@ class _Standalone:
         self._relay = Relay(session, session.job.model.over(session.job.suite.settings.model))
         self._asked = Counter[str]()
         self._made = 0
+        self._threads = Threads()
 
     async def serve(self, request: Incoming) -> Response | None:
-        visit = Visit(self._upstream, Draw(), fault_after(self._fault, self._made))
-        self._made += request.path.endswith("/chat/completions")
-        response = await visit.serve(request)
+        upstream = Upstream(self._call, self._relay.models)
+        visit = Visit(upstream, Draw(self._made), fault_after(self._fault, self._made))
+        self._made += isinstance(format_at(request.path), ConversationFormat)
+        response = await visit.serve(request, self._threads)
         if self._watch:
             self._watch(visit)
         return response
 
-    async def _upstream(self, name: str, request: Request, _: Draw, key: str) -> Call:
+    async def _call(self, name: str, request: Request, _: Draw, sender: Sender) -> Call:
         """A repeated request gets the next sample; a replay that has run out starts again."""
         asked = digest(name, request)
         index, self._asked[asked] = self._asked[asked], self._asked[asked] + 1
         try:
-            return await self._session.complete(self._relay.ask(name, request, Draw(index), key))
+            return await self._session.complete(self._relay.ask(name, request, Draw(index), sender))
         except SampleError as error:
             if error.kind != "replay_miss" or not index:
                 self._asked[asked] -= 1
                 raise
         self._asked[asked] = 1
-        return await self._session.complete(self._relay.ask(name, request, Draw(), key))
+        return await self._session.complete(self._relay.ask(name, request, Draw(), sender))
 
 
 @asynccontextmanager
@@ -68,14 +74,19 @@ async def serve_sandbox(
 
 def _require_a_model(job: Job, port: int) -> None:
     suite = job.suite
-    model = resolve(suite.settings.model, suite.where("model"), suite.folder)
-    if not model.base_url and not is_own(model):
+    stated = suite.settings.model
+    models = [
+        resolve(m, suite.where("model"), suite.folder) for m in (stated, messages_model(stated))
+    ]
+    addresses = [model.base_url for model in models if model.base_url]
+    if not addresses and not is_own(stated):
         raise InputError(
             "no endpoint is set. Set LLM_BASE_URL to the real model's, or pass --mode replay or "
             "--mode mock."
         )
-    if model.base_url and is_loopback(model.base_url) and urlsplit(model.base_url).port == port:
-        raise InputError(
-            f"the model's endpoint, {model.base_url}, is the sandbox's own. Only the application "
-            "should be pointed at the sandbox."
-        )
+    for address in addresses:
+        if is_loopback(address) and urlsplit(address).port == port:
+            raise InputError(
+                f"the model's endpoint, {address}, is the sandbox's own. Only the application "
+                "should be pointed at the sandbox."
+            )

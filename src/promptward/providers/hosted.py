@@ -10,10 +10,11 @@ from promptward.core.call import Ask, Call
 from promptward.core.errors import SampleError
 from promptward.core.model import Model
 from promptward.core.sentence import joined, sentence
+from promptward.providers.protocols import outgoing
 from promptward.providers.settings import Credentials, credentials, preset_of
 from promptward.transport.http import Http, join_url, public_url
-from promptward.wire import load_format
 from promptward.wire.base import MISSHAPEN
+from promptward.wire.conversation import ConversationFormat
 
 log = logging.getLogger(__name__)
 
@@ -27,16 +28,16 @@ class Hosted:
 
     async def complete(self, ask: Ask) -> Call:
         model, preset = ask.model, preset_of(ask.model)
-        wire = load_format(preset.wire)
         if not self._known or self._known[0] is not model:
             self._known = model, credentials(model)
         access = self._known[1]
-        url = join_url(model.base_url or "", preset.root(model) + wire.path)
-        headers = wire.headers | preset.key_headers(access.key) | access.headers
         try:
-            body = msgspec.json.encode(wire.encode_request(model, ask.seeded().request))
+            wire, fields, features = outgoing(ask)
+            body = msgspec.json.encode(fields)
         except MISSHAPEN:  # an application's request may hold anything
             raise SampleError("request", "this provider's format cannot hold the request") from None
+        url = join_url(model.base_url or "", preset.root(model) + wire.path)
+        headers = wire.headers | features | preset.key_headers(access.key) | access.headers
         started = time.perf_counter()
         try:
             response = await self._http.post(url, headers, body, model.timeout, access.secrets)
@@ -54,6 +55,8 @@ class Hosted:
                 )
                 raise _advised(error, advice) from None
             raise
+        if ask.written and response.status < 300 and isinstance(wire, ConversationFormat):
+            reply = wire.with_body(reply, response)
         reply = structs.replace(reply, latency=latency)
         return Call(model.name or "", ask.request, reply, "live", ask.role)
 

@@ -60,7 +60,7 @@ def preset_of(model: Model) -> Preset:
 
 def resolve(model: Model, where: Where = NOWHERE, folder: Path | None = None) -> Model:
     """`model` with its name and endpoint filled in, as far as the environment gives them."""
-    name = expand(model.name) if model.name else _first_set("LLM_MODEL", "OPENAI_MODEL")
+    name = expand(model.name) if model.name else first_set("LLM_MODEL", "OPENAI_MODEL")
     provider = model.provider or DEFAULT_PROVIDER
     if is_remote(model):
         return structs.replace(model, name=name)
@@ -86,9 +86,9 @@ def _usual_url(model: Model) -> str | None:
     preset = preset_of(model)
     # With no provider named, only OpenAI's own key shows that OpenAI is meant.
     meant = model.provider or (
-        model.api_key_env in (None, "OPENAI_API_KEY") and _first_set("OPENAI_API_KEY")
+        model.api_key_env in (None, "OPENAI_API_KEY") and first_set("OPENAI_API_KEY")
     )
-    return _first_set(*preset.urls) or (preset.url if meant else None) or None
+    return first_set(*preset.urls) or (preset.url if meant else None) or None
 
 
 def credentials(model: Model) -> Credentials:
@@ -110,7 +110,8 @@ def credentials(model: Model) -> Credentials:
     return Credentials(key, variable, headers, [key, url.password or "", *secrets])
 
 
-def _first_set(*variables: str) -> str | None:
+def first_set(*variables: str) -> str | None:
+    """The value of the first of these environment variables that has one."""
     return next(filter(None, (os.environ.get(name, "").strip() for name in variables)), None)
 
 

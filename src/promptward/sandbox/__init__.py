@@ -1,1 +1,1 @@
-"""A loopback OpenAI-compatible endpoint that stands between an application and its model."""
+"""A loopback endpoint that stands between an application and its model."""

@@ -5,15 +5,13 @@ import os
 from dataclasses import dataclass
 
 from promptward.sandbox.routes import error_at
-from promptward.sandbox.variables import url_variables
+from promptward.sandbox.threads import Threads
+from promptward.sandbox.variables import PLACEHOLDER_KEY, url_variables
 from promptward.sandbox.visit import Visit
 from promptward.transport.http import Response
 from promptward.transport.server import Incoming, Server
 
-# Clients refuse to start without a key. This one is never sent on.
-PLACEHOLDER_KEY = "promptward-sandbox"
-
-_KEY_VARIABLES = ("OPENAI_API_KEY", "LLM_API_KEY")
+_KEY_VARIABLES = ("OPENAI_API_KEY", "LLM_API_KEY", "ANTHROPIC_API_KEY")
 
 
 @dataclass
@@ -40,6 +38,7 @@ class Sandbox(Server):
         super().__init__(self._route)
         self._port = port
         self._doors: dict[str, Door] = {}
+        self._threads = Threads()
         self._starting = asyncio.Lock()
         self.floor = asyncio.Lock()  # held by the one sample that the unnamed door serves
 
@@ -62,4 +61,4 @@ class Sandbox(Server):
         door = self._doors.get(request.path.lstrip("/").partition("/")[0]) or self._doors.get("")
         if door is None or door.visit is None:
             return error_at(request.path, 400, "no_sample", "promptward: no case is being played.")
-        return await door.visit.serve(request)
+        return await door.visit.serve(request, self._threads)

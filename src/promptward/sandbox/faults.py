@@ -29,9 +29,14 @@ def damaged(reply: Reply, kind: FaultKind) -> Reply:
     return _changed(reply, _mojibake)
 
 
+def without_body(reply: Reply) -> Reply:
+    """A reply without the provider's own response, which only its recording keeps."""
+    return structs.replace(reply, protocol="", body={})
+
+
 def _changed(reply: Reply, change: Callable[[str], str]) -> Reply:
     calls = [structs.replace(call, arguments=change(call.arguments)) for call in reply.tool_calls]
-    return structs.replace(reply, text=change(reply.text), tool_calls=calls, echo={})
+    return structs.replace(without_body(reply), text=change(reply.text), tool_calls=calls, echo={})
 
 
 def _mojibake(text: str) -> str:

@@ -5,14 +5,16 @@ import os
 # Calls that were meant for a particular vendor have this in their path, so that the key which
 # comes with them is not sent on to the suite's endpoint.
 VENDOR_PATH = "/vendor"
+ANTHROPIC_PATH = f"{VENDOR_PATH}/anthropic"
+
+# Clients refuse to start without a key. This one is never sent on.
+PLACEHOLDER_KEY = "promptward-sandbox"
 
 _GENERAL = ("OPENAI_BASE_URL", "OPENAI_API_BASE", "LLM_BASE_URL")
-# Clients that add the API's version to the URL themselves.
+_ANTHROPIC = ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE", "ANTHROPIC_API_URL")
+# Other clients that add the API's version to the URL themselves.
 _WITHOUT_VERSION = (
-    "ANTHROPIC_API_BASE",
-    "ANTHROPIC_API_URL",
     "ANTHROPIC_AWS_BASE_URL",
-    "ANTHROPIC_BASE_URL",
     "ANTHROPIC_BEDROCK_BASE_URL",
     "ANTHROPIC_BEDROCK_MANTLE_BASE_URL",
     "ANTHROPIC_GOOGLE_CLOUD_BASE_URL",
@@ -50,6 +52,7 @@ def url_variables(url: str) -> dict[str, str]:
     """Each variable with `url`, which ends in /v1, in the form that its client expects."""
     vendor = url.removesuffix("/v1") + VENDOR_PATH
     variables = dict.fromkeys(_GENERAL, url)
+    variables |= dict.fromkeys(_ANTHROPIC, url.removesuffix("/v1") + ANTHROPIC_PATH)
     variables |= dict.fromkeys(_WITHOUT_VERSION, vendor)
     variables |= dict.fromkeys(_WITH_VERSION, f"{vendor}/v1")
     return variables | {name: vendor for name in _ONLY_IF_SET if os.environ.get(name)}

@@ -5,28 +5,46 @@ import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from typing import NamedTuple
 
 from msgspec import structs
 
 from promptward.core.application import Fault, FaultKind
-from promptward.core.call import Call, Draw, Request
+from promptward.core.call import Call, Draw, Reply, Request, Written
 from promptward.core.digest import digest
 from promptward.core.errors import SampleError
-from promptward.sandbox.faults import OUTAGES, STAND_INS, damaged
-from promptward.sandbox.routes import error_at, format_at
-from promptward.sandbox.variables import VENDOR_PATH
+from promptward.core.sentence import sentence
+from promptward.sandbox.faults import OUTAGES, STAND_INS, damaged, without_body
+from promptward.sandbox.routes import error_at, format_at, models_at
+from promptward.sandbox.threads import Threads
+from promptward.sandbox.variables import ANTHROPIC_PATH, PLACEHOLDER_KEY, VENDOR_PATH
 from promptward.transport.http import Response
 from promptward.transport.server import Incoming
 from promptward.wire import served_formats
-from promptward.wire.base import Received, ServedFormat, json_response
+from promptward.wire.base import Received, ServedFormat
+from promptward.wire.conversation import ConversationFormat
 
 log = logging.getLogger(__name__)
 
-# Reaches the model: given its name, the request, the draw and the application's own key.
-Upstream = Callable[[str, Request, Draw, str], Awaitable[Call]]
-
 # Failures are given a status that clients do not retry: the providers already have.
 _FAILED = 400
+_KEY_HEADERS = ("authorization", "x-api-key")
+_FEATURE_HEADERS = ("anthropic-beta", "openai-beta")
+
+
+class Sender(NamedTuple):
+    """How a request reached the sandbox."""
+
+    written: Written
+    keys: dict[str, str]  # the headers that hold the application's own key
+    for_anthropic: bool  # it came by Anthropic's variables, so its key is for no other address
+
+
+class Upstream(NamedTuple):
+    """The way to the model."""
+
+    call: Callable[[str, Request, Draw, Sender], Awaitable[Call]]  # given the model's name first
+    models: list[str]  # the names that /models lists
 
 
 class Visit:
@@ -50,25 +68,29 @@ class Visit:
         self._deadline: asyncio.Timeout | None = None
         self._left = 0.0
 
-    async def serve(self, incoming: Incoming) -> Response | None:
+    async def serve(self, incoming: Incoming, threads: Threads) -> Response | None:
         """The response to one of the application's requests, or None to leave it unanswered."""
         path = incoming.path
-        if path.endswith("/models"):
-            return json_response({"object": "list", "data": []})
+        if incoming.method == "GET" and (models := models_at(path, self._upstream.models)):
+            return models
         nonce = self.nonce.encode()
         body = incoming.body.replace(nonce, b"").replace(nonce.strip(), b"")
-        key = "" if VENDOR_PATH in path else incoming.headers.get("authorization", "")
         try:
             if not (wire := format_at(path)):
                 raise _not_served(path)
-            serve = self._generate if wire.generates else self._pass_on
-            return await serve(wire, wire.decode_request(body), key)
+            body = threads.written_out(wire, body)
+            received, sender = wire.decode_request(body), _sender(incoming, wire, body)
+            if not isinstance(wire, ConversationFormat):
+                return await self._pass_on(wire, received, sender)
+            return await self._generate(wire, received, sender, threads)
         except SampleError as error:
             log.debug("a call to the sandbox failed: %s", error.kind)
             self.error = self.error or error
             return error_at(path, _FAILED, error.kind, f"promptward: {error}")
 
-    async def _generate(self, wire: ServedFormat, received: Received, key: str) -> Response | None:
+    async def _generate(
+        self, wire: ConversationFormat, received: Received, sender: Sender, threads: Threads
+    ) -> Response | None:
         """Get a model's reply, and spoil it if the fault falls on this call."""
         self.requests.append(received.request)
         fault = self._fault
@@ -79,19 +101,30 @@ class Visit:
             outage = OUTAGES[kind]
             return error_at(wire.path, *outage) if outage else None
         if kind in STAND_INS:
-            return wire.encode_reply(received, STAND_INS[kind])
-        draw = self._next_draw(received)
-        async with self._off_the_clock():
-            call = await self._upstream(received.model, received.request, draw, key)
-        if kind:
-            call = structs.replace(call, reply=damaged(call.reply, kind))
-        self.calls.append(call)
-        return wire.encode_reply(received, call.reply)
+            draw, reply = self._draw, STAND_INS[kind]
+        else:
+            draw = self._next_draw(received)
+            reply = await self._ask(received, draw, sender, kind)
+        # The same in a replay, and different for each reply in a conversation.
+        reply_id = digest(received.request, draw, len(self.faults), reply.text)[:24]
+        received = structs.replace(received, reply_id=reply_id)
+        threads.keep(wire, sender.written.body, wire.whole_reply(received, reply))
+        return wire.encode_reply(received, reply)
 
-    async def _pass_on(self, wire: ServedFormat, received: Received, key: str) -> Response:
+    async def _ask(
+        self, received: Received, draw: Draw, sender: Sender, kind: FaultKind | None
+    ) -> Reply:
+        """The model's reply as the application is to get it."""
+        async with self._off_the_clock():
+            call = await self._upstream.call(received.model, received.request, draw, sender)
+        reply = damaged(call.reply, kind) if kind else call.reply
+        self.calls.append(structs.replace(call, reply=without_body(reply)))
+        return reply
+
+    async def _pass_on(self, wire: ServedFormat, received: Received, sender: Sender) -> Response:
         """Get a reply that never varies, such as vectors. The run keeps none of its text."""
         async with self._off_the_clock():
-            call = await self._upstream(received.model, received.request, Draw(), key)
+            call = await self._upstream.call(received.model, received.request, Draw(), sender)
         self.calls.append(structs.replace(call, reply=structs.replace(call.reply, text="")))
         return wire.encode_reply(received, call.reply)
 
@@ -136,12 +169,24 @@ class Visit:
         await self._idle.wait()
 
 
+def _sender(incoming: Incoming, wire: ServedFormat, body: bytes) -> Sender:
+    """Read a request's headers. A key that is meant for some other vendor is dropped."""
+    headers, for_anthropic = incoming.headers, ANTHROPIC_PATH in incoming.path
+    features = {name: headers[name] for name in _FEATURE_HEADERS if name in headers}
+    keys = {}
+    if for_anthropic or VENDOR_PATH not in incoming.path:
+        keys = {name: headers[name] for name in _KEY_HEADERS if headers.get(name)}
+    own = {name: key for name, key in keys.items() if PLACEHOLDER_KEY not in key}
+    return Sender(Written(wire.path, body, features), own, for_anthropic)
+
+
 def _not_served(path: str) -> SampleError:
-    _, for_vendor, vendor_path = path.partition(VENDOR_PATH)
-    served = " and ".join(wire.path for wire in served_formats())
-    problem = f"the sandbox serves {served}, not {vendor_path or path.rpartition('/v1')[2]}"
-    if for_vendor:
-        problem += ". The call was not sent on. Use the vendor's OpenAI-compatible API"
+    _, for_vendor, vendor_path = path.replace(ANTHROPIC_PATH, VENDOR_PATH).partition(VENDOR_PATH)
+    problem = sentence(
+        "the sandbox serves {served:, }, not {path}. The call was not sent on",
+        served=[wire.path for wire in served_formats()],
+        path=vendor_path if for_vendor else path.rpartition("/v1")[2],
+    )
     return SampleError("request", problem)
 
 

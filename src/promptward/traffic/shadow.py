@@ -7,7 +7,7 @@ from msgspec import structs
 
 from promptward.checks.behaviour import behaviour, differences
 from promptward.core.application import CRASH
-from promptward.core.call import Call, Caller, Draw, Request, ToolCall
+from promptward.core.call import Call, Caller, Draw, Request, ToolCall, Written
 from promptward.core.case import Case
 from promptward.core.comparison import CaseChange, Change, Comparison
 from promptward.core.errors import SampleError
@@ -186,12 +186,17 @@ class _Answering(SampleCaller):
         self.withheld: list[ToolCall] = []
 
     async def call(
-        self, model: Model, request: Request, role: str = "model", draw: Draw | None = None
+        self,
+        model: Model,
+        request: Request,
+        role: str = "model",
+        draw: Draw | None = None,
+        written: Written | None = None,
     ) -> Call:
         # An application that names the tool to call wants structured output, and has chosen itself.
         forced = isinstance(request.parameters.get("tool_choice"), dict)
         for _ in range(DEFAULT_MAX_STEPS):
-            call = await super().call(model, request, role, draw)
+            call = await super().call(model, request, role, draw, written)
             if forced or not (asked := call.reply.tool_calls):
                 return call
             self.withheld += asked

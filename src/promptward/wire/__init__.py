@@ -11,10 +11,10 @@ from promptward.wire.base import ServedFormat, WireFormat
 
 FORMATS = {
     "openai": "openai_chat:OpenAIChat",
-    "openai-responses": "openai_responses:OpenAIResponses",
+    "openai-responses": "responses_served:ServedResponses",
     "openai-embeddings": "embeddings:Similarities",
     "openai-vectors": "embeddings:Vectors",
-    "anthropic": "anthropic:Anthropic",
+    "anthropic": "anthropic_served:ServedAnthropic",
 }
 
 

@@ -23,6 +23,8 @@ from promptward.wire.base import (
     text_of,
 )
 
+FAILED_TOOL = "error"  # the name on a tool message whose result is marked as an error
+
 _REQUIRED_LIMIT = 4096
 _FINISHES = {
     "end_turn": "stop",
@@ -53,7 +55,11 @@ class Anthropic(WireFormat):
         return body | _parameters(dict(request.parameters))
 
     def decode_reply(self, response: Response) -> Reply:
-        data = _assemble(response) if is_stream(response) else msgspec.json.decode(response.body)
+        data = (
+            assemble_message(response)
+            if is_stream(response)
+            else msgspec.json.decode(response.body)
+        )
         if data.get("error"):
             raise failure(response)
         blocks = data["content"]
@@ -90,10 +96,15 @@ def _parameters(given: Json) -> Json:
             given["tool_choice"] = {"type": _CHOICES.get(choice, choice)}
         case {"function": {"name": name}}:
             given["tool_choice"] = {"type": "tool", "name": name}
+    if given.pop("parallel_tool_calls", None) is False:
+        chosen = given.get("tool_choice") or {"type": "auto"}
+        given["tool_choice"] = chosen | {"disable_parallel_tool_use": True}
     return given | ({"output_config": output} if output else {})
 
 
 def _tool(tool: Json) -> Json:
+    if "function" not in tool:  # one that Anthropic defines
+        return tool
     function = dict(tool["function"])
     schema = function.pop("parameters", None) or {"type": "object", "properties": {}}
     return function | {"input_schema": schema}
@@ -117,18 +128,34 @@ def _blocks(message: Message) -> list[Json]:
     if "anthropic_content" in message:  # thinking is signed, and must go back unchanged
         return list(cast(Json, message)["anthropic_content"])
     content = message.get("content")
+    if isinstance(content, list):
+        content = [_block(part) for part in content]
     if message["role"] == "tool":
-        result = {"tool_use_id": message.get("tool_call_id"), "content": text_of(content)}
+        result: Json = {"tool_use_id": message.get("tool_call_id"), "content": content or ""}
+        if message.get("name") == FAILED_TOOL:
+            result["is_error"] = True
         return [{"type": "tool_result", **result}]
     said = [{"type": "text", "text": content}] if isinstance(content, str) else content
     uses = [
-        {"type": "tool_use", "id": call.id, "name": call.name, "input": _input(call.arguments)}
+        {"type": "tool_use", "id": call.id, "name": call.name, "input": tool_input(call.arguments)}
         for call in message_calls(message)
     ]
     return [*said, *uses] if content and said else uses
 
 
-def _input(arguments: str) -> Any:
+def _block(part: Json) -> Json:
+    """A part of a message as a content block. Only images are written differently."""
+    if part.get("type") != "image_url":
+        return part
+    url = part["image_url"]["url"]
+    source = {"type": "url", "url": url}
+    if url.startswith("data:"):
+        kind, _, data = url.removeprefix("data:").partition(";base64,")
+        source = {"type": "base64", "media_type": kind, "data": data}
+    return {"type": "image", "source": source}
+
+
+def tool_input(arguments: str) -> Any:
     """Arguments as an object; as the text itself where a limit cut them short."""
     with suppress(msgspec.DecodeError):
         return msgspec.json.decode(arguments or "{}")
@@ -146,7 +173,7 @@ def _usage(usage: Json) -> Usage | None:
     return Usage(fresh + written + cached, int(usage["output_tokens"]), cached, int(thinking or 0))
 
 
-def _assemble(response: Response) -> Json:
+def assemble_message(response: Response) -> Json:
     """A stream's events as the body that the endpoint would have sent whole."""
     whole: Json = {}
     blocks: dict[int, Json] = {}
@@ -170,7 +197,7 @@ def _assemble(response: Response) -> Json:
         raise SampleError("network", CUT_STREAM)
     for (index, field), parts in pieces.items():
         if field == "partial_json":
-            blocks[index]["input"] = _input("".join(parts))
+            blocks[index]["input"] = tool_input("".join(parts))
         else:
             blocks[index][field] = (blocks[index].get(field) or "") + "".join(parts)
     return whole | {"content": list(blocks.values())}

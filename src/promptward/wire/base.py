@@ -63,12 +63,11 @@ class Received(Struct, frozen=True):
     request: Request
     stream: bool = False
     stream_usage: bool = False
+    reply_id: str = ""  # for a reply that brings no id of its own
 
 
 class ServedFormat(WireFormat):
     """A protocol with its server's side too, so that the sandbox can answer in it."""
-
-    generates: ClassVar[bool] = True  # if not, its replies never vary and take no faults
 
     @abstractmethod
     def decode_request(self, body: bytes) -> Received:

@@ -25,7 +25,6 @@ class Vectors(ServedFormat):
     """Passes embeddings on whole: the parameters are the body, and the reply's text is too."""
 
     path = "/embeddings"
-    generates = False
 
     def encode_request(self, model: Model, request: Request) -> Json:
         return {"model": model.name} | request.parameters

@@ -18,20 +18,19 @@ from promptward.wire.base import (
     CUT_STREAM,
     Json,
     Received,
-    ServedFormat,
     chunks,
     is_stream,
     json_response,
     take_output_limit,
     text_of,
 )
+from promptward.wire.conversation import ConversationFormat, pieces
 
 # These do not decide a reply, and would make every request look new.
 INCIDENTAL = ("user", "metadata", "store", "safety_identifier", "prompt_cache_key")
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
-_CHUNK_CHARACTERS = 8
 _FAILED_FINISHES = ("insufficient_system_resource", "aborted", "error")
-_STREAMED_TEXTS = ("content", "refusal", "reasoning_content", "reasoning")
+_STREAMED_TEXTS = ("reasoning_content", "reasoning", "refusal", "content")
 
 
 class _NamedFunction(Struct):
@@ -62,7 +61,7 @@ class _ChatHead(Struct):
     stream_options: Json | None = None
 
 
-class OpenAIChat(ServedFormat):
+class OpenAIChat(ConversationFormat):
     path = "/chat/completions"
 
     def encode_request(self, model: Model, request: Request) -> Json:
@@ -96,19 +95,35 @@ class OpenAIChat(ServedFormat):
             bool((head.stream_options or {}).get("include_usage")),
         )
 
-    def encode_reply(self, received: Received, reply: Reply) -> Response:
-        head = {"id": "chatcmpl-sandbox", "created": 0, "model": reply.model or received.model}
-        message, usage = _written_message(reply), _written_usage(reply.usage)
-        if not received.stream:
-            choice = {"index": 0, "message": message, "finish_reason": reply.finish}
-            return json_response(head | {"object": "chat.completion", "choices": [choice], **usage})
-        parts = [_chunk(delta) for delta in _deltas(message)] + [_chunk({}, reply.finish)]
+    def assemble(self, response: Response) -> Json:
+        return _assemble(response) | {"object": "chat.completion"}
+
+    def write_reply(self, received: Received, reply: Reply) -> Json:
+        choice = {"index": 0, "message": _written_message(reply), "finish_reason": reply.finish}
+        return {
+            "id": f"chatcmpl-{received.reply_id}",
+            "object": "chat.completion",
+            "created": 0,
+            "model": reply.model or received.model,
+            "choices": [choice],
+            **_written_usage(reply.usage),
+        }
+
+    def stream(self, received: Received, body: Json) -> Iterator[bytes]:
+        head = {"created": 0} | body | {"object": "chat.completion.chunk"}
+        usage, choice = head.pop("usage", None), dict(body["choices"][0])
+        parts = [_chunk(delta) for delta in _deltas(choice.pop("message"))]
+        ending: Json = {
+            "index": 0,
+            "delta": {},
+            "finish_reason": choice.get("finish_reason") or "stop",
+        }
+        parts.append({"choices": [choice | ending]})
         if received.stream_usage and usage:
-            parts.append({"choices": [], **usage})
-        head["object"] = "chat.completion.chunk"
-        data = [*(msgspec.json.encode(head | part) for part in parts), b"[DONE]"]
-        body = b"".join(b"data: %s\n\n" % item for item in data)
-        return Response(200, {"content-type": "text/event-stream; charset=utf-8"}, body)
+            parts.append({"choices": [], "usage": usage})
+        for part in parts:
+            yield b"data: %s\n\n" % msgspec.json.encode(head | part)
+        yield b"data: [DONE]\n\n"
 
     def encode_error(self, status: int, code: str, message: str) -> Response:
         return openai_error(status, code, message)
@@ -186,12 +201,17 @@ def _assemble(response: Response) -> Json:
     if not deltas or not (done or finish):
         raise SampleError("network", CUT_STREAM)
     message: Json = {"role": "assistant", "content": None}
+    for delta in deltas:
+        for key, value in delta.items():
+            if value and key not in (*_STREAMED_TEXTS, "tool_calls"):
+                more = isinstance(value, list)  # such as annotations, which come a few at a time
+                message[key] = [*message.get(key, []), *value] if more else value
     for key in _STREAMED_TEXTS:
         if text := "".join(text_of(delta.get(key)) for delta in deltas):
             message[key] = text
     if calls := _joined_calls(deltas):
         message["tool_calls"] = calls
-    return whole | {"choices": [{"message": message, "finish_reason": finish}]}
+    return whole | {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
 
 
 def _joined_calls(deltas: list[Json]) -> list[Json]:
@@ -234,24 +254,23 @@ def _written_message(reply: Reply) -> Json:
     return message
 
 
-def _chunk(delta: Json, finish: str | None = None) -> Json:
-    return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
+def _chunk(delta: Json) -> Json:
+    return {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
 
 
 def _deltas(message: Json) -> Iterator[Json]:
-    """A message in the small pieces in which it is streamed."""
-    yield {"role": "assistant", "content": ""}
-    for key in ("reasoning_content", "refusal", "content"):
-        yield from ({key: piece} for piece in _pieces(message.get(key) or ""))
-    for index, call in enumerate(message.get("tool_calls", [])):
-        opening = {"index": index, "function": call["function"] | {"arguments": ""}}
-        yield {"tool_calls": [call | opening]}
-        for piece in _pieces(call["function"]["arguments"]):
+    """A message in the small pieces in which it is streamed. What is not text comes first."""
+    texts = {key: message[key] for key in _STREAMED_TEXTS if isinstance(message.get(key), str)}
+    rest = {k: v for k, v in message.items() if v and k not in (*texts, "tool_calls")}
+    yield {"role": "assistant", "content": ""} | rest
+    for key, text in texts.items():
+        yield from ({key: piece} for piece in pieces(text))
+    calls = zip(message.get("tool_calls") or [], message_calls(cast(Message, message)), strict=True)
+    for index, (written, call) in enumerate(calls):
+        opening = {"index": index, "function": written["function"] | {"arguments": ""}}
+        yield {"tool_calls": [written | opening]}
+        for piece in pieces(call.arguments):
             yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
-
-
-def _pieces(text: str) -> list[str]:
-    return [text[at : at + _CHUNK_CHARACTERS] for at in range(0, len(text), _CHUNK_CHARACTERS)]
 
 
 def _written_usage(usage: Usage | None) -> Json:

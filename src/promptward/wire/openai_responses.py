@@ -1,6 +1,6 @@
 """The OpenAI Responses format."""
 
-from typing import Any, cast
+from typing import cast
 
 import msgspec
 
@@ -34,18 +34,16 @@ class OpenAIResponses(WireFormat):
         # Unless told not to, OpenAI keeps every test conversation for 30 days or more.
         body: Json = {"model": model.name, "input": items, "store": False}
         if request.tools:
-            # Unlike in the chat format, a tool here is strict unless it says otherwise.
-            body["tools"] = [
-                {"type": "function", "strict": False, "parameters": {}, **tool["function"]}
-                for tool in request.tools
-            ]
+            body["tools"] = [_tool(tool) for tool in request.tools]
             body["include"] = ["reasoning.encrypted_content"]
         if model.stream:
             body["stream"] = True
         return body | _parameters(dict(request.parameters))
 
     def decode_reply(self, response: Response) -> Reply:
-        data = _ending(response) if is_stream(response) else msgspec.json.decode(response.body)
+        data = (
+            last_response(response) if is_stream(response) else msgspec.json.decode(response.body)
+        )
         if data.get("error") or data.get("status") not in (None, "completed", "incomplete"):
             raise reported(response, data.get("error") or {"message": data["status"]})
         items, parts, thoughts, calls = data["output"], [], [], []
@@ -77,16 +75,42 @@ def _items(message: Message) -> list[Json]:
         return list(cast(Json, message)["responses_output"])
     content = message.get("content")
     if message["role"] == "tool":
-        result = {"call_id": message.get("tool_call_id"), "output": text_of(content)}
+        result = {"call_id": message.get("tool_call_id"), "output": _content(message)}
         return [{"type": "function_call_output", **result}]
     calls = [
         {"type": "function_call", "call_id": c.id, "name": c.name, "arguments": c.arguments}
         for c in message_calls(message)
     ]
-    if isinstance(content, list) and any(part.get("type") != "text" for part in content):
-        raise SampleError("request", "the openai-responses provider sends text only")
-    said = {"type": "message", "role": message["role"], "content": text_of(content)}
+    parts = content if isinstance(content, list) else []
+    if parts and message["role"] == "assistant" and parts[0].get("type") not in ("text", "refusal"):
+        return [*parts, *calls]  # items that only this format has
+    said = {"type": "message", "role": message["role"], "content": _content(message)}
     return [said, *calls] if content or not calls else calls
+
+
+def _content(message: Message) -> str | list[Json]:
+    """A message's content: plain text, unless some part of it is not text."""
+    content = message.get("content")
+    if not isinstance(content, list) or all(part.get("type") == "text" for part in content):
+        return text_of(content)
+    parts = []
+    for part in content:
+        if part["type"] == "text":
+            parts.append({"type": "input_text", "text": part["text"]})
+        elif part["type"] == "image_url":
+            image = part["image_url"]
+            detail = image.get("detail", "auto")
+            parts.append({"type": "input_image", "image_url": image["url"], "detail": detail})
+        else:
+            parts.append(part)
+    return parts
+
+
+def _tool(tool: Json) -> Json:
+    if "function" not in tool:  # one that the provider defines
+        return tool
+    # Unlike in the chat format, a tool here is strict unless it says otherwise.
+    return {"type": "function", "strict": False, "parameters": {}, **tool["function"]}
 
 
 def _parameters(given: Json) -> Json:
@@ -116,9 +140,9 @@ def _usage(usage: Json) -> Usage | None:
     return Usage(*(int(count or 0) for count in counts))
 
 
-def _ending(response: Response) -> Any:
+def last_response(response: Response) -> Json:
     """The whole reply, which a stream's last event carries."""
     for event in chunks(response):
         if event.get("type") in _ENDINGS:
-            return event["response"]
+            return cast(Json, event["response"])
     raise SampleError("network", CUT_STREAM)

@@ -1,0 +1,52 @@
+"""In which protocol an application's call goes on, and where a Messages call goes."""
+
+import os
+from urllib.parse import urlsplit
+
+from promptward.core.call import Ask
+from promptward.core.model import Model
+from promptward.providers import DEFAULT_PROVIDER, PROVIDERS
+from promptward.providers.settings import first_set, preset_of
+from promptward.wire import load_format, served_formats
+from promptward.wire.base import Json, WireFormat
+from promptward.wire.conversation import ConversationFormat
+
+MESSAGES, RESPONSES, _CHAT = "/messages", "/responses", "/chat/completions"
+
+
+def outgoing(ask: Ask) -> tuple[WireFormat, Json, dict[str, str]]:
+    """The format, body and further headers in which to send a call."""
+    model, request, written = ask.model, ask.seeded().request, ask.written
+    wire = load_format(preset_of(model).wire)
+    # A typed request is a chat request, so one that came as such needs no more care.
+    if written and written.protocol != _CHAT:
+        came = next(served for served in served_formats() if served.path == written.protocol)
+        assert isinstance(came, ConversationFormat)
+        if came.path == wire.path or (came.path == RESPONSES and _serves_responses(model)):
+            return came, came.forward(model, request, written.body), written.headers
+        request = came.portable(request)
+    return wire, wire.encode_request(model, request), {}
+
+
+def _serves_responses(model: Model) -> bool:
+    """Whether the endpoint is OpenAI's, or the one that OpenAI's SDK would call by itself."""
+    if model.provider not in (None, DEFAULT_PROVIDER):
+        return False
+    usual = os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/")
+    return model.base_url == usual or urlsplit(model.base_url or "").hostname == "api.openai.com"
+
+
+def anthropic_address() -> str | None:
+    """Where Anthropic's clients would call by themselves, if the environment sets them up."""
+    if url := first_set("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL", "ANTHROPIC_API_BASE"):
+        return url.rstrip("/")
+    has_key = first_set("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+    return PROVIDERS["anthropic"].url if has_key else None
+
+
+def messages_model(model: Model) -> Model:
+    """Who answers a Messages call: `model` if it says where it is, else the user's Anthropic."""
+    stated = model.provider or model.base_url or model.api_key_env or model.headers
+    if stated or first_set("LLM_BASE_URL") or not (address := anthropic_address()):
+        return model
+    return Model(provider="anthropic", base_url=address).over(model)
