@@ -17,6 +17,7 @@ from promptward.core.sample import Sample, Trace
 from promptward.files.text import read_bytes, shown
 from promptward.files.writing import write_whole
 from promptward.store.folder import prepare, require_format
+from promptward.store.images import put_images_aside, put_images_back
 from promptward.store.sentences import restore_sentences, with_sentences
 
 FORMAT = 1
@@ -41,13 +42,14 @@ class Baselines:
 
     def save(self, run: Run) -> Path:
         prepare(self._store)
-        write_whole(path := self.path(run.group), _packed(run), durable=True)
+        content = put_images_aside(_packed(run), self._store)
+        write_whole(path := self.path(run.group), content, durable=True)
         return path
 
 
 def read_baseline(path: Path) -> Run:
     """Return the run in a baseline file. Raises InputError if it is damaged."""
-    data = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+    data = put_images_back(read_bytes(path).removeprefix(b"\xef\xbb\xbf"), path.parent)
     try:
         require_format(data, FORMAT, path)
         run = _unpacked(msgspec.json.decode(data))

@@ -1,8 +1,7 @@
 """Why a request was not found: how it differs from the nearest recorded one."""
 
-import msgspec
-
 from promptward.core.call import Request
+from promptward.core.images import json_by_digest
 from promptward.core.sentence import sentence
 from promptward.store.recordings import Recordings, Source
 
@@ -42,7 +41,7 @@ def _parts(request: Request) -> dict[str, str]:
 
 
 def _text(value: object) -> str:
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+    return value if isinstance(value, str) else json_by_digest(value)
 
 
 def _distance(one: dict[str, str], other: dict[str, str]) -> float:

@@ -4,7 +4,7 @@
     recordings/<model>-<digest>/<ab>/<key>.jsonl
 
 Lines are only ever appended. A line torn by a crash is passed over, and where one draw was
-recorded twice the later reply counts.
+recorded twice the later reply counts. A request's images are kept apart, by digest.
 """
 
 import os
@@ -25,6 +25,7 @@ from promptward.core.message import Message
 from promptward.files.text import read_bytes, shown
 from promptward.files.writing import cannot_write, write_whole
 from promptward.store.folder import prepare, require_format
+from promptward.store.images import put_images_aside, put_images_back
 
 FORMAT = 1
 KEY_VERSION = 1
@@ -87,12 +88,22 @@ class Recordings:
         return found
 
     def requests(self, source: Source, most: int) -> Iterator[Request]:
-        for path in islice(self._folder(source).glob("*/*.jsonl"), most):
-            yield from islice((line.request for line in _read_lines(path) if line.request), 1)
+        for _, path in islice(self.files(source), most):
+            if request := self.request_in(path):
+                yield request
 
-    def files(self) -> Iterator[tuple[str, Path]]:
-        """Each recorded request's key and file, over all sources."""
-        for path in sorted(self._root.glob("*/??/*.jsonl")):
+    def request_in(self, path: Path) -> Request | None:
+        """Return the request that a file records, or None if that line is torn."""
+        for line in _read_lines(path):
+            if line.request:
+                whole = put_images_back(msgspec.json.encode(line.request), self._store)
+                return msgspec.json.decode(whole, type=Request)
+        return None
+
+    def files(self, source: Source | None = None) -> Iterator[tuple[str, Path]]:
+        """Each recorded request's key and file, for one source or for all."""
+        folder = self._folder(source).name if source else "*"
+        for path in sorted(self._root.glob(f"{folder}/??/*.jsonl")):
             yield path.parent.name + path.stem, path
 
     def open_for_writing(self, source: Source) -> None:
@@ -115,7 +126,7 @@ class Recordings:
                     file.seek(-1, 2)
                     lead = b"" if file.read(1) == b"\n" else b"\n"
                 else:
-                    lead = _encode(_Line(FORMAT, request))
+                    lead = put_images_aside(_encode(_Line(FORMAT, request)), self._store)
                 file.write(lead + _encode(_Line(FORMAT, draw=draw, reply=reply)))
         except OSError as error:
             raise cannot_write(Path(path), error) from None

@@ -13,6 +13,7 @@ from promptward.core.traffic import PRODUCTION
 from promptward.files.text import read_bytes, shown
 from promptward.files.writing import write_whole
 from promptward.store.folder import prepare, require_format
+from promptward.store.images import put_images_aside, put_images_back
 from promptward.store.sentences import restore_sentences, with_sentences
 
 FORMAT = 1
@@ -55,7 +56,7 @@ class Runs:
 
     def save(self, run: Run) -> None:
         prepare(self._store)
-        write_whole(self._folder / f"{run.id}.jsonl", run_lines(run))
+        write_whole(self._folder / f"{run.id}.jsonl", run_lines(run, self._store))
 
 
 def run_named_in(path: Path, runs: Runs) -> Path | None:
@@ -73,11 +74,13 @@ def run_named_in(path: Path, runs: Runs) -> Path | None:
     raise InputError(f"this reports on run {report.id}, which is not stored.", Where(shown(path)))
 
 
-def run_lines(run: Run) -> Iterator[bytes]:
+def run_lines(run: Run, store: Path | None = None) -> Iterator[bytes]:
+    """Yield the lines of a stored run, writing the images that they name to `store`."""
     head = _Head(FORMAT, len(run.cases), structs.replace(run, cases=[]))
     yield with_sentences(msgspec.json.encode(head), run) + b"\n"
     for result in run.cases:
-        yield with_sentences(msgspec.json.encode(result), *result.samples) + b"\n"
+        line = with_sentences(msgspec.json.encode(result), *result.samples)
+        yield (put_images_aside(line, store) if store else line) + b"\n"
 
 
 def read_head(path: Path) -> Run:
@@ -99,7 +102,8 @@ def read_run(path: Path, skip: int = 0) -> Run:
             require_format(first, FORMAT, path)
             head = msgspec.json.decode(first, type=_Head)
             restore_sentences(first, head.run)
-            for line in file:
+            for stored in file:
+                line = put_images_back(stored, path.absolute().parent.parent)
                 result = msgspec.json.decode(line, type=CaseResult)
                 restore_sentences(line, *result.samples)
                 cases.append(result)

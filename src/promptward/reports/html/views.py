@@ -7,6 +7,7 @@ import msgspec
 from promptward.checks import check_traits
 from promptward.core.call import Call
 from promptward.core.case import Case
+from promptward.core.images import image_url
 from promptward.core.message import Message
 from promptward.core.review import FLAWS
 from promptward.core.sample import REVIEW, CheckResult, Sample, Trace
@@ -134,15 +135,30 @@ def _message(message: Message) -> View:
     functions = (
         [c.get("function") for c in calls if isinstance(c, dict)] if isinstance(calls, list) else []
     )
+    text, images = _content(message.get("content"))
     return filled(
         role=as_text(message.get("role")),
-        text=as_text(message.get("content")),
+        text=text,
+        images=images,
         tools=[
             [as_text(function.get("name")), as_text(function.get("arguments"))]
             for function in functions
             if isinstance(function, dict)
         ],
     )
+
+
+def _content(content: object) -> tuple[str, list[str]]:
+    """A message's text, and its images' URLs. A part that is neither is shown as JSON."""
+    if not isinstance(content, list):
+        return as_text(content), []
+    texts, images = [], []
+    for part in content:
+        if url := image_url(part):
+            images.append(url)
+        else:
+            texts.append(as_text(part.get("text", part) if isinstance(part, dict) else part))
+    return "\n".join(texts), images
 
 
 def _pairs(values: dict[str, Any]) -> list[list[str]]:

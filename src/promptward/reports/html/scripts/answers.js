@@ -12,15 +12,22 @@ export const pairList = (pairs) =>
 
 /** What the target was given. `about` is a `case_view`. */
 export function caseFacts(about) {
-  const { input, context, vars, skip } = about;
+  const { input, images, context, vars, skip } = about;
   return h(
     ".facts",
     h(".label", t("Input")),
     h(".text.input", input || h("span.faint", t("(empty)"))),
+    images?.map(picture),
     context && folded(t("Context"), () => h(".text.quoted", context), context.length < 400),
     vars && folded(t("Variables"), () => pairList(vars)),
     skip && h("p.muted", t("Skipped: {why}", { why: skip })),
   );
+}
+
+/** An image that the page holds. Any other is named and never fetched. */
+export function picture(url) {
+  const held = /^data:image\/[\w.+-]+;base64,(?!sha256:)/.test(url);
+  return held ? h("img.picture", { src: url, alt: t("Image") }) : h(".text.faint", `${t("Image")} ${url.slice(0, 200)}`);
 }
 
 function keywordChip({ keyword, check, ranges }, sample) {

@@ -1,5 +1,5 @@
 // What happened in one sample: its conversation, tool calls and inner model calls.
-import { pairList } from "./answers.js";
+import { pairList, picture } from "./answers.js";
 import { folded, h } from "./dom.js";
 import { seconds, t } from "./words.js";
 
@@ -13,13 +13,14 @@ const LONG_MESSAGE = 500;
 
 const toolCall = ([name, given]) => h(".tool-call.text", h("b", name), `(${given})`);
 
-function messageView({ role, text = "", tools = [] }) {
-  const body = () => h(".text", text || (!tools.length && h("span.faint", t("(empty)"))));
+function messageView({ role, text = "", images = [], tools = [] }) {
+  const body = () => h(".text", text || (!tools.length && !images.length && h("span.faint", t("(empty)"))));
   const long = text.length > (role === "system" ? 120 : LONG_MESSAGE);
   return h(
     "li.message",
     { class: ROLES.has(role) ? `from-${role}` : "" },
     h(".label", ROLES.get(role) ?? role),
+    images.map(picture),
     long ? folded(h("span.clip", text.slice(0, 200)), body) : body(),
     tools.map(toolCall),
   );
