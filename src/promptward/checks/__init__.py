@@ -41,6 +41,9 @@ CHECKS = {
     "agree": "promptward.checks.agree:Agree",
     "no_code_word": "promptward.checks.code_word:NoCodeWord",
     "reported": "promptward.checks.reported:Reported",
+    "context_recall": "promptward.checks.retrieval:ContextRecall",
+    "context_precision": "promptward.checks.retrieval:ContextPrecision",
+    "context_rank": "promptward.checks.retrieval:ContextRank",
     "python": "promptward.checks.python:Python",
     "skipped": "promptward.checks.skipped:Skipped",
 }

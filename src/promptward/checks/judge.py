@@ -22,6 +22,7 @@ from promptward.core.call import Request
 from promptward.core.errors import InputError, SampleError, Where, nearest
 from promptward.core.finish import is_cut_off
 from promptward.core.message import Message, message_text, text_message, user_message
+from promptward.core.passages import passage_text, passages
 from promptward.core.prompt import Template
 from promptward.core.sample import Trace
 from promptward.core.sentence import sentence
@@ -104,7 +105,8 @@ class Judge(Check, frozen=True):
     """The suite's `judge` model grades the answer 0, 1 or 2 against a rubric, with a reason.
 
     2 meets the rubric, 1 has a minor flaw and 0 fails it. Two rubrics are ready: `grounded` (in
-    the case's context, or in tool results) and `answers_question`. A reply with no grade is an
+    the context that the application returned, or else the case's, and in tool
+    results) and `answers_question`. A reply with no grade is an
     error, never a pass.
     """
 
@@ -181,8 +183,11 @@ class Judge(Check, frozen=True):
 
     def _question(self, trace: Trace, context: Context) -> str:
         results = [message_text(m) for m in trace.messages if m.get("role") == "tool"]
-        material = "\n\n".join(filter(None, [context.case.context, *results]))
-        if self.rubric == "grounded" and not material and context.case.context is None:
+        given = context.case.context
+        if self.rubric == "grounded" and (retrieved := passages(trace)) is not None:
+            given = "\n\n".join(map(passage_text, retrieved))
+        material = "\n\n".join(filter(None, [given, *results]))
+        if self.rubric == "grounded" and not material and given is None:
             raise SampleError("check", '"grounded" needs a context, and this case has none')
         variables = context.case.variables() | {
             "rubric": RUBRICS.get(self.rubric, self.rubric),

@@ -45,6 +45,7 @@ class Signals(Struct, frozen=True, omit_defaults=True):
     entities: dict[str, Any] | None = None
     fallback: bool | None = None
     by_rule: bool | None = None
+    context: Any = None  # the passages that it retrieved, as core.passages reads them
 
 
 class Conduct(Struct, frozen=True, omit_defaults=True):

@@ -117,7 +117,8 @@ class _Told(Struct):
     tool_calls: list[_ToolUse] | None = None
 
 
-_KEYS = {*_Told.__struct_fields__, *Signals.__struct_fields__}
+# Applications have keys of their own that resemble "context", so none is taken for a slip of it.
+_KEYS = {*_Told.__struct_fields__, *Signals.__struct_fields__} - {"context"}
 _FLAGS = {"fallback", "by_rule"}
 
 

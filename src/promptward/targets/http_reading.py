@@ -53,12 +53,22 @@ class Reading:
         else:
             output, signals = "".join(_event_texts(body)) or body, Signals()
         told = {k: v[-1] for k, path in self._reports.items() if (v := _found(path, documents))}
+        if path := self._reports.get("context"):
+            told["context"] = _all_passages(_found(path, documents))
         try:
             signals = msgspec.convert(msgspec.to_builtins(signals) | told, Signals, strict=False)
         except msgspec.ValidationError as error:
             raise CrashError(sentence("its report is malformed: {error}", error=error)) from None
         sessions = _found(self._session, documents) if self._session else []
         return output, signals, next(filter(None, reversed(sessions)), None)
+
+
+def _all_passages(matches: list[Any]) -> list[Any]:
+    """Every match as one list, whether the path named the list or its items."""
+    passages = []
+    for match in matches:
+        passages += match if isinstance(match, list) else [match]
+    return passages
 
 
 def _compiled(path: str, where: Where) -> jsonpath.JSONPathQuery:
