@@ -27,6 +27,7 @@ from promptward.core.run import Run as Run
 from promptward.core.sample import Sample as Sample
 from promptward.core.sample import Trace as Trace
 from promptward.core.verdict import Reason as Reason
+from promptward.core.waiver import Waiver as Waiver
 from promptward.history.pruning import Unused as Unused
 from promptward.integrations.spring.check import SpringInspection as SpringInspection
 from promptward.jobs.accept import accept as accept
@@ -71,4 +72,7 @@ from promptward.jobs.shadow import shadow_async as shadow_async
 from promptward.jobs.spring import check_spring as check_spring
 from promptward.jobs.stages import Stage as Stage
 from promptward.jobs.stages import stages as stages
+from promptward.jobs.waive import remove_waivers as remove_waivers
+from promptward.jobs.waive import waive as waive
+from promptward.jobs.waive import waivers as waivers
 from promptward.review.findings import Added as Added

@@ -149,7 +149,7 @@ def test_acceptance_covers_other_wordings_but_no_further_failure(shop, project, 
     grade("refund", 0, accept=True, reason="legal wording")
     assert verdict("钱会退回", "原路返还") == "conditional"
     assert verdict("钱会退回", "滚") == "block"
-    assert verdict("原路返还") == "block"
+    assert verdict("原路返还") == "conditional"  # by the waiver, which outlasts the answer
 
 
 def test_blind_review_grades_both_sides_in_an_order_that_tells_nothing(shop, compare):

@@ -31,6 +31,7 @@ COMMANDS = {
     },
     "Release": {
         "accept": "Make the latest run the baseline.",
+        "waive": "Accept a regression, a removed case or a loosened check.",
         "stages": "Test with mocks, then recordings, then live; stop at a failure.",
         "matrix": "Try several prompts on several models.",
         "history": "List the versions tried, or one case's record; prune the store.",

@@ -10,6 +10,7 @@ from promptward.core.run import CallCounts, CaseResult, Run
 from promptward.core.sample import Sample
 from promptward.core.traffic import Segment
 from promptward.core.verdict import EXIT_CODES, Reason, Verdict, gravest
+from promptward.core.waiver import Concession, Waiver, WaiverUse
 
 Change = Literal[
     "regressed", "improved", "same", "flaky", "unresolved", "added", "removed", "skipped", "error"
@@ -156,6 +157,8 @@ class Comparison(Struct, frozen=True):
     growth: list[Growth]
     segments: list[Segment] = []  # of a shadow replay, whose old side is what was served
     overall: Overall | None = None  # None for a shadow replay, and in comparisons of release 0.1
+    waivers: list[WaiverUse] = []
+    waivable: list[Concession] = []  # what holds up the change, and a waiver could cover
 
     @property
     def id(self) -> str:
@@ -184,6 +187,15 @@ class Comparison(Struct, frozen=True):
     @property
     def regressions(self) -> list[CaseChange]:
         return [case for case in self.cases if case.change == "regressed"]
+
+    def waivers_of(self, change: CaseChange) -> list[Waiver]:
+        """The waivers that cover a case's regression or removal. Empty if a part is not covered."""
+        kind = {"regressed": "regression", "removed": "removal"}.get(change.change)
+        applied = [use.waiver for use in self.waivers if use.status == "applied"]
+        own = [waiver for waiver in applied if (waiver.case, waiver.accepts) == (change.id, kind)]
+        labels = {waiver.check for waiver in own}
+        covered = kind == "removal" or (change.checks and labels.issuperset(change.checks))
+        return own if covered else []
 
 
 Result = Run | Comparison

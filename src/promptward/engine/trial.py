@@ -23,7 +23,9 @@ from promptward.gate.subject import (
     T,
     Want,
 )
+from promptward.gate.waivers import Ledger, grade_without
 from promptward.store.recordings import request_key
+from promptward.store.waivers import Waivers, today
 from promptward.targets.base import Target
 
 
@@ -59,7 +61,9 @@ class Trial:
         self._cases = {case.id: case for case in session.job.cases if case.id in new.fingerprints}
         self._stored = {"old": _answered(old), "new": _stored(new)}
         self.samples: dict[str, dict[str, list[Sample]]] = {"old": {}, "new": {}}
-        self._reviewed = {review.case for review in session.reviews.values()}
+        self.ledger = Ledger(Waivers(session.job.suite.store).read(), today())
+        # A review does not outlast the waiver that it wrote.
+        self._reviewed = {r.case for r in session.reviews.values()} - self.ledger.lapsed_cases
         self._lowered = {
             r.case for r in session.reviews.values() if (r.grade or 0) < r.automatic.grade
         }
@@ -87,22 +91,30 @@ class Trial:
         try:
             wants = next(steps)
             while True:
-                taken = await self._session.each(self._take_if_possible, wants)
+                taken = await self._session.each(self.take_if_possible, wants)
                 for want, sample in zip(wants, taken, strict=True):
                     if sample and not want.known:
                         self.samples[want.side].setdefault(want.subject.id, []).append(sample)
-                wants = steps.send(list(map(self._outcome, wants, taken)))
+                wants = steps.send(list(map(self.outcome_of, wants, taken)))
         except StopIteration as stop:
             result: T = stop.value
             return result
 
-    def _outcome(self, want: Want, sample: Sample | None) -> Outcome | None:
+    def outcome_of(self, want: Want, sample: Sample | None) -> Outcome | None:
+        """What the gate is told of a sample, after reviews and waivers."""
         if sample is None:
             return UNAVAILABLE
-        subject, found = want.subject, outcome(sample, self._session.calls.currency)
+        subject, waived = want.subject, self.ledger.checks.get(want.subject.id)
+        found = outcome(sample, self._session.calls.currency)
+        if found and waived:
+            grade = grade_without(sample, waived)
+            failed = found.failed - waived
+            if grade >= self._cases[subject.id].min_grade:
+                failed -= {WHOLE}
+            found = structs.replace(found, failed=failed, score=grade / 2)
         if subject.id in self._reviewed:
             subject.accepted = bool(acceptance(self.samples["new"].get(subject.id, [])))
-        if found and subject.id in self._lowered and sample.grade < 2:
+        if found and subject.id in self._lowered and found.score < 1:
             # Whoever marked an answer down, a check or a person, it counts the same.
             return structs.replace(found, failed=found.failed | {REVIEW})
         return found
@@ -113,7 +125,7 @@ class Trial:
         taken = (s for side in self.samples.values() for samples in side.values() for s in samples)
         return any(sample.failure and sample.failure.kind == "replay_miss" for sample in taken)
 
-    async def _take_if_possible(self, want: Want) -> Sample | None:
+    async def take_if_possible(self, want: Want) -> Sample | None:
         """None for an optional sample that is neither recorded nor affordable."""
         if want.known:
             return await self._take_known(want)

@@ -11,6 +11,7 @@ from promptward.core.policy import Policy
 from promptward.core.run import CaseResult, by_majority
 from promptward.core.sample import Sample
 from promptward.core.verdict import Reason, severity
+from promptward.core.waiver import Concession, WaiverUse
 from promptward.gate.caveats import caveats, confounds, revision_caveats
 from promptward.gate.decision import Decision, Ruling, of_stored_application
 from promptward.gate.overall import overall_reasons
@@ -18,6 +19,14 @@ from promptward.gate.reach import SampledSide, SideSetup, reach_reasons
 from promptward.gate.reviews import with_reviews
 from promptward.gate.scores import score_reasons
 from promptward.gate.standard import Standard, lowered, removed_cases
+from promptward.gate.waivers import (
+    Ledger,
+    note_regressions,
+    only_waived_scores_fell,
+    waiver_reasons,
+    with_waived_checks,
+)
+from promptward.gate.weakening import own_check_concessions
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,7 @@ class Evidence:
     stored_results: list[CaseResult]  # of the old side, if it is a stored run
     decision: Decision
     findings: list[Reason]  # from looking for drift, and from running edited checks
+    ledger: Ledger
 
 
 @dataclass(frozen=True)
@@ -46,30 +56,63 @@ class Conclusion:
     reasons: list[Reason]
     warnings: list[str]
     overall: Overall
+    waivers: list[WaiverUse]
 
 
 def conclude(evidence: Evidence) -> Conclusion:
-    old, new = evidence.old, evidence.new
+    old, new, ledger = evidence.old, evidence.new, evidence.ledger
     changes = [_change(case, evidence) for case in evidence.cases] + _removed(evidence)
+    changes = [with_waived_checks(change, ledger, evidence.policy) for change in changes]
+    scored = [change for change in changes if not only_waived_scores_fell(change, ledger)]
     sampled_old = SampledSide(old, [change.old for change in changes])
     sampled_new = SampledSide(new, [change.new for change in changes])
     reasons = [
         *caveats(changes, evidence.mode),
-        *lowered(old.standard, evidence.standard, evidence.group, changes),
+        *lowered(old.standard, evidence.standard, evidence.group, changes, ledger),
         *new.stand_in(),
         *evidence.decision.reasons,
         *evidence.findings,
-        *score_reasons(changes, evidence.policy.alpha),
+        *score_reasons(scored, evidence.policy.alpha),
         *reach_reasons(evidence.mode, sampled_new, sampled_old),
     ]
     if old.from_revision:
         reasons += revision_caveats(changes)
     if old.stored and old.application:
         reasons = [of_stored_application(reason) for reason in reasons]
+    reasons = _less_waived(reasons, changes, evidence)
+    note_regressions(reasons, changes, ledger)
+    selected = {case.id for case in evidence.cases}
+    waivers = ledger.uses({case.id for case in evidence.standard.cases} - selected)
+    reasons += waiver_reasons(waivers)
     overall = _earned(evidence.decision.overall, reasons)
     reasons += overall_reasons(overall, evidence.policy)
     warnings = confounds(old.version, new.version, changes, evidence.policy)
-    return Conclusion(changes, gravest_first(reasons, changes), warnings, overall)
+    return Conclusion(changes, gravest_first(reasons, changes), warnings, overall, waivers)
+
+
+def _less_waived(
+    reasons: list[Reason], changes: list[CaseChange], evidence: Evidence
+) -> list[Reason]:
+    """`reasons` without the removed cases and the edits to users' own checks that are waived."""
+    kept = []
+    for reason in reasons:
+        needed: dict[str, list[Concession]] = {}
+        if reason.code == "removed":
+            needed = {case: [Concession("removal", case)] for case in reason.cases}
+        elif (
+            reason in evidence.findings
+            and reason.code in ("weakened", "check_changed")
+            and reason.verdict != "pass"
+        ):
+            needed = own_check_concessions(evidence.old.standard.cases, evidence.standard.cases)
+        elif reason.code == "no_regression" and any(c.change == "regressed" for c in changes):
+            continue  # the gate did not see the waived ones
+        cases = [
+            c for c in reason.cases if c not in needed or not evidence.ledger.covers(*needed[c])
+        ]
+        if cases or not reason.cases:
+            kept.append(structs.replace(reason, cases=cases))
+    return kept
 
 
 def _earned(overall: Overall, reasons: list[Reason]) -> Overall:

@@ -7,7 +7,14 @@ from promptward.core.case import Case
 from promptward.core.comparison import CaseChange
 from promptward.core.policy import Policy
 from promptward.core.verdict import Reason
-from promptward.gate.weakening import loosened_gate, successors, weakened_cases
+from promptward.gate.waivers import Ledger
+from promptward.gate.weakening import (
+    case_losses,
+    loosened_gate,
+    loosening,
+    successors,
+    weakened_cases,
+)
 
 _UNREAD = (
     "The old side's cases could not be read, so removed or weakened ones would go unseen: {why}"
@@ -35,20 +42,29 @@ def removed_cases(old: Standard, new: Standard) -> list[Case]:
 
 
 def lowered(
-    old: Standard, new: Standard, group: str, changes: list[CaseChange]
+    old: Standard, new: Standard, group: str, changes: list[CaseChange], ledger: Ledger
 ) -> Iterator[Reason]:
     """Reasons to review what the new suite asks less of, whichever of its cases were sampled."""
     if old.problem:
         yield Reason("old_cases_unread", "review", _UNREAD, {"why": old.problem})
     heirs = successors(old.cases, new.cases)
-    weakened = list(weakened_cases(old.cases, heirs))
-    yield from weakened
-    unsaid = {heir.id for heir in heirs.values()}.difference(*(r.cases for r in weakened))
-    if unpaired := [c.id for c in changes if c.change == "added" and c.id in unsaid]:
+    losses = case_losses(old.cases, heirs)
+    yield from weakened_cases(losses, ledger)
+    added = {change.id for change in changes if change.change == "added"} - losses.keys()
+    unpaired, left = [], []
+    for case in old.cases:
+        if not (heir := heirs.get(case.id)):
+            continue
+        if heir.id in added:
+            before, after = ({"id": each.id, "vars": each.vars} for each in (case, heir))
+            if not ledger.covers(loosening(heir.id, "vars", before, after)):
+                unpaired.append(heir.id)
+        ungrouped = case.id in old.grouped and heir.id not in new.grouped
+        if ungrouped and not ledger.covers(loosening(heir.id, "group", group, None)):
+            left.append(heir.id)
+    if unpaired:
         yield Reason("unpaired", "review", _UNPAIRED, cases=unpaired)
-    if left := [
-        h.id for case, h in heirs.items() if case in old.grouped and h.id not in new.grouped
-    ]:
+    if left:
         yield Reason("left_group", "review", _LEFT_GROUP, {"group": group}, left)
     if old.gate and new.gate:
-        yield from loosened_gate(old.gate, new.gate)
+        yield from loosened_gate(old.gate, new.gate, ledger)

@@ -1,15 +1,19 @@
 """What a change did to the test itself. A change must not pass by asking for less."""
 
+import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from msgspec import ValidationError, structs
+from msgspec import ValidationError, structs, to_builtins
 
 from promptward.checks import build_check, is_own_check
 from promptward.core.case import Case, Expectation
+from promptward.core.digest import digest
 from promptward.core.policy import Policy
 from promptward.core.sentence import joined, sentence
 from promptward.core.verdict import Reason
+from promptward.core.waiver import Concession
+from promptward.gate.waivers import Ledger
 from promptward.user_code import PIN_OPTION
 from promptward.user_code.loading import version_of
 
@@ -19,8 +23,17 @@ _LOOSENED = "The gate was loosened: {details}."
 # An easier question may stand in a hard one's place. `vars` are left out: most serve the prompt.
 _QUESTION = ("input", "context", "history", "turns", "tool_results", "fault", "plant")
 
-_LOOSER_IF_LOWER = ("critical_samples", "max_pairs", "min_pass_rate")
-_LOOSER_IF_HIGHER = ("minor_drop", "max_minor", "drift")
+_LOOSER_IF_LOWER = ("critical_samples", "max_pairs", "min_pass_rate", "margin_calls")
+_LOOSER_IF_HIGHER = ("minor_drop", "max_minor", "drift", "critical_failures")
+_LOOSER_IF_NOW = {"method": "majority", "undecided": "pass", "trade_offs": "allow"}
+_LONGEST_VALUE = 100  # characters, in a waiver
+
+
+class Loss(NamedTuple):
+    """One way in which a case asks for less: in words, and as a waiver would name it."""
+
+    text: str
+    concession: Concession
 
 
 def successors(old: list[Case], new: list[Case]) -> dict[str, Case]:
@@ -39,41 +52,91 @@ def successors(old: list[Case], new: list[Case]) -> dict[str, Case]:
     return heirs
 
 
-def weakened_cases(old: list[Case], heirs: dict[str, Case]) -> Iterator[Reason]:
-    """Yield a reason to review, if any case's heir asks for less than the case did."""
+def case_losses(old: list[Case], heirs: dict[str, Case]) -> dict[str, list[Loss]]:
+    """Each way in which a case's heir asks for less than the case did, by the heir's id."""
     losses = {}
     for case in old:
         if case.id in heirs and not case.skip and (lost := list(_losses(case, heirs[case.id]))):
             losses[heirs[case.id].id] = lost
-    if losses:
-        each: list[str] = [
-            sentence("{case} ({lost:; })", case=case, lost=lost) for case, lost in losses.items()
-        ]
+    return losses
+
+
+def weakened_cases(losses: dict[str, list[Loss]], ledger: Ledger) -> Iterator[Reason]:
+    """Yield a reason to review, if any of the losses is not waived."""
+    said: dict[str, str] = {}
+    for case, own in losses.items():
+        if lost := [loss.text for loss in own if not ledger.covers(loss.concession)]:
+            said[case] = sentence("{case} ({lost:; })", case=case, lost=lost)
+    if each := list(said.values()):
         details = joined(", ", [*each[:8], f"… (+{len(each) - 8})"] if each[8:] else each)
-        facts: dict[str, Any] = {"details": details, "verb": "s" * (len(losses) == 1)}
-        yield Reason("weakened", "review", _WEAKENED, facts, list(losses))
+        facts: dict[str, Any] = {"details": details, "verb": "s" * (len(said) == 1)}
+        yield Reason("weakened", "review", _WEAKENED, facts, list(said))
 
 
-def _losses(old: Case, new: Case) -> Iterator[str]:
+def _losses(old: Case, new: Case) -> Iterator[Loss]:
     """Each way in which `new` asks for less than `old`."""
-    yield from (
-        sentence("{key} changed", key=key)
-        for key in _QUESTION
-        if getattr(old, key) != getattr(new, key)
-    )
+
+    def loss(key: str, text: str) -> Loss:
+        return Loss(text, loosening(new.id, key, getattr(old, key), getattr(new, key)))
+
+    for key in _QUESTION:
+        if getattr(old, key) != getattr(new, key):
+            yield loss(key, sentence("{key} changed", key=key))
     if not set(old.wordings) <= set(new.wordings):
-        yield "a wording removed"
+        yield loss("wordings", "a wording removed")
     if new.pad < old.pad:
-        yield f"pad {old.pad} → {new.pad}"
+        yield loss("pad", f"pad {old.pad} → {new.pad}")
     if old.review and not new.review:
-        yield "no longer reviewed"
-    if old.critical and not new.critical:
-        yield "no longer critical"
+        yield loss("review", "no longer reviewed")
+    if old.critical and not new.critical:  # its waiver must not cover a still lower min_grade
+        after = {"critical": False, "min_grade": new.min_grade}
+        yield Loss("no longer critical", loosening(new.id, "critical", True, after))
     elif new.min_grade < old.min_grade:
-        yield f"min_grade {old.min_grade} → {new.min_grade}"
+        yield loss("min_grade", f"min_grade {old.min_grade} → {new.min_grade}")
     for check in old.checks:
-        if loss := _check_loss(check, old, new):
-            yield sentence("{check} {loss}", check=check.label, loss=loss)
+        if lost := _check_loss(check, old, new):
+            text = sentence("{check} {loss}", check=check.label, loss=lost)
+            yield Loss(text, _check_loosening(check, new))
+
+
+def loosening(case: str, setting: str, before: object, after: object) -> Concession:
+    """The concession that one setting of a case, or of the gate, changed in exactly this way."""
+    return Concession("loosening", case, setting=setting, change=_change(before, after))
+
+
+def _check_loosening(check: Expectation, new: Case) -> Concession:
+    """The concession that `check` became what `new` has in its place."""
+    now = [_terms(other) for other in _namesakes(check, new)]
+    after = now[0] if len(now) == 1 else now or None
+    return Concession("loosening", new.id, check.label, change=_change(_terms(check), after))
+
+
+def _terms(check: Expectation) -> dict[str, Any]:
+    """What a check asks for, in a form that is the same on every machine."""
+    terms = dict(check.options)
+    if PIN_OPTION in terms:
+        terms[PIN_OPTION] = version_of(terms[PIN_OPTION])
+    return terms if check.level == "expect" else {check.level: terms}
+
+
+def _change(before: object, after: object) -> str:
+    """Such as "2 → 3". A long value is cut, and a digest stands for all of it."""
+    shown = []
+    for value in (before, after):
+        data = to_builtins(value)
+        text = "none" if data is None else json.dumps(data, ensure_ascii=False, sort_keys=True)
+        cut = len(text) > _LONGEST_VALUE
+        shown.append(f"{text[:_LONGEST_VALUE]}… ({digest(text)[:12]})" if cut else text)
+    return " → ".join(shown)
+
+
+def own_check_concessions(old: list[Case], new: list[Case]) -> dict[str, list[Concession]]:
+    """The concessions that would cover the edits to users' own checks, by case."""
+    heirs, found = successors(old, new), {}
+    for case in old:
+        if (heir := heirs.get(case.id)) and (changed := changed_own_checks(case, heir)):
+            found[heir.id] = [_check_loosening(check, heir) for check in changed]
+    return found
 
 
 def _check_loss(check: Expectation, old: Case, new: Case) -> str:
@@ -125,7 +188,7 @@ def _implied(check: Expectation, others: list[Expectation]) -> bool:
     return all(any(rival.at_least_as_strict_as(part) for rival in rivals) for part in parts)
 
 
-def loosened_gate(old: Policy, new: Policy) -> Iterator[Reason]:
+def loosened_gate(old: Policy, new: Policy, ledger: Ledger) -> Iterator[Reason]:
     """Yield a reason to review, if the policy blocks less. A smaller `alpha` does."""
     before, after = structs.asdict(old), structs.asdict(new)
     lower = [key for key in ("alpha", *_LOOSER_IF_LOWER) if after[key] < before[key]]
@@ -133,8 +196,11 @@ def loosened_gate(old: Policy, new: Policy) -> Iterator[Reason]:
     changes = [(key, before[key], after[key]) for key in lower + higher]
     if new.repeat and (old.repeat is None or new.repeat < old.repeat):
         changes.append(("repeat", old.repeat, new.repeat))
-    if (old.method, new.method) == ("evidence", "majority"):
-        changes.append(("method", old.method, new.method))
+    if old.margin and not 0 < new.margin <= old.margin:  # 0 turns clearing off
+        changes.append(("margin", old.margin, new.margin))
+    for key, looser in _LOOSER_IF_NOW.items():
+        if before[key] != looser == after[key]:
+            changes.append((key, before[key], looser))
     changes += [("tolerate", None, kind) for kind in new.tolerate if kind not in old.tolerate]
     for name, limit in structs.asdict(old.limits).items():
         now = getattr(new.limits, name)
@@ -143,7 +209,7 @@ def loosened_gate(old: Policy, new: Policy) -> Iterator[Reason]:
     for name, worse in old.rates.items():
         if new.rates.get(name) != worse:
             changes.append((f"rates.{name}", worse, new.rates.get(name)))
-    if changes:
+    if changes := [change for change in changes if not ledger.covers(loosening("", *change))]:
         details = ", ".join(f"{key} {_said(then)} → {_said(now)}" for key, then, now in changes)
         yield Reason("loosened", "review", _LOOSENED, {"details": details})
 

@@ -93,6 +93,7 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
             old.stored.cases if old.stored else [],
             decision,
             findings,
+            trial.ledger,
         )
     )
     session.warnings += conclusion.warnings
@@ -106,6 +107,8 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
         conclusion.reasons,
         decision.growth,
         overall=conclusion.overall,
+        waivers=conclusion.waivers,
+        waivable=trial.ledger.waivable,
     )
 
 

@@ -16,6 +16,7 @@ from promptward.engine.options import File, case_patterns, checked, open_suite, 
 from promptward.files.text import shown
 from promptward.files.writing import write_whole
 from promptward.jobs.stored import stored_result
+from promptward.jobs.waive import follow_reviews
 from promptward.locale import words_for
 from promptward.review.findings import Added, add_finding
 from promptward.review.queue import every_answer, queue_of
@@ -23,6 +24,7 @@ from promptward.review.sheet import read_sheet, write_sheet
 from promptward.store.git import user_name
 from promptward.store.reviews import Reviews
 from promptward.store.runs import Runs, read_head
+from promptward.store.waivers import Waivers
 from promptward.suite.selection import RUNS_SEARCHED
 
 MAX_REASON = 2000
@@ -44,6 +46,7 @@ class ReviewQueue:
         self._cases = cases
         self._store = open_suite(suite).store
         self._reviews = Reviews(self._store)
+        Waivers(self._store).read()  # a mistake in the file is said before anyone grades
 
     def reviews(self) -> dict[str, Review]:
         """The suite's standing reviews, by `Item.answer`."""
@@ -63,7 +66,13 @@ class ReviewQueue:
         accept: bool = False,
     ) -> None:
         """Grade an answer 0, 1 or 2; None withdraws its review. `accept` lets its failure ship."""
-        self._reviews.add([_review(item, grade, self.author, reason, failure, accept)])
+        self._add([_review(item, grade, self.author, reason, failure, accept)])
+
+    def _add(self, reviews: list[Review]) -> None:
+        """Store reviews, and keep the waivers in step with what they accept."""
+        before = list(self.reviews().values())
+        self._reviews.add(reviews)
+        follow_reviews(self._store, before, list(self.reviews().values()))
 
     def add_to_suite(self, item: Item, expect: Mapping[str, Any] | None = None) -> Added:
         """Give the item's case one more check, such as {"contains": ["7 days"]}.
@@ -107,7 +116,7 @@ class ReviewQueue:
                 raise InputError(error.message, row.where) from None
         standing = {key: structs.replace(r, time="") for key, r in self.reviews().items()}
         new = [review for review in found.values() if standing.get(review.answer) != review]
-        self._reviews.add(new)
+        self._add(new)
         return new
 
 

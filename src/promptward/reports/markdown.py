@@ -10,6 +10,7 @@ from promptward.core.verdict import MOCKED, Verdict
 from promptward.locale import ENGLISH, Words
 from promptward.reports.markdown_text import bullet, code, prose, table
 from promptward.reports.sections import sections
+from promptward.reports.sections.waivers import WAIVE, waive_command
 from promptward.reports.summary import (
     BLAME,
     advice,
@@ -60,6 +61,8 @@ def _comparison(comparison: Comparison, words: Words) -> Iterator[str]:
     yield _counts(change_counts(comparison), words)
     if blamable(comparison):
         yield words.say(BLAME, command=code("promptward blame"))
+    if command := waive_command(comparison):
+        yield words.say(WAIVE, command=code(command))
     shown = troubled(comparison)
     yield from (_change(change, words) for change in shown[:_IN_FULL])
     groups = {"Also": shown[_IN_FULL:]}

@@ -7,6 +7,7 @@ from promptward.core.run import CaseResult
 from promptward.core.sample import Sample, Status
 from promptward.core.text import excerpt, printable
 from promptward.core.verdict import Verdict
+from promptward.core.waiver import Waiver
 from promptward.reports.summary import advice
 
 _LONGEST_TEXT = 4000
@@ -28,14 +29,17 @@ class Outcome(NamedTuple):
 def case_outcomes(result: Result) -> dict[str, Outcome]:
     """By case id. In a comparison, a case fails only if it regressed and is not accepted."""
     if isinstance(result, Comparison):
-        return {change.id: _change(change) for change in result.cases}
+        return {change.id: _change(change, result.waivers_of(change)) for change in result.cases}
     return {case.id: _case(case) for case in result.cases}
 
 
 def verdict_outcome(comparison: Comparison) -> Outcome:
     """A verdict can stop a change though no single case regressed."""
     verdict = comparison.verdict
-    reasons = "\n".join(reason.text for reason in comparison.reasons)
+    lines = [reason.text for reason in comparison.reasons]
+    for waiver in (use.waiver for use in comparison.waivers if use.status == "applied"):
+        lines.append(f"{waiver.name}, waived by {waiver.author}: {waiver.reason}")
+    reasons = "\n".join(lines)
     return Outcome(_VERDICTS[verdict], f"{verdict}: {advice(comparison)}", printable(reasons))
 
 
@@ -50,12 +54,16 @@ def _case(result: CaseResult) -> Outcome:
     return Outcome(result.status, f"{why} ({tally})" if result.samples[1:] else why, detail)
 
 
-def _change(change: CaseChange) -> Outcome:
+def _change(change: CaseChange, waivers: list[Waiver]) -> Outcome:
     old, new = change.contrast()
     detail = _detail(change.new, {"old": old, "new": new})
     if change.change != "error" and (review := change.new.acceptance):
         why = printable(excerpt(f"{review.author}: {review.reason}", 600))
         return Outcome("skip", f"known regression ({change.tally()}), accepted by {why}", detail)
+    if waivers:
+        signed = dict.fromkeys(f"{waiver.author}: {waiver.reason}" for waiver in waivers)
+        why = printable(excerpt("; ".join(signed), 600))
+        return Outcome("skip", f"{change.change} ({change.tally()}), waived by {why}", detail)
     if change.change == "regressed":
         head = f"regressed ({change.severity}, {change.tally()})"
         return Outcome("fail", f"{head}: {_why(change.new, new)}", detail)

@@ -9,6 +9,7 @@ from promptward.core.verdict import MOCKED, Verdict
 from promptward.locale import ENGLISH, Words
 from promptward.reports.screen import Screen
 from promptward.reports.sections import sections
+from promptward.reports.sections.waivers import WAIVE, waive_command
 from promptward.reports.summary import (
     BLAME,
     advice,
@@ -80,6 +81,9 @@ def _comparison(screen: Screen, comparison: Comparison) -> None:
         screen.line()
         before, _, after = words.say(BLAME, command="\n").partition("\n")
         screen.line(before, ("promptward blame", "bold"), after)
+    if command := waive_command(comparison):
+        before, _, after = words.say(WAIVE, command="\n").partition("\n")
+        screen.line(before, (command, "bold"), after)
 
 
 def _counts(counts: dict[str, int], words: Words) -> list[str]:

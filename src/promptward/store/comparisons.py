@@ -14,6 +14,7 @@ from promptward.core.errors import InputError, Where
 from promptward.core.run import CaseResult, Run
 from promptward.core.traffic import Segment
 from promptward.core.verdict import Reason
+from promptward.core.waiver import Concession, WaiverUse
 from promptward.files.text import shown
 from promptward.files.writing import write_whole
 from promptward.store.folder import require_format
@@ -37,6 +38,8 @@ class _Verdict(Struct):
     cases: list[_Row]
     segments: list[Segment] = []
     overall: Overall | None = None
+    waivers: list[WaiverUse] = []
+    waivable: list[Concession] = []
 
 
 class Comparisons:
@@ -58,6 +61,8 @@ class Comparisons:
                 rows,
                 comparison.segments,
                 comparison.overall,
+                comparison.waivers,
+                comparison.waivable,
             )
         )
         head = with_sentences(head, *comparison.reasons)
@@ -84,4 +89,14 @@ class Comparisons:
             absent = CaseResult((news.get(row.id) or olds[row.id]).case, "skip", [])
             sides = olds.get(row.id, absent), news.get(row.id, absent)
             cases.append(CaseChange(*sides, row.change, row.severity, row.checks))
-        return Comparison(old, new, cases, head.reasons, head.growth, head.segments, head.overall)
+        return Comparison(
+            old,
+            new,
+            cases,
+            head.reasons,
+            head.growth,
+            head.segments,
+            head.overall,
+            head.waivers,
+            head.waivable,
+        )

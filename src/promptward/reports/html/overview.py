@@ -14,6 +14,7 @@ from promptward.reports.html.prompts import prompt_parts
 from promptward.reports.html.views import View, filled
 from promptward.reports.sections import SECTIONS, Section
 from promptward.reports.sections.quantities import QUANTITIES
+from promptward.reports.sections.waivers import WAIVE, waive_command
 from promptward.reports.summary import (
     BLAME,
     advice,
@@ -97,7 +98,7 @@ def _head(result: Result, words: Words) -> View:
                 version_view(result.new.version, words, words.say("New")),
             ],
             reasons=[reason_view(reason, words) for reason in result.reasons],
-            next=blamable(result) and words.say(BLAME, command="promptward blame"),
+            next=_next_steps(result, words),
         )
     else:
         counts = {"failed": 0} | status_counts(result)
@@ -141,3 +142,10 @@ def _quantity(name: str, result: Result, runs: list[Run], words: Words) -> View:
         "tone": "bad" if past else "plain",
         "note": note,
     }
+
+
+def _next_steps(comparison: Comparison, words: Words) -> str:
+    steps = [words.say(BLAME, command="promptward blame")] if blamable(comparison) else []
+    if command := waive_command(comparison):
+        steps.append(words.say(WAIVE, command=command))
+    return " ".join(steps)

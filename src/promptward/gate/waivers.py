@@ -1,0 +1,156 @@
+"""Which waivers a comparison used, and what else in it could be waived.
+
+The gate never sees a waived check fail, so it tests the case's other checks as it always does.
+"""
+
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from promptward.core.comparison import CaseChange, Severity
+from promptward.core.policy import Policy
+from promptward.core.run import CaseResult
+from promptward.core.sample import REVIEW, Sample, mark
+from promptward.core.text import listed
+from promptward.core.verdict import Reason, Verdict
+from promptward.core.waiver import Concession, Waiver, WaiverUse
+
+_WORDINGS: dict[str, tuple[Verdict, str]] = {
+    "applied": ("conditional", "{count} waiver{s} applied: {names}."),
+    "expired": ("pass", "{count} expired waiver{s} covered nothing: {names}."),
+    "unused": (
+        "pass",
+        "{count} waiver{s} found nothing to cover here. If no longer needed, run promptward "
+        "waive --remove: {names}.",
+    ),
+}
+# Reasons that are given for failed checks of the cases that they name.
+_FAILURES = (
+    "regressed",
+    "regressed_critical",
+    "regressed_minor",
+    "critical_fails",
+    "too_few",
+    "stored_pass",
+)
+
+
+class Ledger:
+    """A suite's waivers on one day. It notes each concession that it is asked about."""
+
+    def __init__(self, waivers: list[Waiver], today: str) -> None:
+        self._waivers = waivers
+        self._valid = {waiver.concession for waiver in waivers if not waiver.expired(today)}
+        self._asked: dict[Concession, None] = {}
+        self.checks: dict[str, set[str]] = {}  # the labels that may regress, by case
+        for concession in self._valid:
+            if concession.accepts == "regression":
+                self.checks.setdefault(concession.case, set()).add(concession.check)
+        lapsed = (waiver for waiver in waivers if waiver.expired(today))
+        self.lapsed_cases = {waiver.case for waiver in lapsed if waiver.accepts == "regression"}
+
+    def covers(self, *concessions: Concession) -> bool:
+        """Whether all of these are waived."""
+        self._asked |= dict.fromkeys(concessions)
+        return self._valid.issuperset(concessions)
+
+    @property
+    def waivable(self) -> list[Concession]:
+        """The concessions that were asked about and are not waived."""
+        return [concession for concession in self._asked if concession not in self._valid]
+
+    def uses(self, unselected: set[str]) -> list[WaiverUse]:
+        """What became of each waiver. A case that was not run cannot show one to be unused."""
+        uses = []
+        for waiver in self._waivers:
+            if waiver.concession not in self._valid:
+                uses.append(WaiverUse(waiver, "expired"))
+            elif waiver.concession in self._asked:
+                uses.append(WaiverUse(waiver, "applied"))
+            elif waiver.accepts != "regression" or waiver.case not in unselected:
+                uses.append(WaiverUse(waiver, "unused"))
+        return uses
+
+
+def waiver_reasons(uses: list[WaiverUse]) -> Iterator[Reason]:
+    for status, (verdict, wording) in _WORDINGS.items():
+        if waivers := [use.waiver for use in uses if use.status == status]:
+            facts: dict[str, str | int | float] = {
+                "count": len(waivers),
+                "s": "s" * (len(waivers) > 1),
+                "names": listed([waiver.name for waiver in waivers]),
+            }
+            cases = list(dict.fromkeys(waiver.case for waiver in waivers if waiver.case))
+            yield Reason(f"waiver_{status}", verdict, wording, facts, cases)
+
+
+def grade_without(sample: Sample, waived: set[str]) -> int:
+    """The grade that a sample would have if the waived checks held."""
+    failed = sample.failed_checks
+    if not any(check.label in waived for check in failed):
+        return sample.grade
+    if sample.incomplete and sample.incomplete not in waived:  # it fails, whatever its checks say
+        return sample.grade
+    return max(sample.grade, mark([check for check in failed if check.label not in waived]))
+
+
+def with_waived_checks(change: CaseChange, ledger: Ledger, policy: Policy) -> CaseChange:
+    """Note the waivers that a case needed, and show the regression that the gate did not see."""
+    if not (waived := ledger.checks.get(change.id)) or change.change in ("error", "skipped"):
+        return change
+    case, fallen = change.case, []
+    scored_lower = {score.label for score in change.scores if score.fell}
+    for label in sorted(waived):
+        old, new = _failure_rate(change.old, label), _failure_rate(change.new, label)
+        # A critical case and a minimum pass rate count a failure even if the old side shares it.
+        mattered = new and (old < 1 or case.critical or policy.min_pass_rate)
+        if mattered or label in scored_lower:
+            ledger.covers(Concession("regression", case.id, label))
+        if old < 0.5 < new:
+            fallen.append(label)
+    if fallen and change.change in ("same", "flaky"):
+        severity: Severity = "critical" if case.critical else "major"
+        return structs.replace(change, change="regressed", severity=severity, checks=fallen)
+    grades = [{sample.grade for sample in side.samples} for side in (change.old, change.new)]
+    if change.change == "same" and len(grades[0] | grades[1]) > 1:
+        mixed = any(len(side) > 1 for side in grades)
+        return structs.replace(change, change="flaky" if mixed else "unresolved")
+    return change
+
+
+def _failure_rate(side: CaseResult, label: str) -> float:
+    """The share of samples that fail a check. A side with no samples has passed nothing."""
+    failed = sum(label in _failed_labels(sample) for sample in side.samples)
+    return failed / len(side.samples) if side.samples else 1.0
+
+
+def _failed_labels(sample: Sample) -> list[str]:
+    return [check.label for check in sample.failed_checks]
+
+
+def only_waived_scores_fell(change: CaseChange, ledger: Ledger) -> bool:
+    if not (waived := ledger.checks.get(change.id)):
+        return False
+    fell = {score.label for score in change.scores if score.fell}
+    return bool(fell) and fell <= waived
+
+
+def note_regressions(reasons: list[Reason], changes: list[CaseChange], ledger: Ledger) -> None:
+    """Tell the ledger of each check for which `reasons` hold up the change."""
+    by_id = {change.id: change for change in changes}
+    for reason in reasons:
+        for case in reason.cases if reason.verdict != "pass" else []:
+            labels: list[str] = []
+            if reason.code == "score_fell":
+                labels = [str(reason.facts["check"])]
+            elif reason.code in _FAILURES:
+                labels = _checks_at_fault(by_id[case], reason.code == "critical_fails")
+            # A person's low grade is of one answer, and is accepted in `review`.
+            ledger.covers(*(Concession("regression", case, c) for c in labels if c != REVIEW))
+
+
+def _checks_at_fault(change: CaseChange, any_failure: bool) -> list[str]:
+    if change.checks and not any_failure:
+        return change.checks
+    failed = dict.fromkeys(label for s in change.new.samples for label in _failed_labels(s))
+    return [label for label in failed if any_failure or _failure_rate(change.old, label) < 1]
