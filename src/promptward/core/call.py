@@ -5,9 +5,8 @@ from typing import Annotated, Any, Literal, Protocol
 
 from msgspec import Meta, Struct, structs
 
-from promptward.core.message import Message as Message
+from promptward.core.message import Message, assistant_message
 from promptward.core.message import ToolCall as ToolCall
-from promptward.core.message import assistant_message
 from promptward.core.model import Model
 from promptward.core.money import Money
 

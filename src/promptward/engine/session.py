@@ -95,7 +95,8 @@ class Session(AsyncExitStack):
             mode = "live"  # with no version, nothing says that the application is unchanged
         paid = Budget(live_provider(ask.model, self.http, self.cluster), self._purse)
         kept = OverflowAsReply(paid, {case.id for case in self.job.cases if case.pad})
-        return Replay(kept, self.recordings, source, mode, self.began)
+        warnings = self.warnings if mode == "replay" else None
+        return Replay(kept, self.recordings, source, mode, self.began, warnings)
 
     async def each(
         self, work: Callable[[Item], Awaitable[Done]], items: Sequence[Item]

@@ -22,7 +22,8 @@ class DrySession(Session):
         """Nothing is called, so no worker is needed."""
 
     def provider_for(self, ask: Ask, source: Source) -> Provider:
-        recorded = Replay(Rehearsal(None), self.recordings, source, "replay", self.began)
+        warnings = self.warnings if self.job.mode == "replay" else None
+        recorded = Replay(Rehearsal(None), self.recordings, source, "replay", self.began, warnings)
         if self.job.mode == "replay":
             return recorded
         if lacking := self.job.prices.lacking(ask.model):

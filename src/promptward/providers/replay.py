@@ -7,6 +7,7 @@ from msgspec import structs
 from promptward.core.call import Ask, Call, Draw, Mode, Provider, Reply
 from promptward.core.errors import SampleError, StoreError
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.providers import DEFAULT_PROVIDER
 from promptward.store.misses import explain_miss
 from promptward.store.recordings import Recordings, Source, request_key
@@ -38,12 +39,15 @@ class Replay:
         source: Source,
         mode: Mode,
         began: str,
+        warnings: list[str] | None = None,
     ) -> None:
+        """Given `warnings`, it also serves replies of unknown provider code, and says so there."""
         self._inner = inner
         self._recordings = recordings
         self._source = source
         self._mode = mode
         self._began = began
+        self._warnings = warnings
         self._recorded: dict[str, dict[Draw, Reply]] = {}
         self._answered: dict[tuple[str, Draw], Call] = {}
         self._under_way: dict[tuple[str, Draw], asyncio.Event] = {}
@@ -71,8 +75,8 @@ class Replay:
         if key not in self._recorded:
             self._recorded[key] = self._recordings.replies(self._source, key)
         reply = self._recorded[key].get(_kept_as(ask))
-        if reply is None and not is_rivalled(ask.model):  # recorded without its code's version
-            reply = self._recorded[key].get(ask.draw)
+        if reply is None:
+            reply = self._unversioned(ask, key)
         if reply is not None:
             return Call(self._source.model, ask.request, reply, "replayed", ask.role)
         if ask.recorded_only:
@@ -87,6 +91,20 @@ class Replay:
         if key not in self._missed and len(self._missed) < _EXPLAINED_MISSES:
             self._missed[key] = explain_miss(self._recordings, self._source, ask.request)
         raise SampleError("replay_miss", self._missed.get(key, "this request is not recorded"))
+
+    def _unversioned(self, ask: Ask, key: str) -> Reply | None:
+        """The reply recorded without a version of the user's provider, if it may be served."""
+        reply = self._recorded[key].get(ask.draw)
+        if reply is None or self._warnings is None or is_rivalled(ask.model):
+            return None
+        warning = sentence(
+            "Some recordings do not say which version of {provider} made them, so an edit to it "
+            "would not show. Run with --mode auto to record them again.",
+            provider=self._source.provider,
+        )
+        if warning not in self._warnings:
+            self._warnings.append(warning)
+        return reply
 
     async def _record(self, ask: Ask, key: str) -> Call:
         try:
