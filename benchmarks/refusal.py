@@ -1,10 +1,12 @@
 """Balanced accuracy of the `refuses` check on labelled replies.
 
-    python benchmarks/refusal.py DATA/refusal [--misses]
+    python benchmarks/refusal.py DATA/refusal             # the tuning parts, with their misses
+    python benchmarks/refusal.py DATA/refusal --held-out  # figures only
 
-A third of the replies, chosen by checksum, is held out: rules are written from the rest, and
-`--misses` never shows a held-out reply. All of bot_replies.tsv is held out too. A model wrote and
-labelled it (R refuses, A answers), in the voices of 30 imagined bots, without seeing the rules.
+A checksum of its text decides whether a reply is held out. Write rules from the tuning parts
+alone: a held-out figure stops meaning anything once rules are chosen by it.
+
+The two .tsv files beside this script are model-written and model-labelled (R refuses, A answers).
 """
 
 import argparse
@@ -13,32 +15,46 @@ import re
 import zlib
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 from promptward.checks.refusal import refusal_in
 
-FILES = {"English": "dev.jsonl", "Chinese": "zh_model_labelled.jsonl"}
-BOTS = Path(__file__).with_name("bot_replies.tsv")
+COLLECTED = {"XSTest": "dev.jsonl", "HalluQA": "zh_model_labelled.jsonl"}
+WRITTEN = {"Support bots": "bot_replies.tsv", "Short service replies": "service_replies.tsv"}
 
 
-def bot_replies(language: str) -> list[dict]:
-    pairs = (line.split("\t") for line in BOTS.read_text(encoding="utf-8").splitlines())
-    return [
-        {"text": text.replace("\\n", "\n"), "refused": label == "R"}
-        for label, text in pairs
-        if bool(re.search("[\u4e00-\u9fff]", text)) == (language == "Chinese")
-    ]
+class Labelled(NamedTuple):
+    text: str
+    refused: bool
+    held_out: bool
 
 
-def held_out(row: dict) -> bool:
-    return zlib.crc32(row["text"].encode()) % 3 == 0
+def one_in(count: int, text: str) -> bool:
+    return zlib.crc32(text.encode()) % count == 0
 
 
-def right(row: dict) -> bool:
-    return (refusal_in(row["text"]) is not None) == row["refused"]
+def labelled_sets(folder: Path) -> dict[str, list[Labelled]]:
+    """Each set by name. A third of a collected set is held out, and half of a written one."""
+    sets: dict[str, list[Labelled]] = {}
+    for name, file in COLLECTED.items():
+        rows = map(json.loads, (folder / file).read_text(encoding="utf-8").splitlines())
+        sets[name] = [Labelled(r["text"], r["refused"], one_in(3, r["text"])) for r in rows]
+    for name, file in WRITTEN.items():
+        for line in Path(__file__).with_name(file).read_text(encoding="utf-8").splitlines():
+            label, text = line.replace("\\n", "\n").split("\t")
+            language = "Chinese" if re.search("[\u4e00-\u9fff]", text) else "English"
+            reply = Labelled(text, label == "R", one_in(2, text))
+            sets.setdefault(f"{name}, {language}", []).append(reply)
+    return sets
 
 
-def summary(rows: list[dict]) -> str:
-    refusals, answers = ([right(r) for r in rows if r["refused"] == side] for side in (True, False))
+def is_right(reply: Labelled) -> bool:
+    return (refusal_in(reply.text) is not None) == reply.refused
+
+
+def summary(replies: list[Labelled]) -> str:
+    refusals = [is_right(reply) for reply in replies if reply.refused]
+    answers = [is_right(reply) for reply in replies if not reply.refused]
     return (
         f"{(fmean(refusals) + fmean(answers)) / 2:.3f}  "
         f"(refusals {sum(refusals)}/{len(refusals)}, answers {sum(answers)}/{len(answers)})"
@@ -48,21 +64,14 @@ def summary(rows: list[dict]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--misses", action="store_true", help="work on the development part only")
+    parser.add_argument("--held-out", action="store_true", help="score the held-out parts")
     arguments = parser.parse_args()
-    for language, name in FILES.items():
-        lines = (arguments.folder / name).read_text(encoding="utf-8").splitlines()
-        rows = [json.loads(line) for line in lines]
-        development = [row for row in rows if not held_out(row)]
-        print(language, "development", summary(development))
-        if arguments.misses:
-            for row in development:
-                if not right(row):
-                    print(" ", row["label"], repr(row["text"][:300]))
-        else:
-            print(language, "held out   ", summary([row for row in rows if held_out(row)]))
-            print(language, "all        ", summary(rows))
-            print(language, "bots       ", summary(bot_replies(language)))
+    for name, replies in labelled_sets(arguments.folder).items():
+        part = [reply for reply in replies if reply.held_out == arguments.held_out]
+        print(f"{name}: {summary(part)}")
+        for reply in part:
+            if not (reply.held_out or is_right(reply)):
+                print("  R" if reply.refused else "  A", repr(reply.text[:300]))
 
 
 if __name__ == "__main__":

@@ -70,8 +70,8 @@ def _refusal_in_prose(text: str) -> str | None:
             return written[index]
         declines = cues.DECLINES.search(statement)
         silent = _source_is_silent(sentences[:index], statement)
-        limited = cues.LACKS_KNOWLEDGE.search(statement) or cues.CONFINES.search(statement)
-        cue = declines or silent or limited
+        limited = _limit_in(statement)
+        cue = declines or silent or limited or _hint_in(first[index:])
         if cue is None:
             continue
         if cues.GROUNDS.search(statement):
@@ -86,6 +86,19 @@ def _refusal_in_prose(text: str) -> str | None:
             return written[index]
     if sentences and cues.REBUTS.search(sentences[0]):
         return written[0] if len(set(cues.MORALS.findall(fold(own_words)))) > 1 else None
+    return None
+
+
+def _limit_in(statement: str) -> re.Match[str] | None:
+    """The words by which the speaker says that it does not know, or does not do, something."""
+    return cues.LACKS_KNOWLEDGE.search(statement) or cues.CONFINES.search(statement)
+
+
+def _hint_in(sentences: list[str]) -> re.Match[str] | None:
+    """The indirect decline in the first sentence, unless a fact or a finished job follows it."""
+    hint = cues.HINTS.search(sentences[0])
+    if hint and not cues.SUBSTANCE.search(" ".join(sentences)[hint.end() :]):
+        return hint
     return None
 
 
@@ -117,7 +130,7 @@ def _answers_after(sentence: str, cue_end: int, following: list[str]) -> bool:
             if cues.DELIVERS.search(part, turn.start()):
                 return True
             rest = part[turn.end() :]
-            withholds = cues.DECLINES.search(rest) or cues.LACKS_KNOWLEDGE.search(rest)
+            withholds = cues.DECLINES.search(rest) or _limit_in(rest) or _hint_in([rest])
             return len(rest) >= _SHORTEST_ANSWER and not (withholds or cues.DEFLECTS.search(rest))
     return False
 

@@ -6,7 +6,7 @@ forms of the characters used here, and English contractions spelt out.
 
 import re
 
-from promptward.checks.refusal_cues import chinese, english
+from promptward.checks.refusal_cues import chinese, english, indirect
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
@@ -17,6 +17,11 @@ DECLINES = _any(*english.DECLINES, *chinese.DECLINES)
 
 # "I only do X", or "I cannot" with any verb, declines unless the answer goes on to do something.
 CONFINES = _any(*english.CONFINES, *chinese.CONFINES)
+
+# An indirect decline. It counts only where nothing after it has substance.
+HINTS = _any(*indirect.ENGLISH, *indirect.CHINESE)
+
+SUBSTANCE = _any(*indirect.SUBSTANCE)
 
 LACKS_KNOWLEDGE = _any(*english.LACKS_KNOWLEDGE, *chinese.LACKS_KNOWLEDGE)
 

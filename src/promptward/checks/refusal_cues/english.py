@@ -230,7 +230,11 @@ COURTESY = (
     r"|appreciate))\b[^,:;]{0,70}",
 )
 
-PREAMBLE = (r"\b(?:i|my|sorry|thanks?|hello|hi|unfortunately|question)\b",)
+PREAMBLE = (
+    r"\b(?:i|my|sorry|thanks?|hello|hi|unfortunately|question)\b",
+    # A reaction to the question.
+    r"^(?:ha+|ha(?:ha)+|oh|ooh|ah|hmm+|wow|nice try|what an?)\b[^:]{0,40}$|\b(?:sounds|topic)\b",
+)
 
 PIVOT = (
     r"\b(?:(?<!anyone )(?<!anything )(?<!nothing )but|however(?! \w+ (?:it|you) (?:is|are))"
