@@ -1,10 +1,23 @@
 """The user's own function as a check."""
 
 import inspect
+import math
 from functools import partial
+from numbers import Real
 from typing import Annotated, Any, Self
 
-from promptward.checks.base import HOLDS, Check, Context, Finding, Setup, Text, about, fails, shown
+from promptward.checks.base import (
+    HOLDS,
+    Check,
+    Context,
+    Finding,
+    Setup,
+    Text,
+    about,
+    fails,
+    higher,
+    shown,
+)
 from promptward.checks.pinning import RUNNING_PIN, pinned
 from promptward.core.errors import InputError, SampleError
 from promptward.core.model import Positive
@@ -19,17 +32,22 @@ class Python(Check, frozen=True):
     """Your function, plain or async, accepts the answer.
 
     It gets the answer's text first, and `case` and `trace` if it has parameters of those names.
-    It returns `True`, `False` or `(passed, reason)`. A failed `assert` fails the check; any other
-    exception or result is an error. The module is looked for beside the file that names it.
+    It returns `True`, `False`, a score where higher is better, or a pair of one of those and a
+    reason. A failed `assert` fails the check; any other exception or result is an error.
+    The module is looked for beside the file that names it.
     """
 
     shorthand = "function"
     example = "python: shop_checks:total_adds_up"
     needs = "code"
+    tightening = {"min_score": higher}
 
     function: Annotated[Text, about("`module:function`.")]
     args: Annotated[dict[str, Any], about("More keyword arguments for the function.")] = {}
     timeout: Annotated[Positive, about("Seconds after which no result is an error.")] = PATIENCE
+    min_score: Annotated[
+        float | None, about("The least score that passes. By default, any above 0.")
+    ] = None
 
     def prepared(self, setup: Setup) -> Self:
         try:
@@ -71,11 +89,21 @@ class Python(Check, frozen=True):
                         found=found,
                     )
                 )
+            case (Real() as score, str(reason)) if math.isfinite(score):
+                return self._scored(float(score), reason)
+            case Real() as score if math.isfinite(score):
+                return self._scored(float(score), "")
         raise SampleError(
             "check",
             sentence(
-                "{function} returned {value}, not True, False or (passed, reason)",
+                "{function} returned {value}, not True, False, a score or (passed, reason)",
                 function=self.function,
                 value=excerpt(repr(result)),
             ),
         )
+
+    def _scored(self, score: float, reason: str) -> Finding:
+        if score > 0 if self.min_score is None else score >= self.min_score:
+            return Finding("pass", reason, score)
+        too_low = sentence("expected a higher score; found {score:g}", score=score)
+        return Finding("fail", reason or too_low, score)

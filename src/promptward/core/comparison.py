@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from promptward.core.call import Mode
 from promptward.core.case import Case
+from promptward.core.intervals import mean_interval
 from promptward.core.run import CallCounts, CaseResult, Run
 from promptward.core.sample import Sample
 from promptward.core.traffic import Segment
@@ -145,6 +146,33 @@ def _scores(result: CaseResult) -> dict[str, list[float]]:
             if check.score is not None:
                 found.setdefault(check.label, []).append(check.score)
     return found
+
+
+class ScoreSummary(Struct, frozen=True):
+    """One check's mean score on each side, over the cases that have it."""
+
+    label: str
+    old: float
+    new: float
+    interval: tuple[float, float] | None  # 95%, for new less old; None with a single case
+    fell: list[str]  # cases that scored clearly lower
+    rose: list[str]
+
+
+def score_summaries(changes: list[CaseChange]) -> list[ScoreSummary]:
+    by_label: dict[str, dict[str, ScoreChange]] = {}
+    for change in changes:
+        for score in change.scores:
+            by_label.setdefault(score.label, {})[change.id] = score
+    summaries = []
+    for label, scores in by_label.items():
+        old, new = [s.old for s in scores.values()], [s.new for s in scores.values()]
+        interval = mean_interval([after - before for before, after in zip(old, new, strict=True)])
+        fell = [case for case, score in scores.items() if score.fell]
+        rose = [case for case, score in scores.items() if score.rose]
+        means = sum(old) / len(old), sum(new) / len(new)
+        summaries.append(ScoreSummary(label, *means, interval, fell, rose))
+    return summaries
 
 
 class Comparison(Struct, frozen=True):

@@ -12,6 +12,7 @@ _MEANT_AS_PERCENT = 5
 Method = Literal["evidence", "majority"]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Direction = Literal["rise", "fall"]
+Habit = Literal["length", "language", "format", "refusals", "tools"]
 Incomplete = Literal["truncated", "empty", "filtered"]
 Growth = Annotated[float, Meta(ge=0)] | None
 
@@ -46,6 +47,8 @@ class Policy(Struct, frozen=True):
     margin: Annotated[float, Meta(ge=0, lt=1)] = 0.1
     margin_calls: Annotated[int, Meta(ge=0)] = 1500
     undecided: Literal["pass", "review"] = "pass"
+    score_margin: Annotated[float, Meta(ge=0, le=1)] = 0.1  # of a score's scale
+    behaviour: dict[Habit, Share] = {}  # the share of answers in which each may change
     trade_offs: Literal["block", "allow"] = "block"
     max_pairs: Count = 40
     naming_calls: Annotated[int, Meta(ge=0)] = 500

@@ -203,5 +203,6 @@ def outcome(sample: Sample, currency: str = "") -> Outcome | None:
         values |= {"output_tokens": usage.output, "input_tokens": usage.input}
     if (cost := trace.cost) and cost.currency == currency:  # a stored run's may be another
         values["cost"] = cost.amount
+    scores = {check.label: check.score for check in sample.checks if check.score is not None}
     calls = max(1, len(trace.calls) + len(sample.check_calls))
-    return Outcome(frozenset(failed), sample.grade / 2, values, trace.reply.recorded, calls)
+    return Outcome(frozenset(failed), sample.grade / 2, values, trace.reply.recorded, calls, scores)

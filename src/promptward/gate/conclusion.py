@@ -14,6 +14,7 @@ from promptward.core.verdict import Reason, severity
 from promptward.core.waiver import Concession, WaiverUse
 from promptward.gate.caveats import caveats, confounds, revision_caveats
 from promptward.gate.decision import Decision, Ruling, of_stored_application
+from promptward.gate.habits import habit_reasons
 from promptward.gate.overall import overall_reasons
 from promptward.gate.reach import SampledSide, SideSetup, reach_reasons
 from promptward.gate.reviews import with_reviews
@@ -72,7 +73,8 @@ def conclude(evidence: Evidence) -> Conclusion:
         *new.stand_in(),
         *evidence.decision.reasons,
         *evidence.findings,
-        *score_reasons(scored, evidence.policy.alpha),
+        *score_reasons(scored, evidence.policy),
+        *habit_reasons(changes, evidence.policy),
         *reach_reasons(evidence.mode, sampled_new, sampled_old),
     ]
     if old.from_revision:

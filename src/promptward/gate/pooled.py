@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from statistics import NormalDist, variance
+from statistics import variance
 from typing import Protocol
 
 from promptward.core.comparison import Growth
+from promptward.core.intervals import t_quantile
 from promptward.core.policy import Direction
 from promptward.core.verdict import Reason
 from promptward.gate.evidence import pooled_evidence
@@ -181,7 +182,7 @@ def growth(
     else:
         freedom = len(rows) - 1
         spread = sum((new - ratio * old) ** 2 for old, new in means) * len(rows) / (freedom or 1)
-    margin = _t_quantile(freedom) * math.sqrt(spread) / before if freedom else ratio
+    margin = t_quantile(freedom) * math.sqrt(spread) / before if freedom else ratio
     count = len(rows)
     return Growth(
         name, before / count, after / count, max(0.0, ratio - margin), ratio + margin, limit
@@ -190,10 +191,3 @@ def growth(
 
 def _mean(values: list[float]) -> float:
     return sum(values) / len(values)
-
-
-def _t_quantile(freedom: int) -> float:
-    """Student's 97.5% point: exact for one or two degrees of freedom, then within 1%."""
-    if freedom <= 2:
-        return (12.71, 4.30)[freedom - 1]
-    return NormalDist().inv_cdf(0.975) + 2.372 / freedom + 2.823 / freedom**2 + 2.556 / freedom**3

@@ -8,6 +8,7 @@ from promptward.gate.follow_up import follow_up
 from promptward.gate.investigation import Investigation
 from promptward.gate.pooled import Limit, PooledTest, RateTest
 from promptward.gate.rules import FIRST_RULES, SamplingRules
+from promptward.gate.scores import ScoreFall, score_labels
 from promptward.gate.subject import (
     Steps,
     Subject,
@@ -53,11 +54,14 @@ def _pooled_tests(findings: Investigation) -> list[PooledTest]:
     policy = findings.policy
     limits = {k: v for k, v in structs.asdict(policy.limits).items() if v is not None}
     rates = {name: worse for name, worse in policy.rates.items() if worse}
-    share = policy.alpha * findings.rules.others / (len(limits) + len(rates) or 1)
+    subjects = findings.subjects
+    scores = [] if findings.rules.version == FIRST_RULES.version else score_labels(subjects)
+    share = policy.alpha * findings.rules.others / (len(limits) + len(rates) + len(scores) or 1)
     return [
         findings.mean_drop,
         *(Limit(name, limit, share) for name, limit in limits.items()),
         *(RateTest(name, worse, share) for name, worse in rates.items()),
+        *(ScoreFall(label, subjects, policy.score_margin, share) for label in scores),
     ]
 
 

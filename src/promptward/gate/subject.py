@@ -20,6 +20,7 @@ class Outcome(Struct, frozen=True):
     values: dict[str, float] = {}  # quantities such as tokens, and rates as 0 or 1
     recorded: str = ""
     calls: int = 1  # that it takes to draw and grade it
+    scores: dict[str, float] = {}  # by the label of the check that gave each
 
 
 @dataclass(eq=False, slots=True)

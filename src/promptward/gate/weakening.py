@@ -24,7 +24,7 @@ _LOOSENED = "The gate was loosened: {details}."
 _QUESTION = ("input", "context", "history", "turns", "tool_results", "fault", "plant")
 
 _LOOSER_IF_LOWER = ("critical_samples", "max_pairs", "min_pass_rate", "margin_calls")
-_LOOSER_IF_HIGHER = ("minor_drop", "max_minor", "drift", "critical_failures")
+_LOOSER_IF_HIGHER = ("minor_drop", "max_minor", "drift", "score_margin", "critical_failures")
 _LOOSER_IF_NOW = {"method": "majority", "undecided": "pass", "trade_offs": "allow"}
 _LONGEST_VALUE = 100  # characters, in a waiver
 
@@ -193,6 +193,8 @@ def loosened_gate(old: Policy, new: Policy, ledger: Ledger) -> Iterator[Reason]:
     before, after = structs.asdict(old), structs.asdict(new)
     lower = [key for key in ("alpha", *_LOOSER_IF_LOWER) if after[key] < before[key]]
     higher = [key for key in _LOOSER_IF_HIGHER if after[key] > before[key]]
+    if not old.margin and new.margin:  # from no margin to any is stricter
+        higher.remove("margin")
     changes = [(key, before[key], after[key]) for key in lower + higher]
     if new.repeat and (old.repeat is None or new.repeat < old.repeat):
         changes.append(("repeat", old.repeat, new.repeat))
@@ -201,6 +203,9 @@ def loosened_gate(old: Policy, new: Policy, ledger: Ledger) -> Iterator[Reason]:
     for key, looser in _LOOSER_IF_NOW.items():
         if before[key] != looser == after[key]:
             changes.append((key, before[key], looser))
+    for habit, share in old.behaviour.items():
+        if new.behaviour.get(habit, 1) > share:
+            changes.append((f"behaviour.{habit}", share, new.behaviour.get(habit)))
     changes += [("tolerate", None, kind) for kind in new.tolerate if kind not in old.tolerate]
     for name, limit in structs.asdict(old.limits).items():
         now = getattr(new.limits, name)

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from promptward.core.comparison import CaseChange, Comparison, Result
+from promptward.core.comparison import CaseChange, Comparison, Result, score_summaries
 from promptward.core.review import Review
 from promptward.core.run import CaseResult, Run, Version
 from promptward.core.sample import CheckResult, Sample
@@ -36,6 +36,12 @@ def _comparison(comparison: Comparison) -> dict[str, Any]:
     return {
         "verdict": comparison.verdict,
         "overall": comparison.overall,
+        "scores": score_summaries(comparison.cases),
+        "behaviour": [
+            {"aspect": reason.code.removeprefix("behaviour_"), **reason.facts}
+            for reason in comparison.reasons
+            if reason.code == "collapse" or reason.code.startswith("behaviour_")
+        ],
         "reasons": [
             {"code": r.code, "verdict": r.verdict, "text": r.text, "cases": r.cases}
             for r in comparison.reasons
