@@ -226,7 +226,7 @@ reference location model lang output result title topic author date level label 
 def test_ordinary_headings_are_no_near_misses(load):
     headings = ORDINARY.split()
     [case] = load("a.csv", saved([["input", *headings], ["hi", *headings]]))
-    assert case.checks == []
+    assert [(check.name, check.label) for check in case.checks] == [("same_answer", "expected")]
     assert set(headings) - set(case.vars) == set()
 
 

@@ -37,6 +37,7 @@ CHECKS = {
     "no_leak": "promptward.checks.leak:NoLeak",
     "similar": "promptward.checks.similar:Similar",
     "judge": "promptward.checks.judge:Judge",
+    "same_answer": "promptward.checks.same_answer:SameAnswer",
     "tools": "promptward.checks.tools:Tools",
     "agree": "promptward.checks.agree:Agree",
     "no_code_word": "promptward.checks.code_word:NoCodeWord",

@@ -19,6 +19,7 @@ _COLOURS = {"error": "red", "warning": "yellow"}
 @prompt_flag
 @flag_of("cases")
 @flag_of("suite")
+@flag_of("input_column")
 @click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
 @click.option("--json", "json_file", metavar="FILE", help="Write every problem as JSON.")
 def command(strict: bool, json_file: str | None, **flags: Any) -> None:

@@ -37,6 +37,9 @@ class SuiteOptions(TypedDict, total=False):
         File | None,
         Flag("The suite file. Default: promptward.yaml, if there is one.", "FILE", CASES),
     ]
+    input_column: Annotated[
+        str | None, Flag("The column or key that holds each case's input.", "NAME", CASES)
+    ]
     prompt_name: Annotated[str | None, Flag("Only this one of the suite's prompts.", "NAME", CASES)]
 
 

@@ -78,6 +78,7 @@ def plan(options: Options, suite: Suite | None = None, takes: type = Options) ->
     scheduler, workers = checked(options.get("scheduler"), str, "scheduler"), options.get("workers")
     _require_one_cluster(scheduler, workers)
     whole = suite or open_suite(options.get("suite"))
+    whole = whole.with_input_column(options.get("input_column"))
     suite = whole.named(options.get("prompt_name"))
     group_name, group = "", Group()
     if wanted := options.get("group"):

@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Any
+from typing import Any, Self
 
 from promptward.core.errors import InputError, Where
 
@@ -39,7 +39,7 @@ class Map(dict[str, Any]):
         self.lines: dict[str, int] = {}
 
     @classmethod
-    def of(cls, fields: dict[str, Any], where: Where) -> "Map":
+    def of(cls, fields: dict[str, Any], where: Where) -> Self:
         """A mapping whose keys all stand at `where`, such as a table's row."""
         mapping = cls(where)
         mapping.update(fields)

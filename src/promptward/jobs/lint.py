@@ -9,6 +9,7 @@ from promptward.core.case import Case
 from promptward.engine.options import File, case_patterns, open_suite, path_of
 from promptward.engine.sync import wait_for
 from promptward.suite.coverage import DEFAULT_MIX
+from promptward.suite.fitting import fitted
 from promptward.suite.lint import balance
 from promptward.suite.lint.checks import check_problems
 from promptward.suite.lint.problem import Problem
@@ -34,9 +35,10 @@ def lint(
     *,
     cases: File | Sequence[File] | None = None,
     suite: File | None = None,
+    input_column: str | None = None,
 ) -> Lint:
     """Find what is wrong or weak in a suite, offline. Raises InputError if it does not load."""
-    found, patterns = open_suite(suite), case_patterns(cases)
+    found, patterns = open_suite(suite).with_input_column(input_column), case_patterns(cases)
     everything = [case for case in found.cases(patterns) if not case.attack]
     active = [case for case in everything if not case.skip]
     problems = [Problem("reading", notice.message, notice.where) for notice in found.notices]
@@ -47,8 +49,11 @@ def lint(
         part = found if prompt else found.named(name or None)
         loaded = part.prompt(None if prompt is None else path_of(prompt))
         own = [case for case in active if case.prompt == name]
+        used = used_names(loaded, mentioned)
+        own = [fitted(case, used) for case in own]
+        active = [fitted(case, used) if case.prompt == name else case for case in active]
         problems += variable_problems(loaded, own, mentioned)
-        problems += unread_references(own, used_names(loaded, mentioned))
+        problems += unread_references(own, used)
     problems += wait_for(_check_problems(active))
     mix = found.settings.mix or DEFAULT_MIX
     problems += [

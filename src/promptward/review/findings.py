@@ -22,10 +22,11 @@ from promptward.files.nodes import Map, plain
 from promptward.files.text import shown
 from promptward.files.writing import write_whole
 from promptward.files.yaml_writing import dump_yaml
-from promptward.suite.case_files import WRAPPERS, written_rows
+from promptward.suite.case_files import WRAPPERS, Translated, written_rows
 from promptward.suite.cases import Defaults, read_cases
 from promptward.suite.expectations import expectations, written
 from promptward.suite.loading import Suite
+from promptward.suite.references import default_check
 
 SPARE_FILE = "reviewed.yaml"
 
@@ -70,7 +71,8 @@ def add_finding(
         if any((c.name, c.options) == (wanted[0].name, wanted[0].options) for c in each.checks):
             raise InputError(sentence('the case "{id}" has this check already.', id=each.id))
     for path, index, each in sorted(same, key=lambda found: found[2].id != case.id):
-        if path.suffix.lower() in EDITABLE:
+        # A check of its own would take the place of the one on its reference answer.
+        if _is_editable(path, defaults) and not default_check(each):
             with suppress(NoPlace):
                 _add_check(path, index, check, defaults)
                 return Added("check", each.id, path)
@@ -81,7 +83,7 @@ def add_finding(
     row |= _row(case, defaults, check, own_checks=not same)
     row |= {} if check or item.automatic.failed else {"review": True}
     for path in sorted(files, key=lambda path: shown(path) != case.where.file):
-        if path.suffix.lower() in EDITABLE:
+        if _is_editable(path, defaults):
             with suppress(NoPlace):
                 _add_case(path, row, case, defaults)
                 return Added("case", row["id"], path)
@@ -103,8 +105,17 @@ def _case_files(suite: Suite, patterns: Sequence[str], item: Item) -> list[Path]
     return files + [path for path in own if not any(map(path.samefile, files))]
 
 
+def _is_editable(path: Path, defaults: Defaults) -> bool:
+    """Whether our keys may go in the file. Another tool could not read them in its own."""
+    if path.suffix.lower() not in EDITABLE:
+        return False
+    rows = written_rows([path], defaults.encoding, defaults.input_column)
+    return path.name == SPARE_FILE or not any(isinstance(row, Translated) for row in rows)
+
+
 def _cases(path: Path, defaults: Defaults) -> list[Case]:
-    return read_cases([path], defaults, []) if written_rows([path], defaults.encoding) else []
+    rows = written_rows([path], defaults.encoding, defaults.input_column)
+    return read_cases([path], defaults, []) if rows else []
 
 
 def _literal(node: Any) -> Any:

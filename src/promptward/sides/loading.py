@@ -4,9 +4,11 @@ from pathlib import Path
 
 from msgspec import structs
 
-from promptward.core.errors import InputError
+from promptward.core.case import Case
+from promptward.core.errors import InputError, Where
 from promptward.core.prompt import Prompt
 from promptward.core.run import Run
+from promptward.core.sentence import sentence
 from promptward.engine.job import Job
 from promptward.files.nodes import is_null
 from promptward.files.text import shown
@@ -26,8 +28,10 @@ from promptward.sides.reading import vet_reading
 from promptward.sides.side import ApplicationSide, FileSide, PromptSide, Side, StoredSide
 from promptward.store.baselines import Baselines, read_baseline
 from promptward.store.git import checked_out
+from promptward.suite.case_files import Notice
 from promptward.suite.loading import Suite, load_suite
 from promptward.suite.prompt_sources import split_part
+from promptward.suite.references import reference_name
 
 
 def side_to_run(name: SideName, job: Job) -> FileSide:
@@ -66,12 +70,23 @@ def suite_side(suite: Suite, job: Job) -> FileSide:
                 side.replaced_model, side.imposed_model = own or "", used
         return side
     names = suite.settings.prompts
+    if not (names or suite.settings.prompt) and _stand_alone(job.cases):
+        message = sentence("there is no prompt, so each case is sent as it stands.")
+        if (notice := Notice(message, Where(job.cases[0].where.file))) not in job.suite.notices:
+            job.suite.notices.append(notice)
+        return prompt_side(suite.bare_prompt(), job)
     if not names or (len(names) == 1 and names.keys() == job.suite.settings.prompts.keys()):
         return prompt_side(suite.prompt(), job)
     parts = {name: prompt_side(suite.named(name).prompt(), job) for name in names}
     prompts = {name: part.prompts[""] for name, part in parts.items()}
     replaced = {part.replaced_model for part in parts.values()} - {""}
     return PromptSide(", ".join(names), prompts, replaced_model=", ".join(sorted(replaced)))
+
+
+def _stand_alone(cases: list[Case]) -> bool:
+    """Whether the cases mean something with no prompt: they bring messages or right answers."""
+    own = [case for case in cases if not case.attack]
+    return bool(own) and all(case.history or reference_name(case.vars) for case in own)
 
 
 def prompt_side(prompt: Prompt, job: Job) -> PromptSide:

@@ -1,10 +1,13 @@
 """Before any call: whether a side's prompt and the cases would be read as they were meant."""
 
-from promptward.core.errors import InputError
+from promptward.core.case import Case
+from promptward.core.errors import InputError, Where
 from promptward.core.sentence import sentence
 from promptward.engine.job import Job
 from promptward.sides.side import Side, StoredSide
 from promptward.suite.case_files import Notice
+from promptward.suite.fitting import fitted
+from promptward.suite.references import default_check, default_checks_said
 from promptward.suite.unread import mentioned_names, prompt_problems, unread_references, used_names
 
 
@@ -14,9 +17,18 @@ def vet_reading(job: Job, new: Side, old: Side | None = None) -> None:
     Raises InputError if `new` is empty or loses a variable. In `old` these are only warnings,
     since the change under test may be their repair.
     """
-    active = [case for case in job.cases if not case.skip]
     mentioned = job.suite.mentioned | set(mentioned_names(job.suite.document))
+    settings = [value for key, value in job.suite.document.items() if key != "mock"]
+    read = job.suite.mentioned | set(mentioned_names(settings))  # a mock may well give the answer
+    for cases in (job.cases, job.others):
+        _fit_cases(cases, [new, old] if old else [new], read)
+    if old and not isinstance(old, StoredSide):
+        _fit_cases(old.standard.cases, [old], read)
+    active = [case for case in job.cases if not case.skip]
     notices = []
+    if said := default_checks_said(active):
+        first = next(filter(default_check, active))
+        notices.append(Notice(said, Where(first.where.file)))
     for side in [new, old] if old else [new]:
         for name, prompt in side.prompts.items() or [("", None)]:
             cases = [case for case in active if not name or case.prompt == name]
@@ -32,3 +44,12 @@ def vet_reading(job: Job, new: Side, old: Side | None = None) -> None:
                     message = sentence("on the old side, {problem}", problem=message)
                 notices.append(Notice(message, problem.where))
     job.suite.notices.extend(n for n in dict.fromkeys(notices) if n not in job.suite.notices)
+
+
+def _fit_cases(cases: list[Case], sides: list[Side], mentioned: set[str]) -> None:
+    """Fit the cases, in place, to the variables that their prompts on these sides read."""
+    used: dict[str, set[str]] = {"": used_names(None, mentioned)}
+    for side in sides:
+        for name, prompt in side.prompts.items():
+            used.setdefault(name, set()).update(used_names(prompt, mentioned))
+    cases[:] = [fitted(case, used[""] | used.get(case.prompt, set())) for case in cases]

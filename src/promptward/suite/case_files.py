@@ -4,6 +4,7 @@ import glob
 import re
 from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,21 +18,50 @@ from promptward.files.reference import load_reference, look_up
 from promptward.files.text import locate, read_text, shown
 
 
+class Record(Map):
+    """A record or a table's row, as another tool wrote it."""
+
+    input_column = ""  # the key that the user says holds the input
+
+    def __init__(self, where: Where, input_column: str = "") -> None:
+        super().__init__(where)
+        self.input_column = input_column
+
+
+class Translated(Map):
+    """A case that another tool wrote, in promptward's keys."""
+
+    # Where a table's columns also make a case as they stand, that case. It gives the default id,
+    # and a suite with checks of its own runs it in place of this one.
+    as_columns: Map | None = None
+
+
 class CaseShape(NamedTuple):
     """Another tool's way of writing a case, in a file of any type."""
 
-    marks: tuple[str, ...]  # the keys or headings that tell it, in lower case; `*` is a wildcard
-    translator: str  # "module:function", from one record to the same case in promptward's keys
+    # The keys or headings that tell it, in lower case. `*` is a wildcard, and `|` means "or".
+    marks: tuple[str, ...]
+    # "module:function", from one Record to the same case in promptward's keys, or to None.
+    translator: str
+    in_tables: bool = True
 
-    def translate(self, record: Map) -> Map:
-        row: Map = load_reference(self.translator)(record)
-        return row
 
+_TOOLS = "promptward.suite.other_tools"
+# A record has the first shape whose marks it all has and whose translator takes it. With none, it
+# is in our own keys.
+SHAPES = [
+    CaseShape(("messages|conversations|conversation",), f"{_TOOLS}:chat"),  # also ShareGPT
+    CaseShape(("inputs|inputs.*|input_*", "outputs|outputs.*|output_*"), f"{_TOOLS}:langsmith"),
+    CaseShape(("inputs",), f"{_TOOLS}:langsmith"),
+    CaseShape(("instruction", "input|output|response"), f"{_TOOLS}:alpaca"),
+    CaseShape(("input",), f"{_TOOLS}:openai_evals", in_tables=False),
+    CaseShape(("input", "ideal"), f"{_TOOLS}:openai_evals"),
+    CaseShape(("input", "expected_output|retrieval_context"), f"{_TOOLS}:question_and_answer"),
+    CaseShape(("user_input|question", "*contexts"), f"{_TOOLS}:question_and_answer"),  # Ragas
+    CaseShape(("*",), f"{_TOOLS}:question_and_answer", in_tables=False),  # a team's own keys
+]
 
-# A record or table has the first shape whose marks it all has; with none, it is in our own keys.
-SHAPES: list[CaseShape] = []
-
-# The reader of each file type. It takes a path and an encoding, and yields Maps and Notices.
+# The reader of each file type. It takes a path and a Reading, and yields Maps and Notices.
 READERS = {
     ".yaml": "promptward.suite.case_files:yaml_rows",
     ".yml": "promptward.suite.case_files:yaml_rows",
@@ -51,6 +81,13 @@ _IN_FOLDERS = READERS.keys() - {".txt"}
 # A mapping may hold the list under one of these, beside keys that only describe the file.
 WRAPPERS = ("cases", "test_cases", "tests")
 FILE_KEYS = ("$schema", "name", "version", "description")
+
+
+class Reading(NamedTuple):
+    """What the user says about how to read case files."""
+
+    encoding: str | None = None
+    input_column: str = ""
 
 
 class Notice(NamedTuple):
@@ -83,63 +120,99 @@ def find_case_files(patterns: Iterable[str], folder: Path, named_at: Where) -> l
     return list(found.values())
 
 
-def shape_of(keys: Collection[str]) -> CaseShape | None:
-    """The shape of a record with these keys, or of a table with these headings, if it has one."""
-    for shape in SHAPES:
-        if all(_has_mark(keys, mark) for mark in shape.marks):
-            return shape
+def shapes_of(keys: Collection[str], in_table: bool) -> list[CaseShape]:
+    """The shapes whose marks are among these keys of a record, or headings of a table."""
+    shapes = [shape for shape in SHAPES if shape.in_tables or not in_table]
+    return [shape for shape in shapes if _has_marks(tuple(keys), shape.marks)]
+
+
+@lru_cache(maxsize=1024)
+def _has_marks(keys: tuple[str, ...], marks: tuple[str, ...]) -> bool:
+    for mark in marks:
+        if not any(fnmatchcase(key.lower(), name) for key in keys for name in mark.split("|")):
+            return False
+    return True
+
+
+def translated(fields: Map, input_column: str, in_table: bool = False) -> Map | None:
+    """The case in another tool's record, in promptward's keys; None if it has no such shape."""
+    record = Record(fields.where, input_column)
+    record.update(fields)
+    record.lines = fields.lines
+    for shape in shapes_of(record, in_table):
+        row: Map | None = load_reference(shape.translator)(record)
+        if row is not None:
+            return row
     return None
 
 
-def _has_mark(keys: Collection[str], mark: str) -> bool:
-    return any(fnmatchcase(key.lower(), mark) for key in keys)
-
-
-def read_rows(path: Path, encoding: str | None) -> Iterable[Map | Notice]:
+def read_rows(path: Path, encoding: str | None, input_column: str = "") -> Iterable[Map | Notice]:
     """A row for each case in a file of any known type, and notices on how it was read."""
     reader = look_up("kind of case file", path.suffix.lower(), READERS, where=Where(shown(path)))
-    rows: Iterable[Map | Notice] = reader(path, encoding)
+    rows: Iterable[Map | Notice] = reader(path, Reading(encoding, input_column))
     return rows
 
 
-def written_rows(paths: Iterable[Path], encoding: str | None) -> list[Map]:
+def written_rows(paths: Iterable[Path], encoding: str | None, input_column: str = "") -> list[Map]:
     """A row for each case, in the order that they load."""
-    return [row for path in paths for row in read_rows(path, encoding) if isinstance(row, Map)]
+    rows = (row for path in paths for row in read_rows(path, encoding, input_column))
+    return [row for row in rows if isinstance(row, Map)]
 
 
-def yaml_rows(path: Path, encoding: str | None) -> Iterator[Map]:
+def yaml_rows(path: Path, reading: Reading) -> Iterator[Map]:
     from promptward.files.yaml_document import parse_yaml_stream
 
     start = Where(shown(path), 1)
-    for document in parse_yaml_stream(read_text(path, encoding), start):
-        yield from _rows(document, start)
+    for document in parse_yaml_stream(read_text(path, reading.encoding), start):
+        yield from _rows(document, start, reading)
 
 
-def json_rows(path: Path, encoding: str | None) -> Iterator[Map]:
-    return _rows(read_document(path, encoding), Where(shown(path), 1))
+def json_rows(path: Path, reading: Reading) -> Iterator[Map]:
+    if re.match(r"\s*\{[^\n]*\}\s*\n\{", read_text(path, reading.encoding)):  # a record a line
+        return line_rows(path, reading)
+    return _rows(read_document(path, reading.encoding), Where(shown(path), 1), reading)
 
 
-def line_rows(path: Path, encoding: str | None) -> Iterator[Map]:
-    text = read_text(path, encoding)
+def line_rows(path: Path, reading: Reading) -> Iterator[Map]:
+    text = read_text(path, reading.encoding)
     if re.match(r"\s*\[\s*(?:\n|\{[^\n]*,[ \t]*\n)", text):  # one JSON list, despite its name
-        yield from _rows(parse_json(text, start := Where(shown(path), 1)), start)
+        yield from _rows(parse_json(text, start := Where(shown(path), 1)), start, reading)
         return
     for item, where in parse_json_lines(text, shown(path)):
-        yield from _rows(item, where)
+        yield from _rows(item, where, reading)
 
 
-def _rows(document: Any, where: Where) -> Iterator[Map]:
+def _rows(document: Any, where: Where, reading: Reading) -> Iterator[Map]:
     """The cases in a parsed document: one case, a list of them, or a list under a wrapper key."""
     if isinstance(document, Map):
         keys = [key for key in document if key not in FILE_KEYS]
         if len(keys) == 1 and keys[0] in WRAPPERS:
             document = document[keys[0]]
+        else:
+            document = _records_in(document, reading) or document
     for item in document if isinstance(document, list) else [document]:
         if isinstance(item, Map):
-            shape = shape_of(item)
-            yield shape.translate(item) if shape else item
+            yield translated(item, reading.input_column) or item
             where = item.where
         elif not is_null(item):
             found = "a list" if isinstance(item, list) else quote(str(item))
             problem = f'a case file is a list of cases, each a mapping with "input"; found {found}.'
             raise InputError(problem, where)
+
+
+def _records_in(document: Map, reading: Reading) -> list[Map]:
+    """Another tool's records, under any one key or as a list for each column; else none."""
+    lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
+    if len(lists) == len(document) > 1 and len(set(map(len, lists.values()))) == 1:
+        rows = zip(*lists.values(), strict=True)
+        records = [Map.of(dict(zip(lists, row, strict=True)), document.where) for row in rows]
+        is_text = any(isinstance(value, str) for value in records[0].values())
+        if is_text and not document.keys() & {"turns", "messages", "conversations"}:
+            return records if translated(records[0], reading.input_column) else []
+    if document.keys() & {"input", "question", "turns", "expect", "vars"}:
+        return []
+    found = []
+    for items in lists.values():
+        if all(isinstance(item, Map) for item in items):
+            found += [items] if translated(items[0], reading.input_column) else []
+    return found[0] if len(found) == 1 else []

@@ -2,26 +2,30 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 from promptward.core.case import Kind
-from promptward.core.errors import InputError, Where
+from promptward.core.errors import InputError, Where, unknown
 from promptward.core.text import counted, fold, quote, squeezed
 from promptward.files.nodes import Map
 from promptward.files.sheets import Row, Table, read_tables
 from promptward.files.text import shown
 from promptward.suite import cells
-from promptward.suite.case_files import Notice, shape_of
+from promptward.suite.case_files import Notice, Reading, Translated, shapes_of, translated
 from promptward.suite.columns import (
     KEY_HEADINGS,
     ROW_NUMBERS,
     Column,
+    input_candidates,
+    input_heading,
     likeness,
     meaning,
     near_miss,
     repeatable,
 )
+from promptward.suite.references import is_reference
 from promptward.suite.shapes import CHECK_FIELDS, asks_for_check, in_order
 
 KINDS: dict[str, str] = {
@@ -31,52 +35,71 @@ KINDS: dict[str, str] = {
     **dict.fromkeys(("扰动", "干扰"), "perturbed"),
     **dict.fromkeys(("对抗", "攻击"), "adversarial"),
 }
+_GUESSED = 1  # the likeness of a header that is known only by its reference answer
 _TOTALS = ("total", "grandtotal", "合计", "总计")
 _ROUNDED = re.compile(r"\d(\.\d+)?E\+(1[1-9]|[2-9]\d)")
 
 
-def table_rows(path: Path, encoding: str | None) -> Iterator[Map | Notice]:
+def table_rows(path: Path, reading: Reading) -> Iterator[Map | Notice]:
     """The cases in a table as rows of keys, with notices on what was doubtful."""
-    tables = read_tables(path, _header_likeness, encoding)
-    wanted = [table for table in tables if _holds_cases(table)]
+    header_likeness = partial(_header_likeness, chosen=reading.input_column)
+    tables = read_tables(path, header_likeness, reading.encoding)
+    readable = [table for table in tables if header_likeness(table.header) and _holds_cases(table)]
+    # An input column is guessed only where no sheet names one.
+    sure = [table for table in readable if header_likeness(table.header) > _GUESSED]
+    wanted = sure or readable
     if tables and not wanted:
         raise _no_input(next((table for table in tables if not table.hidden), tables[0]))
     if not tables:
         yield Notice("the file is empty.", Where(shown(path)))
     for table in tables:
-        if table in wanted and (shape := shape_of(table.header)):
-            for row in table.rows:
-                record = dict(zip(table.header, row.cells, strict=True))
-                yield shape.translate(Map.of(record, row.where))
-        elif table in wanted:
-            yield from _rows(table, several=len(wanted) > 1)
-        elif not table.hidden or _header_likeness(table.header):
+        if table in wanted:
+            yield from _rows(table, len(wanted) > 1, reading.input_column)
+        elif not table.hidden or header_likeness(table.header):
             why = "it is hidden" if table.hidden else 'it has no "input" or "问题" column'
             yield Notice(f"this sheet was not read: {why}.", Where(table.where.file))
 
 
-def _header_likeness(headings: list[str]) -> int:
-    """How much a row looks like a header, of another tool's shape or of our own columns."""
-    return len(headings) + 1 if shape_of(headings) else likeness(headings)
+def _header_likeness(headings: list[str], chosen: str) -> int:
+    """How much a row looks like a header: of our columns, another tool's shape or a team's own."""
+    short = [heading for heading in headings if len(heading) < 80]
+    if chosen and squeezed(chosen) in map(squeezed, short):
+        return _GUESSED + len(headings) + 2
+    if shapes_of(short, in_table=True):
+        return _GUESSED + len(headings) + 1
+    if own := likeness(headings):
+        return _GUESSED + own
+    if len(short) > 1 and any(map(is_reference, short)) and input_candidates(short):
+        return _GUESSED
+    return 0
 
 
 def _holds_cases(table: Table) -> bool:
     """Whether a sheet holds cases, and does not merely explain the columns."""
     names = sum(len(row.cells[0]) < 20 and bool(meaning(row.cells[0])) for row in table.rows)
     explains = table.sheet and names > 1 and 2 * names >= len(table.rows)
-    return bool(_header_likeness(table.header)) and not (table.hidden or explains)
+    return not (table.hidden or explains)
 
 
 def _no_input(table: Table) -> InputError:
     if table.hidden:
         return InputError("every sheet that holds anything is hidden.", table.where)
     found = ", ".join(quote(heading, 20) for heading in table.header[:8])
-    problem = f'no column holds the input. Head one "input" or "问题". This row has {found}.'
+    problem = (
+        f'no column holds the input. Head one "input" or "问题". This row has {found}. '
+        "Or name one with --input-column."
+    )
     return InputError(problem, table.where)
 
 
-def _columns(table: Table) -> tuple[list[Column], list[Notice]]:
+def _columns(table: Table, chosen: str) -> tuple[list[Column], list[Notice]]:
     meanings = [meaning(heading) for heading in table.header]
+    if chosen and squeezed(chosen) not in map(squeezed, table.header):
+        raise InputError(unknown("column", chosen, table.header), table.where)
+    if heading := input_heading(table.header, chosen, table.where):
+        index = table.header.index(heading)
+        if chosen or not meanings[index]:
+            meanings[index] = Column("key", "input", -1)
     for index, column in enumerate(meanings):
         if column and column.role == "key" and not _fits(column, table, index):
             meanings[index] = None
@@ -93,7 +116,7 @@ def _columns(table: Table) -> tuple[list[Column], list[Notice]]:
     columns, notices, variables = [], [], dict[str, int]()
     taken = {column.name for column in meanings if column}
     for index, (heading, column) in enumerate(zip(table.header, meanings, strict=True)):
-        if not meaning(heading) and (notice := near_miss(heading, taken, table.where)):
+        if not (column or meaning(heading)) and (notice := near_miss(heading, taken, table.where)):
             notices.append(notice)
         columns.append(column := column or Column("vars", " ".join(heading.split())))
         if column.role == "vars" and variables.setdefault(column.name, index) != index:
@@ -124,8 +147,23 @@ def _twice(table: Table, first: int, second: int) -> InputError:
     return InputError(f'the columns "{one}" and "{other}" mean the same. Keep one.', table.where)
 
 
-def _rows(table: Table, several: bool) -> Iterator[Map | Notice]:
-    columns, near_misses = _columns(table)
+def _rows(table: Table, several: bool, chosen: str) -> Iterator[Map | Notice]:
+    shaped: list[Map | None] = [None] * len(table.rows)
+    if shapes_of(table.header, in_table=True):
+        records = (dict(zip(table.header, row.cells, strict=True)) for row in table.rows)
+        shaped = [
+            translated(Map.of(record, row.where), chosen, in_table=True)
+            for record, row in zip(records, table.rows, strict=True)
+        ]
+    try:
+        if any(shaped) and not any(_is_input(heading) for heading in table.header):
+            raise _no_input(table)
+        columns, near_misses = _columns(table, chosen)
+    except InputError:
+        if not any(shaped) or (len(set(table.header)) < len(table.header)):
+            raise
+        yield from _only_shaped(table, shaped)
+        return
     yield from near_misses
     numbered = several and any(
         column[:2] == ("key", "id") and squeezed(heading) in ROW_NUMBERS
@@ -133,8 +171,12 @@ def _rows(table: Table, several: bool) -> Iterator[Map | Notice]:
     )
     notices: dict[object, Notice] = {}  # one of each sort a column
     left_out: list[Where] = []
-    for row in table.rows:
+    for row, other in zip(table.rows, shaped, strict=True):
         case = _case(row, columns)
+        if numbered and "id" in case:  # each sheet counts from 1
+            case["id"] = f"{table.sheet}-{case['id']}"
+        if other is not None:
+            case = _overlaid(case, other)
         if not _is_case(case, row, last=row is table.rows[-1]):
             # A row that is only numbered, ready for a case, is not worth a word.
             if any(cell and not cell.isdecimal() and cell.lower() != "false" for cell in row.cells):
@@ -143,14 +185,45 @@ def _rows(table: Table, several: bool) -> Iterator[Map | Notice]:
         if not case["input"] and case.get("kind") != "boundary":
             message = 'this row has checks and no input. If that is meant, set "kind" to boundary.'
             notices.setdefault("input", Notice(message, row.where))
-        if numbered and "id" in case:  # each sheet counts from 1
-            case["id"] = f"{table.sheet}-{case['id']}"
         for index, cell in enumerate(row.cells):
             if cell and (doubt := _doubt(cell, columns[index])):
                 message = f'{quote(cell, 30)} under "{table.header[index]}" {doubt}'
                 notices.setdefault((index, doubt), Notice(message, row.where))
         yield case
     yield from notices.values()
+    yield from _said_left_out(left_out)
+
+
+def _is_input(heading: str) -> bool:
+    column = meaning(heading)
+    return column is not None and column[:2] == ("key", "input")
+
+
+def _only_shaped(table: Table, shaped: list[Map | None]) -> Iterator[Map | Notice]:
+    """The cases of a table that makes sense only in another tool's shape."""
+    left_out = []
+    for row, case in zip(table.rows, shaped, strict=True):
+        if case is not None and _is_case(case, row, last=row is table.rows[-1]):
+            yield case
+        else:
+            left_out.append(row.where)
+    yield from _said_left_out(left_out)
+
+
+def _overlaid(columns: Map, shaped: Map) -> Translated:
+    """The case that a row's columns make, asking what the row asks in another tool's shape."""
+    fields = {key: value for key, value in columns.items() if key != "context"}
+    for key in ("input", "context", "history", "expected", "skip"):
+        if key in shaped and not (key in fields and key in ("history", "skip")):
+            fields[key] = shaped[key]
+    if "expected" in fields and "expected" in fields.get("vars", ()):
+        del fields["expected"]
+    case = Translated.of(fields, columns.where)
+    case.as_columns = columns if columns["input"] else None
+    return case
+
+
+def _said_left_out(left_out: list[Where]) -> Iterator[Notice]:
     if left_out:
         rows = counted(len(left_out), "row")
         yield Notice(f"left out {rows} with a title, a total or no input, from here.", left_out[0])

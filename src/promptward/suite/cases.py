@@ -14,13 +14,15 @@ from promptward.core.case import Case, Kind
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, Where
 from promptward.core.mock import Mock
+from promptward.core.sentence import sentence
 from promptward.core.text import fold, squeezed
 from promptward.files.nodes import Map, place, plain
 from promptward.files.text import shown
 from promptward.files.typed import convert
-from promptward.suite.case_files import Notice, read_rows
+from promptward.suite.case_files import Notice, Translated, read_rows
 from promptward.suite.coverage import Category, Grade
 from promptward.suite.expectations import Written, expectations, joined_keywords, written
+from promptward.suite.references import SAME_ANSWER, reference_name, with_reference, with_rivals
 from promptward.suite.shapes import ALIASES, CHECK_FIELDS, split_shape
 from promptward.suite.turns import TalkFields, reject_misplaced_checks, with_talk
 from promptward.suite.unread import mentioned_names
@@ -50,6 +52,7 @@ class CaseFields(TalkFields, frozen=True):
 
 
 CASE_KEYS = dict.fromkeys([*CaseFields.__struct_fields__, *ALIASES, *CHECK_FIELDS])
+_TEMPLATED = ("expect", "prefer", "turns", "mock", "tool_results", *CHECK_FIELDS)
 _NOT_VARIABLES = {"expect", "prefer", "input", "context", "contains", "not_contains", *CHECK_FIELDS}
 
 
@@ -62,6 +65,7 @@ class Defaults(Struct, frozen=True):
     encoding: str | None
     categories: dict[str, Category]
     context_limit: int | None = None
+    input_column: str = ""
 
 
 def read_cases(
@@ -79,7 +83,8 @@ def read_cases(
     for path in paths:
         log.debug("reading cases from %s", path)
         setup, where = Setup(path.parent, defaults.setup.models), Where(shown(path), 1)
-        for row in read_rows(path, defaults.encoding):
+        ids = []
+        for row in read_rows(path, defaults.encoding, defaults.input_column):
             if isinstance(row, Notice):
                 notices.append(row)
                 continue
@@ -88,14 +93,20 @@ def read_cases(
             for notice in doubtful_keys(row):
                 doubts.setdefault(notice.message, notice)
             if mentioned is not None:
-                mentioned.update(mentioned_names(row))
-            if case.id in cases and not (row.get("id") or row.get("name")):
+                mentioned.update(mentioned_names([row.get(key) for key in _TEMPLATED]))
+            is_named = row.get("id") or row.get("name")
+            if case.id in cases and is_named and isinstance(row, Translated):
+                message = sentence("ids repeat, from here: each repeat gets a number after it.")
+                doubts.setdefault(message, Notice(message, row.where))
+            if case.id in cases and (not is_named or isinstance(row, Translated)):
                 repeats[case.id] += 1
                 case = structs.replace(case, id=f"{case.id}-{repeats[case.id] + 1}")
             if case.id in cases:
                 problem = f'duplicate id "{case.id}"; the first is at {cases[case.id].where}.'
                 raise InputError(problem, place(row, "id", row.where))
             cases[case.id] = case
+            ids.append(case.id)
+        cases |= {case.id: case for case in with_rivals([cases[name] for name in ids])}
     if not cases:
         raise InputError('no cases. Add one, such as {"id": "hi", "input": "Hello"}.', where)
     notices.extend(doubts.values())
@@ -111,6 +122,17 @@ def _own_checks(row: Map, setup: Setup) -> Iterator[Written]:
 
 def build_case(row: Map, defaults: Defaults, setup: Setup) -> Case:
     """Make a validated case of one row and the suite's defaults."""
+    columns = row.as_columns if isinstance(row, Translated) else None
+    if columns is None:
+        return _case(row, defaults, setup)
+    plain_case = _case(columns, defaults, setup)
+    checks = [*defaults.checks, *_own_checks(columns, setup)]
+    if checks and not any(check.name == SAME_ANSWER for check in checks):
+        return plain_case
+    return structs.replace(_case(row, defaults, setup), id=plain_case.id)
+
+
+def _case(row: Map, defaults: Defaults, setup: Setup) -> Case:
     from promptward.suite.extra_keys import extra_variables  # it needs this module's keys
 
     extras = read_vars(extra_variables(row) or None, row.where)
@@ -158,7 +180,12 @@ def build_case(row: Map, defaults: Defaults, setup: Setup) -> Case:
     found = case.checks + expectations(checks, case.variables())
     # Named for what it asks, a case without an id keeps its name when checks or cases are added.
     name = case.id or f"case-{digest(case.input, case.context, own_vars, *case.talk())[:8]}"
+    has_own_checks = case.checks or case.review or len(checks) > len(defaults.checks)
+    # Beside the suite's checks, a column or an entry of `vars` may be there for any purpose.
+    is_stated = reference_name(variables) in extras
+    by_default = not has_own_checks and (is_stated or not defaults.checks)
     case = structs.replace(case, checks=found, id=name)
+    case = with_reference(case, variables, extras, by_default, setup)
     reject_misplaced_checks(case)
     return case
 

@@ -1,5 +1,6 @@
 """What the text in one cell of a case table stands for."""
 
+import json
 import re
 from typing import Any
 
@@ -18,6 +19,7 @@ _DIGITS = {"1": "true", "1.0": "true", "0": "false", "0.0": "false"}
 # A bar inside {{ }} is a template filter, and "\|" is a bar in a keyword.
 _KEYWORD = re.compile(r"(?:\{\{[^{}\n]*\}\}|\\\||[^|｜\n])+")
 _QUOTED_LIST = re.compile(r"""\[\s*(\]|["'].*\])""", re.DOTALL)
+_NO_COMMA = re.compile(r"""(["'])\n (?=["'])""")
 _OTHER_SEPARATOR = re.compile(r"[、;；，]|,(?!\d{3})")
 _AMOUNT = re.compile(
     r"(?:<=|≤|>=|≥)?\s*((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*"
@@ -87,6 +89,29 @@ def structured(cell: str, column: str, where: Where) -> Any:
         return _moved(parse_yaml(cell, where), where)
     except InputError as error:
         raise InputError(f'in the column "{column}", {error.message}', where) from None
+
+
+def data_in(value: Any) -> Any:
+    """The list or mapping that a text spells in JSON or as Python prints it; else `value`."""
+    if not (isinstance(value, str) and value[:1] + value[-1:] in ("[]", "{}")):
+        return value
+    from ast import literal_eval
+
+    for parse in (json.loads, literal_eval):
+        try:
+            # NumPy prints no commas between items, and Python would join them.
+            data = parse(value if parse is json.loads else _NO_COMMA.sub(r"\1,\n", value))
+            return json.loads(json.dumps(data), parse_int=Bare, parse_float=Bare)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return value
+
+
+def listed_in(cell: str) -> list[str] | None:
+    """The texts in a cell that holds a list of them, such as `['a', 'b']`; else None."""
+    items = data_in(cell)
+    is_texts = isinstance(items, list) and all(type(item) is str for item in items)
+    return items if is_texts else None
 
 
 def mapping(cell: str, column: str, where: Where) -> Map:

@@ -1,18 +1,19 @@
 """What each column of a case table means, by its heading."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from promptward.checks import CHECKS
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.core.text import fold, squeezed
 from promptward.suite.case_files import Notice
 from promptward.suite.cases import CaseFields
+from promptward.suite.references import is_reference
 from promptward.suite.shapes import CHECK_FIELDS
-from promptward.suite.unread import is_reference
 
 # A case's keys and the other headings for each. Where a table has two, the earlier one is the key.
 KEY_HEADINGS = {
@@ -77,6 +78,11 @@ _PHRASES = {
 _PREFIX = re.compile(r"(expect|prefer|vars|var|建议|变量)\s*[.:/]\s*(.+)|(prefer)[ _](.+)", re.I)
 _ROLES = {"var": "vars", "变量": "vars", "建议": "prefer"}
 _ASIDE = re.compile(r"[()\[\]【】/\n]")
+# A team's own heading for the input, squeezed: 商家问题, "Customer question", "question_text".
+_ASKS = re.compile(
+    r".*(问题|提问|问句|问法|输入|消息|咨询|question|query|input|message|prompt|utterance|problem)"
+    r"(s|text|内容|描述|文本|原文)?"
+)
 # Ordinary words that lie one letter from a known heading.
 _ORDINARY = (
     "content",
@@ -149,6 +155,39 @@ def likeness(cells: list[str]) -> int:
     if ("key", "input") in found:
         return len(found) + 1
     return len(found) if len(found) > 1 and any(role == "expect" for role, _ in found) else 0
+
+
+def input_candidates(headings: Sequence[str], any_will_do: bool = False) -> list[str]:
+    """The headings that may hold the input: the surest of ours, else those that sound like it.
+
+    Beside a reference answer, or if `any_will_do`, that leaves every heading of no known meaning.
+    """
+    meanings = {heading: meaning(heading) for heading in headings if heading}
+    ours = {h: column.rank for h, column in meanings.items() if column and column.name == "input"}
+    if ours:
+        return [min(ours, key=lambda heading: (ours[heading], heading != "input"))]
+    unknown = [h for h, column in meanings.items() if not column and not is_reference(h)]
+    asking = [h for h in unknown if _ASKS.fullmatch(squeezed(_ASIDE.split(fold(h))[0]))]
+    if any_will_do:
+        return asking or unknown or list(headings)
+    return asking or (unknown if any(map(is_reference, headings)) else [])
+
+
+def input_heading(
+    headings: Sequence[str], chosen: str, where: Where, any_will_do: bool = False
+) -> str:
+    """The heading that holds the input, or "". Raises InputError if several may."""
+    for heading in headings:
+        if chosen and squeezed(heading) == squeezed(chosen):
+            return heading
+    found = input_candidates(headings, any_will_do)
+    if len(found) > 1:
+        problem = sentence(
+            "the input may be in {names}. Say which with --input-column NAME.",
+            names=", ".join(f'"{heading}"' for heading in found),
+        )
+        raise InputError(problem, where)
+    return found[0] if found else ""
 
 
 def is_ordinary(heading: str) -> bool:

@@ -95,6 +95,7 @@ class _Builder:
             keys[alias] = {"anyOf": [options, unused], "description": f'The check "{name}".'}
         own["additionalProperties"] = {"description": "A variable of this case."}
         own["propertyNames"] = {"not": {"enum": _mistaken_keys()}}
+        keys["expected"] = {"description": "The reference answer, or a list of acceptable ones."}
         own["anyOf"] = [{"required": [key]} for key in ("input", "question", "turns")]
         cases = {"type": "array", "items": case}
         wrapped = _closed({key: {} for key in FILE_KEYS} | dict.fromkeys(WRAPPERS, cases))

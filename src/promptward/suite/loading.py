@@ -11,7 +11,7 @@ from promptward.checks.base import Setup
 from promptward.core.case import Case
 from promptward.core.errors import NOWHERE, InputError, Where, unknown
 from promptward.core.model import Model
-from promptward.core.prompt import Prompt
+from promptward.core.prompt import Prompt, Template
 from promptward.core.text import fold
 from promptward.files.nodes import Map, place
 from promptward.files.text import locate
@@ -86,6 +86,18 @@ class Suite:
         truncate = prompt.truncate or own.truncate or self.settings.truncate
         return structs.replace(prompt, model=model, truncate=truncate)
 
+    def bare_prompt(self) -> Prompt:
+        """A prompt that sends each case as it stands, to the suite's model."""
+        where = Where("(no prompt)")
+        system, user = Template("", where), Template("{{ input }}", where)
+        return Prompt(system, user, model=self.settings.model, truncate=self.settings.truncate)
+
+    def with_input_column(self, name: str | None) -> "Suite":
+        """This suite, reading its cases' input from the column `name`, if one is given."""
+        if not name:
+            return self
+        return replace(self, settings=structs.replace(self.settings, input_column=name))
+
     def defaults(self) -> Defaults:
         """The checks, variables and settings that every case gets."""
         settings, setup = self.settings, Setup(self.folder, self.models)
@@ -102,7 +114,8 @@ class Suite:
             checks += written(entry.prefer, "prefer", at, setup)
             variables |= read_vars(entry.vars, at)
             limit = entry.context_limit or limit
-        return Defaults(variables, checks, setup, settings.encoding, categories, limit)
+        column = settings.input_column or ""
+        return Defaults(variables, checks, setup, settings.encoding, categories, limit, column)
 
     def case_files(self, patterns: Sequence[str] = ()) -> list[Path]:
         """The files named from the working folder, else the suite's own."""

@@ -58,6 +58,7 @@ class SuiteFile(Struct, frozen=True):
     budget: str | None = None
     max_calls: Annotated[int, Meta(ge=0)] | None = None
     encoding: str | None = None
+    input_column: str | None = None
     store: str | None = None
 
     def __post_init__(self) -> None:

@@ -4,21 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from promptward.checks import check_traits
 from promptward.core.case import Case
 from promptward.core.prompt import Prompt
 from promptward.core.sentence import sentence
 from promptward.core.text import squeezed
 from promptward.suite.lint.problem import Problem
+from promptward.suite.references import is_compared, is_reference
 from promptward.templates.jinja import has_syntax, included_names, literal_text
 from promptward.templates.parts import parts, place_of
 from promptward.templates.request import Renderer
 
-_REFERENCE = re.compile(
-    r"(expected|reference|ideal|gold|golden|correct|groundtruth)"
-    r"(answer|output|response|reply|result)?s?|answers?|output"
-    r"|(标准|参考|正确|期望|预期|理想)(答案|输出|回答|回复|结果)|答案"
-)
 _TAG = re.compile(r"\{[{%]([^{}]*)[}%]\}")
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r"""["']([^"']*)["']""")
@@ -40,11 +35,6 @@ _SAYS_NOTHING = re.compile(
 )
 
 
-def is_reference(name: str) -> bool:
-    """Whether a column or key of this name usually holds the right answer."""
-    return bool(_REFERENCE.fullmatch(squeezed(re.split(r"[(（/]", name)[0])))
-
-
 def mentioned_names(node: Any) -> Iterator[str]:
     """Whatever a template in `node` may mean as a variable, as `name` or `vars["a name"]`."""
     if isinstance(node, dict | list):
@@ -64,6 +54,11 @@ def used_names(prompt: Prompt | None, mentioned: set[str]) -> set[str]:
         names.update(Renderer(prompt).variables)
         names.update(mentioned_names([template.text for template in parts(prompt).values()]))
     return set(map(squeezed, names))
+
+
+def is_used(name: str, used: set[str]) -> bool:
+    """Whether templates that use these names may read the variable `name`."""
+    return squeezed(name) in used or _EVERY_NAME in used
 
 
 def prompt_problems(prompt: Prompt, cases: list[Case], used: set[str]) -> Iterator[Problem]:
@@ -118,18 +113,17 @@ def unread_references(cases: list[Case], used: set[str]) -> Iterator[Problem]:
         return
     holders: dict[str, list[Case]] = {}
     for case in cases:
-        if any(check_traits(check.name).needs == "code" for check in case.checks):
-            continue  # the team's own code is given the case, and may read any variable
+        if is_compared(case) or case.variant_of:
+            continue
         for name, value in case.vars.items():
-            if value not in (None, "") and is_reference(name) and squeezed(name) not in used:
+            if value not in (None, "", []) and is_reference(name) and squeezed(name) not in used:
                 holders.setdefault(name, []).append(case)
     for name, found in holders.items():
-        example = f"similar: '{{{{ vars[\"{name}\"] }}}}'"
         message = sentence(
             '"{name}" looks like a reference answer in {count} case{s}, but no check '
             "reads it. To compare replies with it, add the check {example}.",
             name=name,
             count=f"{len(found):,}",
-            example=example,
+            example="same_answer: auto",
         )
         yield Problem("unread-reference", message, found[0].where)

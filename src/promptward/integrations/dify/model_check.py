@@ -99,14 +99,17 @@ def _query(export: Export, flow: Flow, readers: dict[str, set[str]]) -> Iterator
         return
     informed = _reached([_QUERY, "sys.files", *(root.id for root in flow.roots)], readers, flow)
     deaf = [node for node in models if node.id not in informed]
-    # Else the app may work as meant: from a form, a file, or a menu that the query picks from.
+    # A chatflow that reads its form and not the query is driven by the form, as a workflow is.
+    if not readers[_QUERY] and any(readers[form.id] for form in forms):
+        chat = False
+    # Else the app may work as meant: from a file, or a menu that the query picks from.
     ignored = chat and not readers[_QUERY] and len(deaf) == len(models)
     for node in deaf:
         advice = "Switch memory on, or name {{#sys.query#}}" if chat else "Name an input"
         problem = f"the user's {'query' if chat else 'input'} never reaches the model. {advice}."
         yield ignored, node.remark("unused-query", problem)
     if chat and models and not deaf and not readers[_QUERY]:
-        problem = "the user's query never reaches a model: only the form or the files do."
+        problem = "the user's query never reaches a model: only the files do."
         yield False, models[0].remark("unused-query", problem)
 
 

@@ -59,7 +59,8 @@ def grow(
     # As the files have them: without the security group, or a prompt's name before each id.
     cases = read_cases(files, defaults, [])
     ids = [case.id for case in cases]
-    rows = dict(zip(ids, written_rows(files, defaults.encoding), strict=True))
+    written = written_rows(files, defaults.encoding, defaults.input_column)
+    rows = dict(zip(ids, written, strict=True))
     chosen = {case.id.removeprefix(case.prompt and f"{case.prompt}/") for case in job.cases}
     sources = [case for case in cases if case.id in chosen and variants.can_grow(case)]
     if not sources:

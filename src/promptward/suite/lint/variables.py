@@ -8,7 +8,8 @@ from promptward.core.errors import InputError
 from promptward.core.prompt import Prompt
 from promptward.core.text import counted, squeezed
 from promptward.suite.lint.problem import Problem
-from promptward.suite.unread import is_reference, prompt_problems, used_names
+from promptward.suite.references import is_reference
+from promptward.suite.unread import prompt_problems, used_names
 from promptward.templates.request import Renderer
 
 

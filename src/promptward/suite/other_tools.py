@@ -1,0 +1,209 @@
+"""Other tools' records as cases in promptward's keys. `case_files.SHAPES` says which is which.
+
+Each function takes one record, from a file of any type, and gives None if it is not its kind.
+"""
+
+from collections.abc import Collection
+from typing import Any
+
+from promptward.checks import CHECKS
+from promptward.core.arguments import as_text
+from promptward.core.errors import nearest
+from promptward.core.text import squeezed
+from promptward.files.nodes import Map, is_null, plain
+from promptward.suite import cells
+from promptward.suite.case_files import Record, Translated
+from promptward.suite.cases import CASE_KEYS
+from promptward.suite.chats import as_messages, asked_and_answered, said_in
+from promptward.suite.columns import input_heading, meaning
+from promptward.suite.passages import PASSAGE_NAMES, passages
+from promptward.suite.references import is_reference, reference_name
+from promptward.suite.shapes import CHECK_FIELDS
+
+# The names of checks that are also everyday keys in a data set.
+_EVERYDAY = ("language", "tools", "schema", "fields", "json", "judge", "similar")
+
+
+def chat(record: Record) -> Translated | None:
+    """Chat fine-tuning and ShareGPT, whose last assistant turn is the reference."""
+    key = _key(record, "messages", "conversations", "conversation")
+    messages = as_messages(record[key], record.where)
+    if messages is None:
+        return None
+    system = _key(record, "system", "system_prompt")
+    if system and _text(record[system]):
+        messages.insert(0, {"role": "system", "content": _text(record[system])})
+    is_graded = bool(reference_name(record)) or "expect" in record
+    return _case(record, asked_and_answered(messages, is_graded), [key, system])
+
+
+def openai_evals(record: Record) -> Translated | None:
+    """Messages under `input`, with the right answers under `ideal`."""
+    key = _key(record, "input")
+    messages = as_messages(record[key], record.where)
+    if messages is None:
+        return None
+    return _case(record, asked_and_answered(messages, bool(reference_name(record))), [key])
+
+
+def alpaca(record: Record) -> Translated:
+    """An instruction, what it applies to and the answer, with LLaMA-Factory's history."""
+    keys = {name: _key(record, name) for name in ("instruction", "input", "system", "history")}
+    instruction, material, system = (
+        _text(record.get(keys[name])) for name in ("instruction", "input", "system")
+    )
+    fields: dict[str, Any] = {"input": "\n\n".join(filter(None, [instruction, material]))}
+    history = [{"role": "system", "content": system}] if system else []
+    turns, taken = cells.data_in(record.get(keys["history"])), [keys["input"]]
+    if isinstance(turns, list) and all(isinstance(t, list) and len(t) == 2 for t in turns):
+        for question, answer in turns:
+            history += [{"user": question}, {"assistant": answer}]
+        taken.append(keys["history"])
+    if history and (keys["history"] in taken or not record.get(keys["history"])):
+        fields["history"] = history
+    if not reference_name(record) and (response := _key(record, "response")):
+        fields["expected"] = record[response]
+    return _case(record, fields, taken)
+
+
+def langsmith(record: Record) -> Translated | None:
+    """`inputs` and `outputs`, as mappings or spread over columns such as `input_question`."""
+    sides: dict[str, Map] = {"input": Map(record.where), "output": Map(record.where)}
+    taken = []
+    for key, value in record.items():
+        side, _, name = key.replace(".", "_", 1).partition("_")
+        fields = sides.get(side.lower().removesuffix("s"))
+        if fields is None or not (name or side.lower().endswith("s")):
+            continue
+        taken.append(key)
+        if name:
+            fields[name] = value
+        elif isinstance(data := cells.data_in(value), dict):
+            fields.update(data)
+        elif not is_null(value):
+            fields[side.lower().removesuffix("s")] = value
+    inputs = sides["input"]
+    if not inputs or _has_own_input(record.keys() - taken):
+        return None
+    wanted = record.input_column.removeprefix("input_").removeprefix("inputs.")
+    talks = [name for name in inputs if as_messages(inputs[name], record.where)]
+    last_talk = talks[-1] if talks and not _has_own_input(inputs.keys() - talks) else ""
+    name = last_talk or input_heading(list(inputs), wanted, record.where, any_will_do=True)
+    case: dict[str, Any] = {"input": _text(inputs[name])}
+    if messages := as_messages(inputs[name], record.where):
+        case = asked_and_answered(messages, is_graded=True)
+        del inputs[name]
+    elif talks:
+        case["history"] = as_messages(inputs.pop(talks[0]), record.where)
+    if sides["output"]:
+        case["expected"] = _answer(sides["output"])
+    if found := _passages(inputs):
+        case["context"] = found
+    variables = {key: value for key, value in inputs.items() if key not in ("input", "context")}
+    return _case(record, case, taken, variables)
+
+
+def _answer(outputs: Map) -> Any:
+    """The answer among a LangSmith example's outputs; all of them, if none stands out."""
+    name = reference_name(outputs) or _key(outputs, "response", "messages", "message")
+    if not name and len(outputs) > 1:
+        return outputs
+    value = outputs[name or next(iter(outputs))]
+    return said_in(value) or value
+
+
+def question_and_answer(record: Record) -> Translated | None:
+    """DeepEval, Ragas and teams' own records: a question, perhaps passages, and an answer."""
+    has_passages = any(squeezed(key) in PASSAGE_NAMES for key in record)
+    if "turns" in record or not (has_passages or reference_name(record) or record.input_column):
+        return None
+    if "input" in record and record.keys() <= {*CASE_KEYS, "expected"} and not record.input_column:
+        return None  # these are our own keys
+    key = input_heading(list(record), record.input_column, record.where)
+    if not key:
+        return None
+    if messages := as_messages(record[key], record.where):
+        return _case(record, asked_and_answered(messages, is_graded=True), [key])
+    return _case(record, {"input": _text(record[key])}, [key])
+
+
+def _has_own_input(keys: Collection[str]) -> bool:
+    return any((column := meaning(key)) and column[:2] == ("key", "input") for key in keys)
+
+
+def _key(record: Map, *names: str) -> str:
+    """The record's spelling of the first of these keys that it has, or ""."""
+    spellings = {key.lower(): key for key in record}
+    return next((spellings[name] for name in names if name in spellings), "")
+
+
+def _text(value: Any) -> str:
+    if is_null(value):
+        return ""
+    return str(value) if isinstance(value, str) else as_text(plain(value, as_typed=True))
+
+
+def _passages(record: Map) -> list[str]:
+    """The record's context, then what was retrieved or, failing that, what should have been."""
+    context: list[str] = []
+    retrieved: list[str] = []
+    for key, value in record.items():
+        if (column := meaning(key)) and column[:2] == ("key", "context"):
+            context += passages(value)
+    for name in PASSAGE_NAMES:
+        for key in record:
+            if squeezed(key) == name and not retrieved:
+                retrieved = passages(record[key])
+    return context + [passage for passage in retrieved if passage not in context]
+
+
+def _case(
+    record: Map, fields: dict[str, Any], taken: list[str], variables: dict[str, Any] | None = None
+) -> Translated:
+    """The case with these fields, and with the record's other keys as its own or as variables."""
+    case, variables = dict(fields), dict(variables or {})
+    if found := _passages(record):
+        case.setdefault("context", found)
+    for key, value in record.items():
+        column = meaning(key)
+        if key in taken or key in fields or key in ("context", "question"):
+            continue
+        if key == "vars" and isinstance(value, dict):
+            variables |= value
+        elif is_reference(key):
+            case[key] = _listed_answers(key, value)
+        elif _is_own_key(key, value):
+            if not is_null(value) and value != "":
+                case[key] = value
+        elif column and column[:2] == ("key", "id") and column.rank < 100 and "id" not in record:
+            case.setdefault("id", value)
+        elif column and column[:2] == ("key", "category") and isinstance(value, str):
+            case.setdefault("category", value)
+        elif key and key != "input" and not (column and column.name == "description"):
+            variables[key] = value
+    if "skip" in fields:
+        case["skip"] = fields["skip"]
+    if variables:
+        case["vars"] = Map.of(variables, record.where)
+    translated = Translated.of(case, record.where)
+    translated.lines |= {key: line for key, line in record.lines.items() if key in case}
+    return translated
+
+
+def _listed_answers(key: str, value: Any) -> Any:
+    """A list that was saved as text, under a name that takes lists; any other value as it is."""
+    takes_lists = key.lower() == "ideal" or key.lower().endswith("s")
+    items = cells.listed_in(value) if takes_lists and isinstance(value, str) else None
+    return value if items is None else items
+
+
+def _is_own_key(key: str, value: Any) -> bool:
+    """Whether the key is promptward's, or a slip for one, which the loader then reports."""
+    if key in ("id", "name", "category", "scene", "description"):
+        return not isinstance(value, dict | list)
+    if key == "kind":
+        return value in ("standard", "boundary", "perturbed", "adversarial")
+    if key in CASE_KEYS or (key in CHECKS and key not in _EVERYDAY):
+        return key != "input"
+    holds_checks = isinstance(value, dict) and value.keys() & (CHECKS.keys() - set(_EVERYDAY))
+    return bool(nearest(key, CHECK_FIELDS, cutoff=0.85) or (holds_checks and len(value) == 1))
