@@ -94,8 +94,6 @@ def test_an_application_may_declare_that_it_calls_no_model(project, cli):
         (SILENT, {"name": "a"}, "--mode replay", "No model call was seen"),
         (SILENT, {"name": "b"}, "", "No model call was seen"),
         (SILENT, {"name": "a", "base_url": "ELSEWHERE"}, "", "No model call was seen"),
-        (FIXED, {"name": "b"}, "", "The model b was never called"),
-        (FIXED, {"name": "b"}, "--lang zh", "模型 b 从未被调用"),
         (OBEDIENT, {"name": "a", "temperature": 0.5}, "", "temperature=0.5 never reached"),
     ],
 )
@@ -110,8 +108,9 @@ def test_a_difference_that_never_reached_the_model_is_no_pass(
     assert cause in said(ended)
 
 
-def test_a_model_change_that_reached_the_model_passes_and_replays(project, cli, model):
-    project(application(OBEDIENT, "old", model="a") | application(OBEDIENT, "new", model="b"))
+@pytest.mark.parametrize("call", [OBEDIENT, FIXED])
+def test_a_model_change_reaches_the_model_passes_and_replays(project, cli, model, call):
+    project(application(call, "old", model="a") | application(call, "new", model="b"))
     assert cli("compare --old old --new new").code == 0
     assert cli("compare --old old --new new --mode replay").code == 0
     assert {seen["model"] for seen in model.requests} == {"a", "b"}
@@ -124,6 +123,8 @@ def test_a_stored_run_remembers_the_model_that_was_stated(project, cli, model, m
     ended = cli("compare --old latest")
     assert ended.code == 3
     assert "The model newer was never called" in said(ended)
+    monkeypatch.setenv("LLM_MODEL", "newest")
+    assert "模型 newest 从未被调用" in cli("compare --old latest --lang zh").output
 
 
 def test_a_model_cannot_be_imposed_on_a_remote_service(project, cli, model):

@@ -27,8 +27,9 @@ from promptward.targets.whole import ApplicationTarget
 class Relay:
     """Sends an application's requests, as it wrote them, to the suite's endpoint."""
 
-    def __init__(self, session: Session, model: Model) -> None:
+    def __init__(self, session: Session, model: Model, imposed: str | None = None) -> None:
         self._session = session
+        self._imposed = imposed or session.job.model.name  # in place of the name asked for
         suite = session.job.suite
         name = resolve(model, suite.where("model"), suite.folder).name
         self._model = structs.replace(model, name=name)
@@ -62,7 +63,7 @@ class Relay:
         if role == VECTORS and self._session.job.mode == "mock":
             raise SampleError("no_mock", "embeddings cannot be mocked. Record and replay them")
         if role == "model":
-            name = self._session.job.model.name or name
+            name = self._imposed or name
         model = self._settle(name, role, sender.written.protocol == MESSAGES)
         if (keys := _keys_for(model, sender)) and not is_own(model) and not credentials(model).key:
             model = model.over(Model(headers=keys))
@@ -95,10 +96,14 @@ class Applications:
         self._sandboxes: dict[int, Sandbox] = {}
         self._services: set[str] = set()
 
-    def target(self, suite: Suite, checkout: Checkout | None = None) -> ApplicationTarget:
+    def target(
+        self, suite: Suite, checkout: Checkout | None, overrides: Model
+    ) -> ApplicationTarget:
+        """`overrides` go over the suite's model, and a name among them replaces any other."""
         session, where = self._session, suite.where("target")
         application = read_target(suite.settings.target, suite.folder, where)
-        relay = Relay(session, session.job.model.over(suite.settings.model))
+        model = overrides.over(suite.settings.model)
+        relay = Relay(session, model, overrides.name)
         stage = Stage(
             suite.folder,
             where,
@@ -113,7 +118,7 @@ class Applications:
         )
         connection = application.connect(stage)
         if connection.address:
-            service = digest(connection.address, connection.sandboxed and suite.settings.model)
+            service = digest(connection.address, connection.sandboxed and model)
             if service in self._services:
                 raise InputError(
                     "both sides are the same running service, so they could not differ. Deploy "

@@ -39,7 +39,7 @@ class SideSetup:
     application: bool = False
     from_revision: bool = False  # an application that runs from a copy of a git revision
     calls_model: bool = True  # False where the suite declares that it calls none
-    imposed_name: str = ""  # by a flag or group, in place of an application's model
+    imposed_name: str = ""  # put on the wire in place of the model that an application asks for
     imposed_parameters: tuple[str, ...] = ()  # the names of those that a group sets
 
     def stand_in(self) -> list[Reason]:

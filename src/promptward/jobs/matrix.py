@@ -7,7 +7,6 @@ from typing import Unpack
 
 from msgspec import structs
 
-from promptward.core.errors import InputError
 from promptward.core.estimate import Estimate
 from promptward.core.history import Matrix
 from promptward.core.model import Model
@@ -21,7 +20,7 @@ from promptward.jobs.rehearsal import rehearse_runs
 from promptward.jobs.run import finished_run, keep, play_side
 from promptward.sides.loading import side_to_run
 from promptward.sides.readying import ready
-from promptward.sides.side import ApplicationSide, FileSide
+from promptward.sides.side import FileSide
 
 
 def matrix(
@@ -32,6 +31,7 @@ def matrix(
     """Run every prompt file on every model, under one budget. Each cell is a stored run.
 
     A model is a name, or a group whose model settings are meant. What is left out is the suite's.
+    An application gets each model in place of the one that it asks for.
     """
     job = plan(options)
     return wait_for(_play(job, _rows(job, prompts, models), int(options.get("repeat") or 1)))
@@ -55,12 +55,7 @@ def _rows(
     names = dict.fromkeys(re.findall(r"[^,，\s][^,，]*", written))
     jobs = [replace(job, model=(m := _model(name, job)), model_flag=m) for name in names] or [job]
     files = dict.fromkeys(case_patterns(prompts))
-    rows = [[side_to_run(file, each) for each in jobs] for file in files or [None]]
-    if len(jobs) > 1 and any(isinstance(row[0], ApplicationSide) for row in rows):
-        raise InputError(
-            "an application chooses its own model. To try others, use `run --model` for each."
-        )
-    return rows
+    return [[side_to_run(file, each) for each in jobs] for file in files or [None]]
 
 
 def _model(name: str, job: Job) -> Model:

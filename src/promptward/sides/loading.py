@@ -63,7 +63,7 @@ def load_side(origin: SideOrigin, job: Job) -> Side:
 def suite_side(suite: Suite, job: Job) -> FileSide:
     """What a suite tests, with its model settings. The cases and the store stay the job's."""
     if not is_null(suite.settings.target):
-        side = ApplicationSide(suite.document.where.file, suite=suite)
+        side = ApplicationSide(suite.document.where.file, suite=suite, overrides=job.model)
         if job.mode != "mock" and job.model.name:
             own, used = resolve(suite.settings.model).name, resolve(job.model).name or ""
             if own != used:

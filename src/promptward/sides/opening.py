@@ -90,8 +90,19 @@ def open_sides(
             _reach_as_today(old_side, new_side)
         if job.mode != "mock":
             _pin_providers([(old_side, old_folder), (new_side, _folder_of(new_origin, job))], job)
+            _replace_models(old_side, new_side)
         vet_reading(job, new_side, old_side)
         yield job, old_side, new_side
+
+
+def _replace_models(old: Side, new: Side) -> None:
+    """Two applications whose suites name different models get those, whichever they ask for."""
+    if not (isinstance(old, ApplicationSide) and isinstance(new, ApplicationSide)):
+        return
+    names = [resolve(side.overrides.over(side.suite.settings.model)).name for side in (old, new)]
+    for side, name in zip((old, new), names, strict=True):
+        if name and names[0] != names[1] and not side.overrides.name:
+            side.overrides, side.rivalled = Model(name=name).over(side.overrides), True
 
 
 def _folder_of(origin: SideOrigin | Revision, job: Job) -> Path:

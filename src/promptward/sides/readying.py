@@ -1,6 +1,7 @@
 """Turning sides into contenders: each gets its endpoint and target, and has its cases prepared."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
@@ -23,6 +24,9 @@ from promptward.targets.prompt import PromptTarget
 from promptward.targets.revised import Revised
 from promptward.transport.http import public_url
 
+if TYPE_CHECKING:
+    from promptward.targets.whole import ApplicationTarget
+
 
 def ready(sides: Sequence[Side], session: Session, prepare: bool = True) -> list[Contender]:
     """A contender for each side. Raises InputError now for whatever could not be sampled."""
@@ -36,8 +40,8 @@ def ready(sides: Sequence[Side], session: Session, prepare: bool = True) -> list
             from promptward.engine.applications import Applications
 
             applications = applications or Applications(session)
-            target = applications.target(side.suite, side.checkout)
-            contender = Contender(_application_setup(side, target.calls_model, job), target)
+            target = applications.target(side.suite, side.checkout, side.overrides)
+            contender = Contender(_application_setup(side, target), target)
         else:
             prompts = {k: structs.replace(p, model=next(settled)) for k, p in side.prompts.items()}
             contender = Contender(_setup(side, prompts), _prompt_target(prompts), prompts)
@@ -78,18 +82,19 @@ def _setup(side: Side, prompts: dict[str, Prompt]) -> SideSetup:
     return SideSetup(version, side.standard)
 
 
-def _application_setup(side: ApplicationSide, calls_model: bool, job: Job) -> SideSetup:
+def _application_setup(side: ApplicationSide, target: "ApplicationTarget") -> SideSetup:
     suite = side.suite
-    stated = resolve(job.model.over(suite.settings.model), suite.where("model"), suite.folder)
+    stated = resolve(side.overrides.over(suite.settings.model), suite.where("model"), suite.folder)
     version = structs.replace(_setup(side, {}).version, application_model=_without_keys(stated))
+    replaced = side.rivalled and target.sandboxed and target.calls_model
     return SideSetup(
         version,
         side.standard,
         application=True,
         from_revision=bool(side.checkout),
-        calls_model=calls_model,
-        imposed_name=side.imposed_model,
-        imposed_parameters=tuple(job.model.parameters()),
+        calls_model=target.calls_model,
+        imposed_name=(stated.name or "") if replaced else side.imposed_model,
+        imposed_parameters=tuple(side.overrides.parameters()),
     )
 
 

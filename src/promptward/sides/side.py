@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from promptward.core.model import Model
 from promptward.core.prompt import Prompt
 from promptward.core.run import Run
 from promptward.gate.standard import Standard
@@ -40,7 +41,10 @@ class ApplicationSide(FileSide):
     """The `target` of a suite."""
 
     suite: Suite
-    imposed_model: str = ""  # by a flag or group
+    # Settings over its suite's. A name here replaces the one that the application asks for.
+    overrides: Model = field(default_factory=Model)
+    imposed_model: str = ""  # that name, where a flag or group chose it and the suite has another
+    rivalled: bool = False  # that name is its suite's own, and the other side's is another
     checkout: Checkout | None = None  # the copy of its git revision
 
 

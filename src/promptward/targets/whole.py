@@ -34,6 +34,7 @@ class ApplicationTarget:
         self._connection = connection
         self._upstream = upstream
         self.calls_model = application.calls_model
+        self.sandboxed = connection.sandboxed
 
     def prepare(self, case: Case) -> str:
         try:
