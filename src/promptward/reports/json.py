@@ -10,6 +10,7 @@ from promptward.core.run import CaseResult, Run, Version
 from promptward.core.sample import CheckResult, Sample
 from promptward.reports.metrics.summary import metrics
 from promptward.reports.sections.segments import segment_rows
+from promptward.reports.sections.wire import wire_changes
 
 FORMAT = 1
 
@@ -50,9 +51,17 @@ def _comparison(comparison: Comparison) -> dict[str, Any]:
         "new": _version(comparison.new.version),
         "metrics": {"old": metrics(comparison.old), "new": metrics(comparison.new)},
         "growth": [msgspec.structs.asdict(g) | {"ratio": g.ratio} for g in comparison.growth],
+        "wire_changes": _wire_changes(comparison),
         "segments": segment_rows(comparison),
         "cases": [_change(change) for change in comparison.cases],
     }
+
+
+def _wire_changes(comparison: Comparison) -> list[dict[str, Any]]:
+    return [
+        {"part": edit.part, "old_text": edit.old_text, "new_text": edit.new_text, "cases": cases}
+        for edit, cases in wire_changes(comparison).items()
+    ]
 
 
 def _version(version: Version) -> dict[str, Any]:

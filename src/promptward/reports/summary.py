@@ -21,7 +21,17 @@ _ADVICE: dict[Verdict, str] = {
 }
 _STATUSES = {"fail": "failed", "error": "with errors", "flaky": "flaky", "skip": "skipped"}
 # Tables' columns that hold the product's own words. The others hold figures, or others' text.
-_OWN_WORDS = ("Error", "Rate", "Per case", "Security", "Verdict", "Cost", "Result", "Change")
+_OWN_WORDS = (
+    "Changed on the wire",
+    "Error",
+    "Rate",
+    "Per case",
+    "Security",
+    "Verdict",
+    "Cost",
+    "Result",
+    "Change",
+)
 
 
 def advice(comparison: Comparison) -> str:

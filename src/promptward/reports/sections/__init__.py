@@ -10,6 +10,7 @@ from promptward.files.reference import load_reference
 SECTIONS = (
     "promptward.reports.sections.segments:by_segment",
     "promptward.reports.sections.errors:errors",
+    "promptward.reports.sections.wire:wire_table",
     "promptward.reports.sections.reviews:accepted",
     "promptward.reports.sections.reviews:overruled",
     "promptward.reports.sections.reviews:awaiting",
