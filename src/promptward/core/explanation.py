@@ -48,7 +48,7 @@ class Culprit(Struct, frozen=True):
 class Repair(Struct, frozen=True):
     """The new prompt with the culprits reverted, and the gate's view of it against the old."""
 
-    prompt: Prompt
+    prompt: Prompt | None  # None for an application, whose requests were changed as they passed
     comparison: Comparison
     kept: list[str]  # improved by the new prompt, and confirmed again for this one
     lost: list[str]

@@ -1,5 +1,6 @@
 """One sample: the target answers, then every check grades the answer."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from promptward.checks import check_traits
@@ -42,6 +43,8 @@ class SampleCaller:
         self._case = case
         self.draw = draw
         self.calls: list[Call] = []
+        # Changes each chat request of the model under test on its way.
+        self.rewrite: Callable[[Model, Request], tuple[Model, Request]] | None = None
 
     async def call(
         self,
@@ -53,6 +56,8 @@ class SampleCaller:
     ) -> Call:
         if self._case.plant and role == "model":
             request = planted(request, self._case.plant)
+        if self.rewrite and role == "model":
+            model, request = self.rewrite(model, request)
         ask = Ask(
             model, request, draw or self.draw, role, self._case.id, self._recorded_only, written
         )

@@ -56,12 +56,12 @@ class Search:
         """`hints` broke other cases, so they are tried before any search."""
         left, misses, complete = self._all, 0, False
         for hint in hints:
-            if complete or not hint <= left or (yield from self._holds(hint)):
+            if complete or not hint <= left or (yield from self.holds(hint)):
                 continue
             if group := (yield from self._prove(hint)):
                 self.groups.append(group)
                 left -= group
-                complete = not left or (yield from self._holds(left))
+                complete = not left or (yield from self.holds(left))
         while not complete and misses < _MOST_MISSES and len(self.groups) < _MOST_GROUPS:
             if group := (yield from self._prove((yield from self._propose(sorted(left))))):
                 self.groups.append(group)
@@ -69,11 +69,11 @@ class Search:
             else:
                 misses += 1
             if self.groups:
-                complete = not left or (yield from self._holds(left))
+                complete = not left or (yield from self.holds(left))
         if complete and len(self.groups) > 1:
             # A group can hurt the old version and yet be made good by another edit of the new one.
             for group in list(self.groups):
-                if len(self.groups) > 1 and (yield from self._holds(left | group)):
+                if len(self.groups) > 1 and (yield from self.holds(left | group)):
                     self.groups.remove(group)
                     left |= group
         return Tracing(self.groups, complete)
@@ -129,7 +129,7 @@ class Search:
                 return evidence >= bar
         return False
 
-    def _holds(self, mixture: Mixture) -> Trials[bool]:
+    def holds(self, mixture: Mixture) -> Trials[bool]:
         """Whether the case behaves more as it did on the old side than on the new."""
         odds = 1.0
         for _ in range(_CHECK_SAMPLES):

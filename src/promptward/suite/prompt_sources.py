@@ -54,8 +54,9 @@ def find_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
         raise InputError(f'this kind of file has no prompt at "#{part}".', Where(shown(file)))
     if _SOURCE_CODE.fullmatch(file.suffix):
         problem = (
-            "this is source code, not a prompt. Move the prompt's text to a .md or .txt file, "
-            'or test the program as the suite\'s "target".'
+            'this is source code, not a prompt. Name the program as "target" in promptward.yaml '
+            "and pass no prompt file: run, compare, blame and mutate then work on the requests "
+            "that it sends. Or move the prompt's text to a .md or .txt file."
         )
         raise InputError(problem, Where(shown(file)))
     return read_prompt(file, named_at)

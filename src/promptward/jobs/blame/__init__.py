@@ -35,7 +35,7 @@ async def blame_async(
             problem = "the patch would overwrite this file. Name another."
             raise InputError(problem, Where(shown(path)))
         found = await blame_sides(job, old_side, side)
-    if not found.repair:
+    if not (found.repair and found.repair.prompt):
         return found
     try:
         diff, folder = make_patch(side.prompts[""], found.repair.prompt)
@@ -61,9 +61,10 @@ def blame(
     patch: File | None = None,
     **options: Unpack[Options],
 ) -> Blame:
-    """Compare two prompts, and name the edits that broke each regressed case.
+    """Compare two prompts or applications, and name the edits that broke each regressed case.
 
     The new prompt with those reverted goes through the gate too, and is written as a patch: to
-    `patch`, or to repair.patch in the store. No prompt file is changed.
+    `patch`, or to repair.patch in the store. No prompt file is changed. An application's edits
+    are reverted in its requests as they pass, and no patch is written.
     """
     return wait_for(blame_async(old, new, prompt=prompt, patch=patch, **options))

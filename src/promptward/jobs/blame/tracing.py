@@ -1,14 +1,11 @@
-"""Tracing each regression to its edits, and trying the new prompt without them."""
+"""Tracing each regression to its edits, and trying the new version without them."""
 
 from collections import Counter
 from collections.abc import Generator
 from itertools import count
 
-from msgspec import structs
-
 from promptward.core.call import Draw
 from promptward.core.comparison import CaseChange, Comparison
-from promptward.core.digest import digest
 from promptward.core.errors import InputError
 from promptward.core.explanation import Blame, Culprit, Repair
 from promptward.core.prompt import Prompt
@@ -19,33 +16,38 @@ from promptward.engine.rounds import side_by_side
 from promptward.engine.sampling import take_sample
 from promptward.engine.session import Session
 from promptward.engine.trial import Contender
-from promptward.gate.culprits import Mixture, Search, SideCounts, Tracing
+from promptward.gate.culprits import Mixture, Search, SideCounts, Tracing, Trials
+from promptward.jobs.blame.suspects import PromptSuspects, Suspects, WireSuspects
 from promptward.jobs.compare import compare_in, store_comparison
 from promptward.sides.readying import ready
-from promptward.sides.side import PromptSide, Side
+from promptward.sides.side import ApplicationSide, Side
 from promptward.targets.base import Target
 from promptward.templates.edits import Edits
-from promptward.transport.http import public_url
 
-_NO_EDIT = "the two prompts are the same, so the cause lies outside them"
 _UNTOLD = "no small set of edits could be proven to break it"
 _PARTLY = "it still fails with the culprits reverted, and no further edit could be proven"
 
 # The first cases are searched alone, so that the others can try their culprits first.
 _WAVES = (slice(0, 1), slice(1, 4), slice(4, None))
 
-Traced = tuple[Tracing, str]  # with the error that cut the search short, if any
+Traced = tuple[Tracing, str]  # with what cut the search short, if anything did
 
 
 async def blame_sides(job: Job, old: Side, new: Side) -> Blame:
-    Edits(_prompt_of(old), _prompt_of(new))  # what cannot be split is refused before any call
+    if not isinstance(new, ApplicationSide):
+        Edits(_prompt_of(old), _prompt_of(new))  # what cannot be split is refused before any call
     async with Session(job) as session:
         warnings = list(session.warnings)
         before, after = ready([old, new], session)
         new.prompts = after.prompts  # the repair is made from these, so its patch must be too
         comparison = await compare_in(session, before, after)
-        edits = _edits(before.prompts[""], after.prompts[""])
-        traced = await _Tracer(session, edits, before, after).trace(comparison.regressions)
+        edits: Suspects
+        if isinstance(new, ApplicationSide):
+            edits = WireSuspects(comparison, after, old, new)
+        else:
+            edits = PromptSuspects(session, before, after)
+        tracer = _Tracer(session, edits, after.runs_application)
+        traced = await tracer.trace(comparison.regressions)
         culprits = _culprits(edits, traced)
         repair = await _repair(session, before, edits, culprits, comparison) if culprits else None
     # Telling several changes apart is this job's purpose, so it is no cause for a warning.
@@ -53,7 +55,7 @@ async def blame_sides(job: Job, old: Side, new: Side) -> Blame:
     warnings += [MOCKED.text] * (job.mode == "mock")
     warnings += store_comparison(job, comparison)
     unexplained = {
-        case: error or (_PARTLY if finding.groups else _UNTOLD if edits.found else _NO_EDIT)
+        case: error or (_PARTLY if finding.groups else _UNTOLD)
         for case, (finding, error) in traced.items()
         if not finding.complete
     }
@@ -63,24 +65,20 @@ async def blame_sides(job: Job, old: Side, new: Side) -> Blame:
 
 def _prompt_of(side: Side) -> Prompt:
     if not side.prompts:
-        raise InputError(f"{side.label} has no prompt that could be split into edits.")
+        raise InputError(
+            f"{side.label} has no prompt that could be split into edits. To blame an application, "
+            "make it the new side: its suite, a git revision or the working tree."
+        )
     if "" not in side.prompts:
         raise InputError("the suite has several prompts. Choose one with --prompt-name.")
     return side.prompts[""]
 
 
-def _edits(old: Prompt, new: Prompt) -> Edits:
-    # A stored run holds its endpoint's address without the secrets, which is no edit.
-    if public_url(old.model.base_url or "") == public_url(new.model.base_url or ""):
-        old = structs.replace(old, model=structs.replace(old.model, base_url=new.model.base_url))
-    return Edits(old, new)
-
-
 class _Tracer:
-    def __init__(self, session: Session, edits: Edits, old: Contender, new: Contender) -> None:
+    def __init__(self, session: Session, edits: Suspects, has_code: bool) -> None:
         self._session = session
         self._edits = edits
-        self._sides = old, new
+        self._has_code = has_code  # which may have changed too, unseen by the edits
         self._mixtures: dict[Mixture, Target] = {}
 
     async def trace(self, regressions: list[CaseChange]) -> dict[str, Traced]:
@@ -104,7 +102,7 @@ class _Tracer:
     ) -> Generator[list[tuple[Mixture, int]], list[bool | str], Traced]:
         """Numbers every sample anew, since two mixtures may send a case the same request."""
         search = Search(len(self._edits.found), _tally(change), self._session.job.policy.alpha)
-        trials, numbers = search.run(hints), count()
+        trials, numbers = self._trials(search, change.id, hints), count()
         try:
             mixtures = next(trials)
             while True:
@@ -113,7 +111,14 @@ class _Tracer:
                     return Tracing(search.groups, False), errors[0]
                 mixtures = trials.send([bool(result) for result in results])
         except StopIteration as stop:
-            return stop.value, ""
+            traced: Traced = stop.value
+            return traced
+
+    def _trials(self, search: Search, case: str, hints: list[Mixture]) -> Trials[Traced]:
+        """Search, unless the case fails with every edit reverted."""
+        if not self._edits.found or (self._has_code and not (yield from search.holds(Mixture()))):
+            return Tracing([], False), self._edits.elsewhere(case)
+        return (yield from search.run(hints)), ""
 
     async def _take(self, change: CaseChange, mixture: Mixture, number: int) -> bool | str:
         """Whether the case held, or why it could not be tried."""
@@ -124,14 +129,13 @@ class _Tracer:
             return sentence(
                 "a mixture of the two prompts is not valid: {error}", error=error.message
             )
-        series = digest("blame", *(side.fingerprints[change.id] for side in self._sides))[:12]
-        sample = await take_sample(self._session, target, change.case, Draw(number, series))
+        draw = Draw(number, self._edits.series(change.id))
+        sample = await take_sample(self._session, target, change.case, draw)
         return sample.failure.message if sample.failure else change.holds(sample)
 
     def _target(self, mixture: Mixture) -> Target:
         if mixture not in self._mixtures:
-            side = PromptSide("a mixture", {"": self._edits.mixture(mixture)})
-            [contender] = ready([side], self._session, prepare=False)
+            contender = self._edits.mixture(mixture, "a mixture", prepare=False)
             assert contender.target
             self._mixtures[mixture] = contender.target
         return self._mixtures[mixture]
@@ -145,7 +149,7 @@ def _tally(change: CaseChange) -> SideCounts:
     return SideCounts(old.count(True), old.count(False), new.count(True), new.count(False))
 
 
-def _culprits(edits: Edits, traced: dict[str, Traced]) -> list[Culprit]:
+def _culprits(edits: Suspects, traced: dict[str, Traced]) -> list[Culprit]:
     found: dict[int, dict[str, Mixture]] = {}
     for case, (finding, _) in traced.items():
         for group in finding.groups:
@@ -164,11 +168,11 @@ def _culprits(edits: Edits, traced: dict[str, Traced]) -> list[Culprit]:
 
 
 async def _repair(
-    session: Session, old: Contender, edits: Edits, culprits: list[Culprit], first: Comparison
+    session: Session, old: Contender, edits: Suspects, culprits: list[Culprit], first: Comparison
 ) -> Repair | None:
     try:
-        prompt = edits.mixture(set(range(len(edits.found))) - {c.number for c in culprits})
-        [repaired] = ready([PromptSide("the repaired prompt", {"": prompt})], session)
+        applied = Mixture(range(len(edits.found))) - {culprit.number for culprit in culprits}
+        repaired = edits.mixture(applied, "the repaired prompt", prepare=True)
         second = await compare_in(session, old, repaired)
     except InputError as error:
         session.warnings.append(
@@ -178,4 +182,6 @@ async def _repair(
     before, after = ([c.id for c in it.cases if c.change == "improved"] for it in (first, second))
     kept = [case for case in before if case in after]
     tried = {change.id for change in second.cases if change.change not in ("error", "improved")}
-    return Repair(prompt, second, kept, [case for case in before if case in tried])
+    return Repair(
+        repaired.prompts.get(""), second, kept, [case for case in before if case in tried]
+    )

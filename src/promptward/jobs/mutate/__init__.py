@@ -15,9 +15,9 @@ from promptward.engine.sync import wait_for
 from promptward.files.text import locate, shown
 from promptward.jobs.mutate.drafts import draft as draft_cases
 from promptward.jobs.mutate.mutants import Mutants, Rehearsed, cover
-from promptward.jobs.rehearsal import DrySession, estimate_notes
+from promptward.jobs.rehearsal import DrySession, estimate_notes, rehearse_runs
 from promptward.sides.loading import side_to_run
-from promptward.sides.side import Side
+from promptward.sides.side import ApplicationSide, Side
 
 
 async def mutate_async(
@@ -48,6 +48,7 @@ def mutate(
 ) -> Coverage:
     """Remove each rule of a prompt in turn, and find out whether any case notices.
 
+    An application's rules are removed from its requests as they pass.
     With `draft`, a model drafts cases for the unguarded rules, and those proven to guard are
     written to that new YAML file.
     """
@@ -58,6 +59,8 @@ def estimate_mutate(prompt: File | None = None, **options: Unpack[Options]) -> E
     """The calls, tokens and cost of `mutate`. Makes no call and writes no file."""
     job = plan(options)
     side = side_to_run(prompt, job)
+    if isinstance(side, ApplicationSide):  # its rules are not known until it runs
+        return wait_for(rehearse_runs(job, [side], 1))
     return wait_for(_rehearse(job, side))
 
 

@@ -16,6 +16,7 @@ from promptward.core.message import system_message, user_message
 from promptward.core.model import Model
 from promptward.core.sentence import sentence
 from promptward.core.text import quote
+from promptward.engine.endpoints import settle
 from promptward.engine.rounds import side_by_side
 from promptward.engine.session import Session
 from promptward.files.json_document import parse_json
@@ -85,24 +86,34 @@ async def draft(session: Session, mutants: Mutants, coverage: Coverage, path: Pa
 
 
 async def _ask(session: Session, mutants: Mutants, coverage: Coverage, number: int) -> str:
-    prompt, rule = mutants.whole.prompts[""], mutants.rules.texts[number]
+    prompt, rule = mutants.whole.prompts.get(""), mutants.rules.texts[number]
     example = next(iter(mutants.cases.values()))
-    texts = [prompt.system.text, *(template.text for template in prompt.includes.values())]
+    if prompt:
+        texts = [prompt.system.text, *(template.text for template in prompt.includes.values())]
+    else:
+        texts = ["".join(span.text for span in passage.spans) for passage in coverage.passages]
     facts = {"prompt": "\n".join(texts), "rule": rule, "example input": example.input}
     role = "judge" if "judge" in session.models else "model"
-    model = session.models[role] if role == "judge" else _for_drafting(prompt.model)
+    own = prompt.model if prompt else session.job.model.over(session.job.suite.settings.model)
     messages = [
         system_message(_INSTRUCTIONS),
         user_message(json.dumps(facts, ensure_ascii=False, indent=1)),
     ]
     try:
+        model = session.models.get("judge") or _for_drafting(
+            own if prompt else _settled(session, own)
+        )
         ask = Ask(model, Request(messages, [], model.parameters()), Draw(), role)
         return (await session.complete(ask)).reply.text
-    except SampleError as error:
+    except (SampleError, InputError) as error:
         coverage.warnings.append(
             sentence("No cases were drafted for {rule}: {error}", rule=quote(rule), error=error)
         )
         return ""
+
+
+def _settled(session: Session, model: Model) -> Model:
+    return settle([model], "model", session.job, session.warnings)[0]
 
 
 def _for_drafting(model: Model) -> Model:

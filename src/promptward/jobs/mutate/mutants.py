@@ -1,6 +1,7 @@
 """Removing each rule of a prompt in turn, to see whether any case notices."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from statistics import median_low
 
 from promptward.core.call import Draw
@@ -12,36 +13,55 @@ from promptward.core.sample import Sample
 from promptward.core.sentence import sentence
 from promptward.core.text import listed
 from promptward.core.verdict import MOCKED
+from promptward.engine.rewriting import rewritten
 from promptward.engine.rounds import side_by_side
 from promptward.engine.session import Session
 from promptward.engine.trial import outcome
 from promptward.gate.guards import Guarding, find_guards
 from promptward.gate.subject import Outcome, Subject, Want
+from promptward.jobs.mutate.wire_rules import WireRules
 from promptward.sides.readying import ready
-from promptward.sides.side import PromptSide, Side
+from promptward.sides.side import ApplicationSide, PromptSide, Side
+from promptward.sides.source import SourceTree
 from promptward.templates.rules import Likelihood, Rules
+from promptward.templates.sent import sent_in
 
 _PROOF = digest("mutate")[:12]  # one series, so that all rules share the whole prompt's samples
 
 
 class Mutants:
-    """A prompt, and the same without each of its rules."""
+    """A prompt or an application, and the same without each of its rules."""
+
+    rules: Rules | WireRules
 
     def __init__(self, session: Session, whole: Side) -> None:
-        if not whole.prompts:
-            raise InputError(f"{whole.label} is not a prompt file. Name one with --prompt.")
-        if not (prompt := whole.prompts.get("")):
-            raise InputError("the suite has several prompts. Choose one with --prompt-name.")
-        self.rules = Rules(prompt)
-        if not self.rules.texts:
-            raise InputError("the prompt has no rule to remove.", prompt.system.where)
-        numbers = range(len(self.rules.texts))
-        mutants = [PromptSide("", {"": self.rules.without(number)}) for number in numbers]
+        self._application = whole if isinstance(whole, ApplicationSide) else None
+        mutants = []
+        if not self._application:
+            self.rules = rules = _rules_of(whole)
+            mutants = [PromptSide("", {"": rules.without(n)}) for n in range(len(rules.texts))]
         self.whole, *self.sides = ready([whole, *mutants], session)
         self.cases = {case.id: case for case in session.job.cases if not case.skip}
         self.errors: dict[str, None] = {}
         self._session = session
+        self._cut_short: set[str] = set()  # cases whose requests were not all seen
         self._inputs: dict[tuple[int | None, str], int] = {}
+
+    def read_rules(self, first: Mapping[str, Sample]) -> None:
+        """An application's rules are those that it sent in each case's first sample."""
+        if not (side := self._application):
+            return
+        sent = {case: sent_in(sample, self.cases[case]) for case, sample in first.items()}
+        self.rules = rules = WireRules(sent, SourceTree(side))
+        if not rules.texts:
+            halts = [sample.trace.halt.reason for sample in first.values() if sample.trace.halt]
+            cause = next(iter([*self.errors, *halts]), "Its model calls must pass the sandbox.")
+            raise InputError(f"no rule was seen in the requests of {side.label}. {cause}")
+        self._cut_short = {c for c, sample in first.items() if sample.failure or sample.trace.halt}
+        self.sides = [
+            rewritten(self.whole, partial(rules.without, number), self.cases)
+            for number in range(len(rules.texts))
+        ]
 
     async def sample(self, rule: int | None, case: Case, draw: Draw) -> Sample:
         """A sample without one rule, or of the whole prompt."""
@@ -58,6 +78,11 @@ class Mutants:
         return outcome(await self.sample(rule if want.side == "new" else None, case, draw))
 
     def subjects(self, rule: int, cases: Sequence[str]) -> list[Subject]:
+        if isinstance(self.rules, WireRules):
+            without = self.rules.untouched(rule) - self._cut_short
+            return [
+                Subject(c, twin=self.cases[c].stimulus(), untouched=c in without) for c in cases
+            ]
         before, after = self.whole.fingerprints, self.sides[rule].fingerprints
         return [Subject(c, twin=after[c], untouched=before[c] == after[c]) for c in cases]
 
@@ -66,6 +91,15 @@ class Mutants:
         inputs = self._inputs
         both = [case for case in self.cases if (None, case) in inputs and (rule, case) in inputs]
         return max(0, median_low([inputs[None, case] - inputs[rule, case] for case in both] or [0]))
+
+
+def _rules_of(side: Side) -> Rules:
+    if not (prompt := side.prompts.get("")):
+        raise InputError("the suite has several prompts. Choose one with --prompt-name.")
+    rules = Rules(prompt)
+    if not rules.texts:
+        raise InputError("the prompt has no rule to remove.", prompt.system.where)
+    return rules
 
 
 class Rehearsed(Mutants):
@@ -80,6 +114,7 @@ async def cover(session: Session, mutants: Mutants, minimum: float) -> Coverage:
     job, cases = session.job, list(mutants.cases.values())
     taken = await session.each(lambda case: mutants.sample(None, case, Draw()), cases)
     first = dict(zip(mutants.cases, taken, strict=True))
+    mutants.read_rules(first)
     likelihood = Likelihood(cases, {case: sample.trace.output for case, sample in first.items()})
 
     def likeliest(rule: str) -> list[str]:

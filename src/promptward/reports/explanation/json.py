@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from promptward.core.errors import Where
 from promptward.core.explanation import Blame, Coverage, Edit, Explanation, Repair
 from promptward.reports.json import FORMAT
 
@@ -37,7 +38,14 @@ def _blame(blame: Blame) -> dict[str, Any]:
 
 def _edit(edit: Edit) -> dict[str, Any]:
     texts = {"old_text": edit.old_text, "new_text": edit.new_text}
-    return texts | {"part": edit.part, "file": edit.where.file, "line": edit.where.line}
+    return texts | {"part": edit.part, **_place(edit.where)}
+
+
+def _place(where: Where) -> dict[str, Any]:
+    """Both are null for an application's text that was not found in its source."""
+    return (
+        {"file": where.file, "line": where.line} if where.file else dict.fromkeys(("file", "line"))
+    )
 
 
 def _repair(repair: Repair) -> dict[str, Any]:
@@ -47,7 +55,7 @@ def _repair(repair: Repair) -> dict[str, Any]:
         "improvements_kept": repair.kept,
         "improvements_lost": repair.lost,
         "patch": repair.patch or None,
-        "text": repair.prompt.system.text,
+        "text": repair.prompt and repair.prompt.system.text,
     }
 
 
@@ -65,8 +73,7 @@ def _coverage(coverage: Coverage) -> dict[str, Any]:
                 "tokens": rule.tokens,
                 "tokens_estimated": rule.estimated,
                 "drafted": rule.drafted,
-                "file": rule.where.file,
-                "line": rule.where.line,
+                **_place(rule.where),
             }
             for rule in coverage.rules
         ],

@@ -1,5 +1,6 @@
 """The sentences that every view of blame and mutate shares."""
 
+from promptward.core.errors import Where
 from promptward.core.explanation import Blame, Coverage, Culprit, Repair, Rule
 from promptward.core.sentence import sentence
 from promptward.core.text import listed
@@ -34,6 +35,10 @@ def blame_headline(blame: Blame) -> str:
     if blame.comparison.verdict == "inconclusive":
         return "Cannot tell: the comparison is inconclusive."
     return "No case regressed, so there is nothing to blame."
+
+
+def place(where: Where, words: Words) -> str:
+    return str(where) if where.file else words.say("(no single place in the source)")
 
 
 def partners(blame: Blame, culprit: Culprit) -> str:
@@ -80,7 +85,9 @@ def repair_lines(blame: Blame, repair: Repair) -> list[str]:
                 cases=listed(more, 12),
             )
         )
-    if len(blame.culprits) == len(blame.edits):
+    if not repair.prompt:
+        lines.append("They were reverted in the requests only. Make the change in your code.")
+    elif len(blame.culprits) == len(blame.edits):
         lines.append("Every edit is a culprit, so this is the old prompt again.")
     if repair.kept:
         lines.append(sentence("Improvements that survive: {cases}.", cases=listed(repair.kept, 12)))

@@ -45,7 +45,7 @@ def _blame(screen: Screen, blame: Blame) -> None:
         screen.line()
         screen.line(
             (f"{words.say('Culprit')} {place}", "bold"),
-            (f"  {edit.where}  {words.translate(edit.part)}", "dim"),
+            (f"  {summary.place(edit.where, words)}  {words.translate(edit.part)}", "dim"),
         )
         for sign, text, style in (("-", edit.old_text, "red"), ("+", edit.new_text, "green")):
             if text:
@@ -77,7 +77,8 @@ def _coverage(screen: Screen, coverage: Coverage) -> None:
     for rule in coverage.rules:
         status = set_cell_size(words.say(rule.status), 11)
         screen.line((status, _STYLES[rule.status]), excerpt(rule.text, _TEXT))
-        screen.line((f"{rule.where} · {summary.about(rule, words)}", "dim"), indent=11)
+        place = summary.place(rule.where, words)
+        screen.line((f"{place} · {summary.about(rule, words)}", "dim"), indent=11)
     if notes := summary.coverage_notes(coverage):
         screen.line()
     for note in notes:
