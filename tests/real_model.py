@@ -18,25 +18,26 @@ def pytest_xdist_auto_num_workers(config):
     return 0 if config.option.markexpr == "model" else None
 
 
-def _served(*options):
+def served(*options):
+    """Yield a server that is started with these options of `dev.py model`, then stop it."""
     try:
-        with _process["serving"]("--port", "0", *options) as served:
-            yield served
+        with _process["serving"]("--port", "0", *options) as server:
+            yield server
     except _process["UnavailableError"] as error:
         pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")
 def real_model():
-    yield from _served()
+    yield from served()
 
 
 @pytest.fixture(scope="session")
 def real_tool_model():
     """The same model, with a chat template that can call tools."""
-    yield from _served("--tools")
+    yield from served("--tools")
 
 
 @pytest.fixture(scope="session")
 def real_embeddings():
-    yield from _served("--embeddings")
+    yield from served("--embeddings")
