@@ -1,6 +1,6 @@
 """How the `tools` check's verdicts agree with tau-bench's rewards on real trajectories.
 
-    python benchmarks/tools.py ../shared/data/agent/trajectories.jsonl
+    python benchmarks/tools.py DATA/trajectories.jsonl
 
 Each trajectory becomes a case whose mock makes the agent's own tool calls, in their order.
 """
