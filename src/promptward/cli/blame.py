@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from promptward.cli.dry_run import dry_run, dry_run_flag
 from promptward.cli.flags import CasesCommand, carry_out, explanation_flags, flags_of, prompt_flag
 from promptward.core.options import Options
 
@@ -14,6 +15,7 @@ from promptward.core.options import Options
 @prompt_flag
 @flags_of(Options)
 @click.option("--patch", metavar="FILE", help="Default: .promptward/repair.patch.")
+@dry_run_flag
 @explanation_flags
 def command(**flags: Any) -> None:
     """Name the edits that broke each case, and write a patch that reverts only those.
@@ -24,5 +26,9 @@ def command(**flags: Any) -> None:
     promptward blame --old old.txt --new new.txt --cases cases.json
     """
     from promptward.jobs.blame import blame
+    from promptward.jobs.forecast.blame import estimate_blame
 
+    if flags.pop("dry_run"):
+        del flags["patch"]
+        dry_run(flags, estimate_blame)
     carry_out(blame, flags)

@@ -1,4 +1,4 @@
-"""--dry-run, for `run`, `compare`, `matrix` and `mutate`."""
+"""--dry-run, for the commands that call a model."""
 
 import sys
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import click
 
-from promptward.cli.flags import take_report_files
+from promptward.cli.flags import language, take_report_files
 
 dry_run_flag = click.option(
     "--dry-run", is_flag=True, help="Estimate the calls and their cost, and make none."
@@ -19,13 +19,17 @@ def dry_run(flags: dict[str, Any], job: Callable[..., Any] | None = None) -> NoR
     from promptward.files.text import locate
     from promptward.files.writing import write_whole
     from promptward.jobs.estimate import estimate
+    from promptward.locale import words_for
     from promptward.reports.estimate import estimate_json, print_estimate
 
     files = take_report_files(flags)
     if flags.pop("retry_failed", 0):
         click.echo("Retries of failed cases are not counted.", err=True)
-    found = (job or estimate)(flags.pop("new" if "old" in flags else "prompt"), **flags)
+    if job:
+        found = job(**flags)
+    else:
+        found = estimate(flags.pop("new" if "old" in flags else "prompt"), **flags)
     if path := files.get("json"):
         write_whole(locate(Path(), path), estimate_json(found))
-    print_estimate(found)
+    print_estimate(found, words_for(language()))
     sys.exit(0)

@@ -41,7 +41,7 @@ def command(
     from promptward.reports.progress import progress_display
 
     if flags.pop("dry_run"):
-        dry_run(flags | {"prompt": prompts, "models": models, "json": json_file}, estimate_matrix)
+        dry_run(flags | {"prompts": prompts, "models": models, "json": json_file}, estimate_matrix)
     with progress_display() as progress:
         result = matrix(prompts, models, progress=progress, **flags)
     code = give_reports(result, {"html": html} if html else {})

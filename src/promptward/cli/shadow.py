@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from promptward.cli.dry_run import dry_run, dry_run_flag
 from promptward.cli.flags import CasesCommand, carry_out, flags_of, language, report_flags
 from promptward.core.options import ShadowOptions
 
@@ -23,6 +24,7 @@ from promptward.core.options import ShadowOptions
 @click.option("--staging", is_flag=True, help="The application is a copy that can do no harm.")
 @click.option("--webhook", metavar="URL", help="Post alarms here. Default: $PROMPTWARD_WEBHOOK.")
 @flags_of(ShadowOptions)
+@dry_run_flag
 @report_flags
 def command(**flags: Any) -> None:
     """Replay real traffic against a new version, and compare with what was served.
@@ -30,6 +32,9 @@ def command(**flags: Any) -> None:
     \b
     promptward shadow chat.jsonl.gz --prompt prompts/new.md --segment-by channel
     """
-    from promptward.jobs.shadow import shadow
+    from promptward.jobs.shadow import estimate_shadow, shadow
 
+    if flags.pop("dry_run"):
+        del flags["webhook"]
+        dry_run(flags, estimate_shadow)
     carry_out(partial(shadow, lang=language()), flags)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from promptward.cli.dry_run import dry_run, dry_run_flag
 from promptward.cli.exit_code import report_only_flag, strict_flag
 from promptward.cli.flags import (
     CasesCommand,
@@ -41,6 +42,7 @@ def announce(stage: "Stage") -> None:
 @click.option("--old", metavar="OLD", help="Compare with this, as `compare` does, at each stage.")
 @prompt_flag
 @flags_of(CompareOptions, without=["mode"])
+@dry_run_flag
 @strict_flag
 @report_only_flag
 @report_flags
@@ -54,8 +56,11 @@ def command(names: tuple[str, ...], **flags: Any) -> None:
     promptward stages --old origin/main
     promptward stages mock core full --old baseline
     """
+    from promptward.jobs.forecast.stages import estimate_stages
     from promptward.jobs.stages import DEFAULT_STAGES, stages
 
+    if flags.pop("dry_run"):
+        dry_run(flags | {"names": names}, estimate_stages)
     files = take_report_files(flags)
     names = names or DEFAULT_STAGES
     done = stages(names, after_each=announce, **flags)

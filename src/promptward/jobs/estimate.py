@@ -7,7 +7,7 @@ from promptward.core.options import CompareOptions
 from promptward.core.run import Run
 from promptward.engine.options import File, plan
 from promptward.engine.sync import wait_for
-from promptward.jobs.rehearsal import rehearse_comparison, rehearse_runs
+from promptward.jobs.forecast.rehearsal import rehearse_comparison, rehearse_runs
 from promptward.sides.loading import side_to_run
 from promptward.sides.opening import open_sides
 

@@ -16,7 +16,7 @@ from promptward.engine.options import File, Options, case_patterns, plan
 from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
 from promptward.history.versions import summarize
-from promptward.jobs.rehearsal import rehearse_runs
+from promptward.jobs.forecast.rehearsal import rehearse_runs
 from promptward.jobs.run import finished_run, keep, play_side
 from promptward.sides.loading import side_to_run
 from promptward.sides.readying import ready

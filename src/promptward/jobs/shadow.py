@@ -12,18 +12,22 @@ from msgspec import Meta, structs
 from promptward.core.case import Case
 from promptward.core.comparison import Comparison
 from promptward.core.errors import InputError, StoreError
+from promptward.core.estimate import Estimate
 from promptward.core.options import ShadowOptions, only
 from promptward.core.sentence import sentence
 from promptward.core.text import fold, listed
 from promptward.core.traffic import Exchange
+from promptward.engine.job import Job
 from promptward.engine.options import File, Options, checked, open_suite, path_of, plan, validated
 from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
 from promptward.files.nodes import is_null
 from promptward.files.text import shown
 from promptward.gate.segments import ALL
+from promptward.jobs.forecast.shadow import rehearse_shadow
 from promptward.locale import words_for
 from promptward.sides.loading import side_to_run
+from promptward.sides.side import Side
 from promptward.store.comparisons import Comparisons
 from promptward.suite.loading import Suite
 from promptward.traffic.cases import is_logged, is_unanswered, replays
@@ -64,34 +68,15 @@ async def shadow_async(
     **options: Unpack[ShadowOptions],
 ) -> Comparison:
     """`shadow`, for async code."""
-    options = validated(options, ShadowOptions)
-    sample = checked(sample, Annotated[int, Meta(ge=1, le=100_000)], "sample")
-    seed, words = checked(seed, Seed, "seed"), words_for(lang)
+    words = words_for(lang)
     if webhook := webhook or os.environ.get("PROMPTWARD_WEBHOOK"):
         require_url(webhook)
-    suite = open_suite(options.get("suite")).named(options.get("prompt_name"))
-    path = None if prompt is None else path_of(prompt)
-    tested = suite.prompt(path) if path or is_null(suite.settings.target) else None
-    known = cases_if_any(suite, options.get("cases"))
-    source = replace(open_log(log, options, suite, tested), segment_by=segment_by)
-    traffic, acted = _sampled(source, suite, known, masker_for(suite, tested), sample, seed)
-    if acted and not tested and not staging:
-        raise InputError(
-            "the log has tool calls, which the application could carry out again. Point it at a "
-            "copy whose actions are harmless, and pass --staging."
-        )
-    cases = [replay.case for replay in traffic.replays]
-    own = only(options, Options)
-    job = plan(
-        cast(Options, own), _Replayed(suite.folder, suite.settings, suite.document, [], cases)
-    )
-    side = side_to_run(path, job)
+    job, side, traffic, warnings = _planned(log, prompt, segment_by, sample, seed, staging, options)
     async with Session(job) as session:
-        session.warnings += [*source.omissions.sentences(), *_unchecked(suite, cases)]
-        session.warnings += [] if tested or staging else [_OWN_ACTIONS]
+        session.warnings += warnings
         comparison = await shadow_in(session, side, traffic)
     try:
-        Comparisons(suite.store).save(comparison)
+        Comparisons(job.suite.store).save(comparison)
     except StoreError as error:
         comparison.warnings.append(sentence("The comparison was not stored: {error}", error=error))
     if webhook and (problem := await announce(webhook, comparison, words)):
@@ -131,6 +116,55 @@ def shadow(
             **options,
         )
     )
+
+
+def estimate_shadow(
+    log: File | Sequence[File],
+    prompt: File | None = None,
+    *,
+    segment_by: str | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+    staging: bool = False,
+    **options: Unpack[ShadowOptions],
+) -> Estimate:
+    """The calls, tokens and cost of `shadow`. Makes no call and writes no file."""
+    job, side, traffic, _ = _planned(log, prompt, segment_by, sample, seed, staging, options)
+    return wait_for(rehearse_shadow(job, side, traffic.replays))
+
+
+def _planned(
+    log: File | Sequence[File],
+    prompt: File | None,
+    segment_by: str | None,
+    sample: int | None,
+    seed: int,
+    staging: bool,
+    options: ShadowOptions,
+) -> tuple[Job, Side, Traffic, list[str]]:
+    """Read the log. Returns the job, the new version, the traffic to replay, and warnings."""
+    options = validated(options, ShadowOptions)
+    sample = checked(sample, Annotated[int, Meta(ge=1, le=100_000)], "sample")
+    seed = checked(seed, Seed, "seed")
+    suite = open_suite(options.get("suite")).named(options.get("prompt_name"))
+    path = None if prompt is None else path_of(prompt)
+    tested = suite.prompt(path) if path or is_null(suite.settings.target) else None
+    known = cases_if_any(suite, options.get("cases"))
+    source = replace(open_log(log, options, suite, tested), segment_by=segment_by)
+    traffic, acted = _sampled(source, suite, known, masker_for(suite, tested), sample, seed)
+    if acted and not tested and not staging:
+        raise InputError(
+            "the log has tool calls, which the application could carry out again. Point it at a "
+            "copy whose actions are harmless, and pass --staging."
+        )
+    cases = [replay.case for replay in traffic.replays]
+    own = only(options, Options)
+    job = plan(
+        cast(Options, own), _Replayed(suite.folder, suite.settings, suite.document, [], cases)
+    )
+    warnings = [*source.omissions.sentences(), *_unchecked(suite, cases)]
+    warnings += [] if tested or staging else [_OWN_ACTIONS]
+    return job, side_to_run(path, job), traffic, warnings
 
 
 def _sampled(

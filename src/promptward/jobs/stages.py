@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import Literal, Unpack, get_args
+from typing import Literal, NamedTuple, Unpack, get_args
 
 from msgspec import Struct
 
@@ -26,6 +26,12 @@ class Stage(Struct, frozen=True):
     result: Result
 
 
+class PlannedStage(NamedTuple):
+    name: str
+    options: CompareOptions
+    compares: bool  # else it is a plain run
+
+
 def stages(
     names: str | Sequence[str] = DEFAULT_STAGES,
     *,
@@ -39,6 +45,25 @@ def stages(
     With `old`, each stage but a mocked one is a comparison with it; without, a run. What one stage
     leaves open passes to the next, so the last stage's result is the answer.
     """
+    done: list[Stage] = []
+    for planned in plan_stages(names, old, options):
+        own = planned.options | _caps_left(planned.options, done)
+        if old is not None and planned.compares:
+            result: Result = compare(old, prompt=prompt, **own)
+        else:
+            result = run(prompt, **only(own, Options))
+        done.append(stage := Stage(planned.name, _status(result), result))
+        if after_each:
+            after_each(stage)
+        if stage.status == "failed":
+            break
+    return done
+
+
+def plan_stages(
+    names: str | Sequence[str], old: File | None, options: CompareOptions
+) -> list[PlannedStage]:
+    """Return each stage with its options. Raises InputError for a name or option that is wrong."""
     options = validated(options, CompareOptions)
     groups = open_suite(options.get("suite")).settings.groups
     if options.get("mode"):
@@ -50,20 +75,13 @@ def stages(
     for name, value in options.items():
         if old is None and value is not None and name not in Options.__annotations__:
             raise InputError(f"--{name.replace('_', '-')} is for a comparison. Give --old too.")
-    done: list[Stage] = []
+    planned = []
     for name in names:
-        own = options | _caps_left(options, done)
+        own = options.copy()
         own["group" if name in groups else "mode"] = name
-        if old is None or (groups[name].mode if name in groups else name) == "mock":
-            result: Result = run(prompt, **only(own, Options))
-        else:
-            result = compare(old, prompt=prompt, **own)
-        done.append(stage := Stage(name, _status(result), result))
-        if after_each:
-            after_each(stage)
-        if stage.status == "failed":
-            break
-    return done
+        mocked = (groups[name].mode if name in groups else name) == "mock"
+        planned.append(PlannedStage(name, own, old is not None and not mocked))
+    return planned
 
 
 def _caps_left(options: Options, done: list[Stage]) -> CompareOptions:

@@ -1,10 +1,11 @@
 """A call's tokens before it is made, and a stand-in for the model in a dry run."""
 
-from promptward.core.call import Ask, Call, Draw, Provider, Reply, Usage
+from promptward.core.call import Ask, Call, Draw, Provider, Reply, Request, Usage
 from promptward.core.errors import SampleError
 from promptward.store.recordings import request_key
 
 GUESSED_OUTPUT = 256
+MADE_UP = "dry run"  # the fingerprint of a reply that no model gave
 
 _LIMITS = ("max_completion_tokens", "max_tokens", "max_output_tokens")
 
@@ -20,7 +21,11 @@ def estimate_input(ask: Ask) -> int:
 
 
 def output_limit(ask: Ask) -> int | None:
-    limits = (ask.request.parameters.get(name) for name in _LIMITS)
+    return tokens_allowed(ask.request)
+
+
+def tokens_allowed(request: Request) -> int | None:
+    limits = (request.parameters.get(name) for name in _LIMITS)
     return next((limit for limit in limits if isinstance(limit, int) and limit > 0), None)
 
 
@@ -40,7 +45,9 @@ class Rehearsal:
         name = ask.model.name or ""
         slot = request_key(name, ask.request), ask.draw
         output = min(output_limit(ask) or GUESSED_OUTPUT, GUESSED_OUTPUT)
-        reply = Reply(f"Reply {slot}.", usage=Usage(estimate_input(ask), output))
+        reply = Reply(
+            f"Reply {slot}.", usage=Usage(estimate_input(ask), output), fingerprint=MADE_UP
+        )
         call = Call(
             name, ask.request, reply, "shared" if slot in self._made_up else "live", ask.role
         )

@@ -13,9 +13,10 @@ from promptward.engine.options import File, Options, checked, plan
 from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
 from promptward.files.text import locate, shown
+from promptward.jobs.forecast.mutate import application_estimate, mutate_estimate
+from promptward.jobs.forecast.rehearsal import DrySession
 from promptward.jobs.mutate.drafts import draft as draft_cases
 from promptward.jobs.mutate.mutants import Mutants, Rehearsed, cover
-from promptward.jobs.rehearsal import DrySession, estimate_notes, rehearse_runs
 from promptward.sides.loading import side_to_run
 from promptward.sides.side import ApplicationSide, Side
 
@@ -59,18 +60,12 @@ def estimate_mutate(prompt: File | None = None, **options: Unpack[Options]) -> E
     """The calls, tokens and cost of `mutate`. Makes no call and writes no file."""
     job = plan(options)
     side = side_to_run(prompt, job)
-    if isinstance(side, ApplicationSide):  # its rules are not known until it runs
-        return wait_for(rehearse_runs(job, [side], 1))
     return wait_for(_rehearse(job, side))
 
 
 async def _rehearse(job: Job, side: Side) -> Estimate:
     async with DrySession(job) as session:
-        await cover(session, Rehearsed(session, side), 0)
-    notes = list(estimate_notes(session, [side]))
-    if session.calls.live:
-        notes.append(
-            "This is the cost if no further rule is guarded. A guarded rule stops at its first "
-            "proof, which takes about 8 samples. Drafts are not counted."
-        )
-    return Estimate(session.calls, notes)
+        if isinstance(side, ApplicationSide):
+            return application_estimate(session, side)
+        coverage = await cover(session, Rehearsed(session, side), 0)
+    return mutate_estimate(session, side, len(coverage.rules))

@@ -1,0 +1,1 @@
+"""The likely range of what a job will spend, for its dry run."""
