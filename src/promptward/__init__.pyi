@@ -42,8 +42,6 @@ from promptward.jobs.dify import diff_dify as diff_dify
 from promptward.jobs.dify import downgrade_dify as downgrade_dify
 from promptward.jobs.dify import stage_dify as stage_dify
 from promptward.jobs.estimate import estimate as estimate
-from promptward.jobs.forecast.blame import estimate_blame as estimate_blame
-from promptward.jobs.forecast.stages import estimate_stages as estimate_stages
 from promptward.jobs.grow import Grown as Grown
 from promptward.jobs.grow import grow as grow
 from promptward.jobs.history import case_history as case_history
@@ -69,7 +67,6 @@ from promptward.jobs.run import run as run
 from promptward.jobs.run import run_async as run_async
 from promptward.jobs.sandbox import open_sandbox as open_sandbox
 from promptward.jobs.schema import schema as schema
-from promptward.jobs.shadow import estimate_shadow as estimate_shadow
 from promptward.jobs.shadow import shadow as shadow
 from promptward.jobs.shadow import shadow_async as shadow_async
 from promptward.jobs.spring import check_spring as check_spring

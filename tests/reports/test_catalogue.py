@@ -135,7 +135,7 @@ def test_a_wording_has_one_translation_which_keeps_its_facts():
         given, used = facts(wording), facts(text)
         assert set(given) - {"s", "verb"} == set(used), wording
         for name, spec in used.items():
-            is_separator = spec.strip() in ("、", "；", "。")
+            is_separator = spec.strip() in ("、", "，", "；", "。")
             assert is_separator or spec == given[name], wording
 
 

@@ -43,6 +43,10 @@ def _comparison(comparison: Comparison) -> dict[str, Any]:
             for reason in comparison.reasons
             if reason.code == "collapse" or reason.code.startswith("behaviour_")
         ],
+        "waivers": [
+            msgspec.structs.asdict(use.waiver) | {"status": use.status}
+            for use in comparison.waivers
+        ],
         "reasons": [
             {"code": r.code, "verdict": r.verdict, "text": r.text, "cases": r.cases}
             for r in comparison.reasons

@@ -177,7 +177,7 @@ def is_made_up(call: Call) -> bool:
 
 
 def _recent_runs(job: Job) -> Iterator[Run]:
-    """Real runs of the suite's cases, the newest first, then its baseline. Damaged ones are left."""
+    """Real runs of the suite's cases, the newest first, then its baseline. Skips damaged ones."""
     store, size = job.suite.store, 0
     paths = Runs(store).paths()[::-1][:_RUNS_READ]
     for path in [*paths, Baselines(store).path(job.group)]:

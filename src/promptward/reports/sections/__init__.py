@@ -11,6 +11,7 @@ SECTIONS = (
     "promptward.reports.sections.segments:by_segment",
     "promptward.reports.sections.errors:errors",
     "promptward.reports.sections.wire:wire_table",
+    "promptward.reports.sections.waivers:applied",
     "promptward.reports.sections.reviews:accepted",
     "promptward.reports.sections.reviews:overruled",
     "promptward.reports.sections.reviews:awaiting",
