@@ -1,6 +1,7 @@
 """Proxies and certificate authorities, from the usual variables."""
 
 import ssl
+import time
 
 import pytest
 import trustme
@@ -49,6 +50,12 @@ def test_a_private_authority_is_trusted_once_named(private, tmp_path, monkeypatc
     with pytest.raises(SampleError, match=r"certificate.*SSL_CERT_FILE"):
         ask(private)
     monkeypatch.setenv(variable, str(tmp_path / "ca.pem"))
+    assert ask(private).text == "ok"
+
+
+def test_a_slow_handshake_is_waited_for(private, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    private._loop.call_soon_threadsafe(time.sleep, 4)
     assert ask(private).text == "ok"
 
 

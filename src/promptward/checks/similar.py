@@ -30,6 +30,7 @@ from promptward.core.text import quote
 
 # Chosen by benchmarks/similarity.py.
 THRESHOLDS = {"embedding": 0.65, "lexical": 0.55}
+_MOST_TEXTS = {"text-embedding-v3": 10, "text-embedding-v4": 10}  # in one call to Qwen
 
 
 def lexical_similarity(one: str, other: str) -> float:
@@ -108,6 +109,10 @@ class Similar(Check, frozen=True):
 
 async def cosines(text: str, others: list[str], model: Model, caller: Caller) -> list[float]:
     """Ask the embeddings model how close `text` is to each of `others`."""
+    room = _MOST_TEXTS.get(model.name or "", len(others) + 1) - 1
+    if len(others) > room:
+        batches = (others[at : at + room] for at in range(0, len(others), room))
+        return [score for batch in batches for score in await cosines(text, batch, model, caller)]
     texts = [user_message(each) for each in (text, *others)]
     reply = (await caller.call(model, Request(texts, [], model.extra), "embeddings")).reply.text
     try:

@@ -72,7 +72,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     latency: float = 0.0
     model: str = ""
     fingerprint: str = ""
-    echo: Message = {}  # a tool-calling message, whole: providers want their own fields back
+    echo: Message = {}  # the message whole, where the provider wants its own fields back
     recorded: str = ""  # when the job that recorded this reply began
     protocol: str = ""  # the path of the format that `body` is in
     body: dict[str, Any] = {}  # the provider's own response, kept for an application's calls
@@ -106,7 +106,9 @@ class Ask(Struct, frozen=True):
         seed = self.request.parameters.get("seed")
         if not isinstance(seed, int) or seed < 0:
             return self
-        parameters = self.request.parameters | {"seed": seed + self.draw.seed_offset}
+        # A seed that fits a service's 32-bit field must still fit.
+        varied = (seed + self.draw.seed_offset) % 2 ** max(31, seed.bit_length())
+        parameters = self.request.parameters | {"seed": varied}
         return structs.replace(self, request=structs.replace(self.request, parameters=parameters))
 
 

@@ -9,7 +9,17 @@ _CUT_OFF = {
     "model_length",
     "model_context_window_exceeded",
 }
-_FILTERED = {"content_filter", "content_filtered", "refusal", "sensitive", "safety", "recitation"}
+_FILTERED = {
+    "content_filter",
+    "content_filtered",
+    "refusal",
+    "sensitive",
+    "safety",
+    "recitation",
+    "prohibited_content",
+    "blocklist",
+    "spii",
+}
 
 
 def is_cut_off(reply: Reply) -> bool:
@@ -19,4 +29,4 @@ def is_cut_off(reply: Reply) -> bool:
 
 def is_filtered(reply: Reply) -> bool:
     """Whether the provider's content filter ended the reply."""
-    return reply.finish.lower() in _FILTERED
+    return reply.finish.lower().partition(":")[0] in _FILTERED

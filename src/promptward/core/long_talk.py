@@ -44,6 +44,12 @@ def padded(history: list[Message], tokens: int, language: str) -> list[Message]:
     return messages
 
 
+def _size(message: Message) -> int:
+    """A message's tokens. What a plain answer carries back for its provider takes no room."""
+    carried = () if message.get("tool_calls") else ("reasoning_content", "responses_output")
+    return tokens_in({key: value for key, value in message.items() if key not in carried})
+
+
 def truncated(messages: list[Message], rule: Truncation) -> list[Message]:
     """Drop the oldest exchanges as `rule` says. The system message and last exchange stay."""
     exchanges: list[list[Message]] = [[]]
@@ -56,9 +62,9 @@ def truncated(messages: list[Message], rule: Truncation) -> list[Message]:
     opening, *earlier, current = exchanges
     first, others = earlier[: rule.keep_first], earlier[rule.keep_first :]
     kept = list(chain(opening, *first))
-    size, start = sum(map(tokens_in, kept + current)), len(others)
+    size, start = sum(map(_size, kept + current)), len(others)
     while start and (rule.max_turns is None or len(others) - start < rule.max_turns):
-        size += sum(map(tokens_in, others[start - 1]))
+        size += sum(map(_size, others[start - 1]))
         if rule.max_tokens is not None and size > rule.max_tokens:
             break
         start -= 1

@@ -7,6 +7,7 @@ from promptward.core.errors import InputError
 from promptward.core.model import Model
 from promptward.core.sentence import sentence
 from promptward.engine.job import Job
+from promptward.providers import DEFAULT_PROVIDER
 from promptward.providers.replay import source_of
 from promptward.providers.settings import is_own, resolve, url_variable
 from promptward.store.recordings import Recordings, Source
@@ -17,7 +18,7 @@ def settle(models: list[Model], role: str, job: Job, warnings: list[str]) -> lis
     if job.mode == "mock" or not models:
         return models
     models = [resolve(model, job.suite.where(role), job.suite.folder) for model in models]
-    models = [structs.replace(m, provider=source_of(m, role).provider) for m in models]
+    models = [structs.replace(m, provider=m.provider or DEFAULT_PROVIDER) for m in models]
     if job.mode != "replay":
         budgeted = job.caps.budget is not None and role != APPLICATION
         for model in models:

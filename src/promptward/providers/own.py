@@ -9,9 +9,9 @@ import msgspec
 from msgspec import structs
 
 from promptward.core.call import Ask, Call, Reply
-from promptward.core.errors import SampleError
+from promptward.core.errors import FailureKind, SampleError
 from promptward.core.sentence import sentence
-from promptward.transport.failures import failure
+from promptward.transport.failures import failure, is_content_filter
 from promptward.transport.http import DEFAULT_TIMEOUT, Response
 from promptward.user_code.calling import call_function
 from promptward.user_code.loading import load
@@ -34,18 +34,27 @@ class Own:
                 "timeout", sentence("no complete reply within {seconds:g} s", seconds=seconds)
             ) from None
         except Exception as error:
-            raise _failure(error, ask) from None
+            refused = _response(error, ask)
+            if not (refused and is_content_filter(refused)):
+                kind: FailureKind = "network" if isinstance(error, ConnectionError) else "request"
+                raise (
+                    failure(refused) if refused else SampleError(kind, _said(error, ask))
+                ) from None
+            answer = {"choices": [{"finish_reason": "content_filter"}]}
         latency = round(time.perf_counter() - started, 3)
         reply = structs.replace(_reply(answer, ask), latency=latency)
         return Call(ask.model.name or "", ask.request, reply, "live", ask.role)
 
 
-def _failure(error: Exception, ask: Ask) -> SampleError:
-    """The failure for an exception. Its `status_code`, if any, says whether to try again."""
-    said = f"{ask.model.provider} raised {type(error).__name__}: {error}"
+def _said(error: Exception, ask: Ask) -> str:
+    return f"{ask.model.provider} raised {type(error).__name__}: {error}"
+
+
+def _response(error: Exception, ask: Ask) -> Response | None:
+    """The response that an exception with a `status_code` stands for."""
     if isinstance(status := getattr(error, "status_code", None), int):
-        return failure(Response(status, {}, msgspec.json.encode({"message": said})))
-    return SampleError("network" if isinstance(error, ConnectionError) else "request", said)
+        return Response(status, {}, msgspec.json.encode({"message": _said(error, ask)}))
+    return None
 
 
 def _reply(answer: Any, ask: Ask) -> Reply:

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from promptward.core.call import Ask
 from promptward.core.model import Model
-from promptward.providers import DEFAULT_PROVIDER, PROVIDERS
-from promptward.providers.settings import first_set, preset_of
+from promptward.providers import DEFAULT_PROVIDER, HOSTS, PROVIDERS, ROLE_FORMATS
+from promptward.providers.settings import first_set
 from promptward.wire import load_format, served_formats
 from promptward.wire.base import Json, WireFormat
 from promptward.wire.conversation import ConversationFormat
@@ -17,7 +17,7 @@ MESSAGES, RESPONSES, _CHAT = "/messages", "/responses", "/chat/completions"
 def outgoing(ask: Ask) -> tuple[WireFormat, Json, dict[str, str]]:
     """The format, body and further headers in which to send a call."""
     model, request, written = ask.model, ask.seeded().request, ask.written
-    wire = load_format(preset_of(model).wire)
+    wire = _format_of(model, ask.role)
     # A typed request is a chat request, so one that came as such needs no more care.
     if written and written.protocol != _CHAT:
         came = next(served for served in served_formats() if served.path == written.protocol)
@@ -25,7 +25,17 @@ def outgoing(ask: Ask) -> tuple[WireFormat, Json, dict[str, str]]:
         if came.path == wire.path or (came.path == RESPONSES and _serves_responses(model)):
             return came, came.forward(model, request, written.body), written.headers
         request = came.portable(request)
+    # What the service would refuse of an application in production, it must refuse here.
+    if not written or written.protocol != wire.path:
+        request = wire.adapted(model, request)
     return wire, wire.encode_request(model, request), {}
+
+
+def _format_of(model: Model, role: str) -> WireFormat:
+    provider = ROLE_FORMATS.get(role) or model.provider or DEFAULT_PROVIDER
+    if provider == DEFAULT_PROVIDER:
+        provider = HOSTS.get(urlsplit(model.base_url or "").hostname or "", provider)
+    return load_format(PROVIDERS[provider].wire)
 
 
 def _serves_responses(model: Model) -> bool:

@@ -8,7 +8,7 @@ from promptward.core.call import Ask, Call, Draw, Mode, Provider, Reply
 from promptward.core.errors import SampleError, StoreError
 from promptward.core.model import Model
 from promptward.core.sentence import sentence
-from promptward.providers import DEFAULT_PROVIDER
+from promptward.providers import DEFAULT_PROVIDER, PROVIDERS, ROLE_FORMATS
 from promptward.store.misses import explain_miss
 from promptward.store.recordings import Recordings, Source, request_key
 from promptward.transport.http import public_url
@@ -20,7 +20,10 @@ _EXPLAINED_MISSES = 3
 def source_of(model: Model, role: str) -> Source:
     """The source under which this model's replies are recorded."""
     endpoint = public_url(model.base_url) if model.base_url else ""
-    return Source(role, model.provider or DEFAULT_PROVIDER, endpoint, model.name or "")
+    provider = model.provider or DEFAULT_PROVIDER
+    if provider in PROVIDERS:
+        provider = ROLE_FORMATS.get(role, provider)
+    return Source(role, provider, endpoint, model.name or "")
 
 
 def _kept_as(ask: Ask) -> Draw:

@@ -18,6 +18,7 @@ from promptward.files.text import locate
 from promptward.store.folder import DEFAULT_FOLDER
 from promptward.suite.case_files import Notice, find_case_files
 from promptward.suite.cases import Defaults, read_cases, read_vars
+from promptward.suite.check_models import check_model
 from promptward.suite.coverage import unused_categories
 from promptward.suite.expectations import written
 from promptward.suite.named_prompts import NamedPrompt, belonging_to
@@ -47,7 +48,7 @@ class Suite:
         """The models that help with checking, by role."""
         roles = {"judge": self.settings.judge, "embeddings": self.settings.embeddings}
         return {
-            role: _check_model(role, own, self.settings.model, self.where(role))
+            role: check_model(role, own, self.settings.model, self.where(role))
             for role, own in roles.items()
             if own is not None
         }
@@ -152,25 +153,6 @@ class Suite:
         variables = cases[0].vars | read_vars(security.vars, where)
         group = security_cases(security, variables, self.settings.mock, defaults.setup, where)
         return after(cases, group)
-
-
-def _check_model(role: str, own: Model, main: Model, where: Where) -> Model:
-    """A judge or embeddings model, with the endpoint of `main` unless it names its own."""
-    if not own.name:
-        raise InputError(f'"{role}" needs a "name": the model to call.', where)
-    if role == "embeddings" and own.provider in (None, "openai"):
-        own = structs.replace(own, provider="openai-embeddings")
-    if own.base_url and own.base_url != main.base_url:  # one host's key is not for another
-        return own
-    endpoint = Model(
-        provider=main.provider,
-        base_url=main.base_url,
-        api_key_env=main.api_key_env,
-        headers=main.headers,
-        timeout=main.timeout,
-        retries=main.retries,
-    )
-    return own.over(endpoint)
 
 
 def load_suite(path: Path | None = None) -> Suite:

@@ -10,7 +10,7 @@ from promptward.core.text import excerpt
 from promptward.transport.http import Response
 
 _FILTERED = re.compile(
-    r"content_filter|content filtering policy|content_policy_violation|invalid_prompt"
+    r"content_?filter|content filtering policy|content_policy_violation|invalid_prompt"
     r"|data_?inspection_?failed|censorship_blocked|content exists risk",
     re.IGNORECASE,
 )
@@ -34,6 +34,8 @@ _BODY_DELAY = re.compile(r'"retryDelay"\s*:\s*"([\d.]+)s"')
 
 def is_content_filter(response: Response) -> bool:
     """Whether a content filter refused the request, which is an outcome and no outage."""
+    if response.status == 403:  # OpenRouter's. A company's proxy may speak of filters too
+        return '"flagged_input"' in _text(response)
     return response.status in (400, 451) and bool(_FILTERED.search(_text(response)))
 
 

@@ -29,7 +29,7 @@ from promptward.transport.surrogates import whole_characters
 MAX_REPLY_BYTES = 32 * 2**20
 DEFAULT_TIMEOUT = 120.0
 
-_CONNECT_TIMEOUT = timedelta(seconds=3.2)  # TCP repeats its opening after 1 and 3 seconds
+_CONNECT_TIMEOUT = timedelta(seconds=10)  # with TLS, perhaps across a slow border or proxy
 _LONGEST_WAIT_AT_EXIT = 1.0  # seconds
 _CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 # Shorter keys are placeholders such as "ollama", which an answer may well contain.

@@ -4,14 +4,15 @@ from contextlib import suppress
 from typing import Any, ClassVar, cast
 
 import msgspec
+from msgspec import structs
 
 from promptward.core.call import Reply, Request, Usage
 from promptward.core.errors import SampleError
 from promptward.core.message import Message, is_instruction, message_calls, tool_call
 from promptward.core.model import Model
 from promptward.core.text import split_thinking
-from promptward.transport.failures import failure
 from promptward.transport.http import Response
+from promptward.wire.anthropic_schema import accepted_schema
 from promptward.wire.base import (
     CUT_STREAM,
     Json,
@@ -19,6 +20,7 @@ from promptward.wire.base import (
     chunks,
     echo_of,
     is_stream,
+    reported,
     take_output_limit,
     text_of,
 )
@@ -43,6 +45,14 @@ class Anthropic(WireFormat):
     # Later versions refuse `temperature` and `top_p` for every model.
     headers: ClassVar = {"anthropic-version": "2023-06-01"}
 
+    def adapted(self, model: Model, request: Request) -> Request:
+        match request.parameters.get("response_format"):
+            case {"type": "json_schema", "json_schema": {"schema": schema}}:
+                shape = {"type": "json_schema", "json_schema": {"schema": accepted_schema(schema)}}
+                parameters = request.parameters | {"response_format": shape}
+                return structs.replace(request, parameters=parameters)
+        return request
+
     def encode_request(self, model: Model, request: Request) -> Json:
         messages = request.messages
         body: Json = {"model": model.name, "messages": _turns(messages)}
@@ -61,7 +71,7 @@ class Anthropic(WireFormat):
             else msgspec.json.decode(response.body)
         )
         if data.get("error"):
-            raise failure(response)
+            raise reported(response, data)
         blocks = data["content"]
         text, thought = split_thinking(text_of(blocks))
         uses = [block for block in blocks if block["type"] == "tool_use"]

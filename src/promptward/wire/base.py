@@ -25,12 +25,20 @@ MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError,
 _MOST_TOKENS = 10**9
 
 
+class FilteredError(SampleError):
+    """A content filter stopped a reply whose response had begun as a success."""
+
+
 class WireFormat(ABC):
     """The client's side of a protocol: a request goes out, and a reply comes back."""
 
     path: ClassVar[str]  # follows the base URL
     headers: ClassVar[dict[str, str]] = {}  # sent with every request
     unsupported: ClassVar[tuple[str, ...]] = ()  # model settings that it has no field for
+
+    def adapted(self, model: Model, request: Request) -> Request:
+        """`request` as this service accepts it. Raises SampleError if it cannot be made so."""
+        return request
 
     @abstractmethod
     def encode_request(self, model: Model, request: Request) -> Json:
@@ -48,6 +56,8 @@ class WireFormat(ABC):
             raise failure(response)
         try:
             reply = self.decode_reply(response)
+        except FilteredError:
+            return Reply(finish="content_filter")
         except MISSHAPEN:
             problem = sentence("not a model's reply: {response}", response=failure(response))
             raise SampleError("network", problem) from None
@@ -126,4 +136,9 @@ def chunks(response: Response) -> Iterator[Json]:
 
 def reported(response: Response, error: Any) -> SampleError:
     """The failure for an error that came inside a successful response."""
-    return failure(Response(response.status, response.headers, msgspec.json.encode(error)))
+    body = msgspec.json.encode(error)
+    failed = failure(Response(response.status, response.headers, body))
+    cause = msgspec.json.encode(error.get("error", error) if isinstance(error, dict) else error)
+    if any(is_content_filter(Response(status, {}, cause)) for status in (400, 403)):
+        return FilteredError(failed.kind, failed.message)
+    return failed

@@ -15,6 +15,7 @@ from promptward.core.sentence import sentence
 from promptward.transport.http import Response
 from promptward.wire.base import (
     MISSHAPEN,
+    FilteredError,
     Json,
     Received,
     ServedFormat,
@@ -44,10 +45,12 @@ class ConversationFormat(ServedFormat):
 
     def with_body(self, reply: Reply, response: Response) -> Reply:
         """`reply` with the body of the response that it was read from."""
-        body = (
-            self.assemble(response) if is_stream(response) else msgspec.json.decode(response.body)
-        )
-        return structs.replace(reply, protocol=self.path, body=body)
+        streamed = is_stream(response)
+        try:
+            body = self.assemble(response) if streamed else msgspec.json.decode(response.body)
+        except FilteredError:
+            return reply
+        return reply if body.get("error") else structs.replace(reply, protocol=self.path, body=body)
 
     def whole_reply(self, received: Received, reply: Reply) -> Json:
         """The body that the application gets, before any streaming."""

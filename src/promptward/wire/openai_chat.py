@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from promptward.core.call import Reply, Request, Usage
 from promptward.core.errors import SampleError
+from promptward.core.finish import is_filtered
 from promptward.core.message import Message, message_calls, written_call
 from promptward.core.model import Model
 from promptward.core.sentence import sentence
@@ -15,22 +16,20 @@ from promptward.core.text import split_thinking
 from promptward.transport.failures import failure
 from promptward.transport.http import Response
 from promptward.wire.base import (
-    CUT_STREAM,
     Json,
     Received,
-    chunks,
     is_stream,
     json_response,
-    take_output_limit,
+    reported,
     text_of,
 )
+from promptward.wire.chat_stream import STREAMED_TEXTS, assemble_completion
 from promptward.wire.conversation import ConversationFormat, pieces
 
 # These do not decide a reply, and would make every request look new.
 INCIDENTAL = ("user", "metadata", "store", "safety_identifier", "prompt_cache_key")
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
-_FAILED_FINISHES = ("insufficient_system_resource", "aborted", "error")
-_STREAMED_TEXTS = ("reasoning_content", "reasoning", "refusal", "content")
+_FAILED_FINISHES = ("insufficient_system_resource", "abort", "aborted", "error", "network_error")
 
 
 class _NamedFunction(Struct):
@@ -69,8 +68,14 @@ class OpenAIChat(ConversationFormat):
         return (streamed if model.stream else {}) | chat_body(model, request)
 
     def decode_reply(self, response: Response) -> Reply:
-        data = _assemble(response) if is_stream(response) else msgspec.json.decode(response.body)
-        if data.get("error") or not data.get("choices"):
+        data = (
+            assemble_completion(response)
+            if is_stream(response)
+            else msgspec.json.decode(response.body)
+        )
+        if data.get("error"):
+            raise reported(response, data)
+        if not data.get("choices"):
             raise failure(response)
         return chat_reply(data)
 
@@ -96,7 +101,7 @@ class OpenAIChat(ConversationFormat):
         )
 
     def assemble(self, response: Response) -> Json:
-        return _assemble(response) | {"object": "chat.completion"}
+        return assemble_completion(response) | {"object": "chat.completion"}
 
     def write_reply(self, received: Received, reply: Reply) -> Json:
         choice = {"index": 0, "message": _written_message(reply), "finish_reason": reply.finish}
@@ -112,7 +117,7 @@ class OpenAIChat(ConversationFormat):
     def stream(self, received: Received, body: Json) -> Iterator[bytes]:
         head = {"created": 0} | body | {"object": "chat.completion.chunk"}
         usage, choice = head.pop("usage", None), dict(body["choices"][0])
-        parts = [_chunk(delta) for delta in _deltas(choice.pop("message"))]
+        parts = [_chunk(delta) for delta in _deltas(choice.pop("message", None) or {})]
         ending: Json = {
             "index": 0,
             "delta": {},
@@ -129,16 +134,6 @@ class OpenAIChat(ConversationFormat):
         return openai_error(status, code, message)
 
 
-class OlderChat(OpenAIChat):
-    """For endpoints that know the output limit only as `max_tokens`, and ignore its newer name."""
-
-    def encode_request(self, model: Model, request: Request) -> Json:
-        body = super().encode_request(model, request)
-        if limit := take_output_limit(body):
-            body["max_tokens"] = limit
-        return body
-
-
 def chat_body(model: Model, request: Request) -> Json:
     """A request's body, without the fields that ask for a stream."""
     body: Json = {"model": model.name, "messages": request.messages}
@@ -150,10 +145,14 @@ def chat_body(model: Model, request: Request) -> Json:
 def chat_reply(data: Json) -> Reply:
     """The reply in a chat completion's first choice."""
     choice = data["choices"][0]
-    message, finish = choice["message"], str(choice.get("finish_reason") or "stop")
+    finish = str(choice.get("finish_reason") or "stop")
+    if finish.startswith("content_filter:"):  # Gemini adds the cause
+        finish = "content_filter"
     if finish in _FAILED_FINISHES:
         problem = sentence("the endpoint gave up on the reply: {finish}", finish=f'"{finish}"')
         raise SampleError("server", problem)
+    filtered = is_filtered(Reply(finish=finish))
+    message = (choice.get("message") or {}) if filtered else choice["message"]
     text, thought = split_thinking(text_of(message.get("content")))
     calls = message_calls(message)
     return Reply(
@@ -183,51 +182,6 @@ def _usage(usage: Json) -> Usage | None:
     # Some endpoints count thinking in the total alone, and charge for it as output.
     hidden = max(0, total - sent - output) if sent else 0
     return Usage(sent, output + hidden, int(cached or 0), int(reasoning or hidden))
-
-
-def _assemble(response: Response) -> Json:
-    """A stream's chunks as the body that the endpoint would have sent whole."""
-    whole: Json = {}
-    deltas: list[Json] = []
-    finish, done = None, False
-    for chunk in chunks(response):
-        if done := chunk.get("done") is True:
-            break
-        whole |= {key: value for key, value in chunk.items() if value}
-        for choice in chunk.get("choices") or []:
-            if not choice.get("index"):
-                deltas.append(choice.get("delta") or {})
-                finish = choice.get("finish_reason") or finish
-    if not deltas or not (done or finish):
-        raise SampleError("network", CUT_STREAM)
-    message: Json = {"role": "assistant", "content": None}
-    for delta in deltas:
-        for key, value in delta.items():
-            if value and key not in (*_STREAMED_TEXTS, "tool_calls"):
-                more = isinstance(value, list)  # such as annotations, which come a few at a time
-                message[key] = [*message.get(key, []), *value] if more else value
-    for key in _STREAMED_TEXTS:
-        if text := "".join(text_of(delta.get(key)) for delta in deltas):
-            message[key] = text
-    if calls := _joined_calls(deltas):
-        message["tool_calls"] = calls
-    return whole | {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
-
-
-def _joined_calls(deltas: list[Json]) -> list[Json]:
-    """Whole tool calls from their streamed parts."""
-    calls: dict[int, Json] = {}
-    parts = [part for delta in deltas for part in delta.get("tool_calls") or []]
-    for part in parts:
-        # Gemini sends each call whole, with no index.
-        index = part.pop("index", None)
-        empty = {"function": {"arguments": ""}}
-        call = calls.setdefault(len(calls) if index is None else index, empty)
-        function = part.pop("function", None) or {}
-        call |= {key: value for key, value in part.items() if value}
-        call["function"]["name"] = function.get("name") or call["function"].get("name", "")
-        call["function"]["arguments"] += function.get("arguments") or ""
-    return list(calls.values())
 
 
 def openai_error(status: int, code: str, message: str) -> Response:
@@ -260,7 +214,7 @@ def _chunk(delta: Json) -> Json:
 
 def _deltas(message: Json) -> Iterator[Json]:
     """A message in the small pieces in which it is streamed. What is not text comes first."""
-    texts = {key: message[key] for key in _STREAMED_TEXTS if isinstance(message.get(key), str)}
+    texts = {key: message[key] for key in STREAMED_TEXTS if isinstance(message.get(key), str)}
     rest = {k: v for k, v in message.items() if v and k not in (*texts, "tool_calls")}
     yield {"role": "assistant", "content": ""} | rest
     for key, text in texts.items():

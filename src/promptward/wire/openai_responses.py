@@ -6,7 +6,7 @@ import msgspec
 
 from promptward.core.call import Reply, Request, Usage
 from promptward.core.errors import SampleError
-from promptward.core.message import Message, message_calls, tool_call
+from promptward.core.message import Message, assistant_message, message_calls, tool_call
 from promptward.core.model import Model
 from promptward.core.text import split_thinking
 from promptward.transport.http import Response
@@ -48,7 +48,9 @@ class OpenAIResponses(WireFormat):
             raise reported(response, data.get("error") or {"message": data["status"]})
         items, parts, thoughts, calls = data["output"], [], [], []
         for item in items:
-            if item["type"] == "message":
+            if item.get("phase") == "commentary":  # said on the way to the answer
+                thoughts.append(text_of(item["content"]))
+            elif item["type"] == "message":
                 parts += item["content"]
             elif item["type"] == "reasoning":
                 thoughts.append(text_of(item.get("content") or item.get("summary")))
@@ -65,8 +67,22 @@ class OpenAIResponses(WireFormat):
             finish=str(finish or ("tool_calls" if calls else "stop")),
             usage=_usage(data.get("usage") or {}),
             model=str(data.get("model") or ""),
-            echo=echo_of(text, calls, responses_output=items),
+            echo=echo_of(text, calls, responses_output=items) or _phased(text, items),
         )
+
+
+def _phased(text: str, items: list[Json]) -> Message:
+    """A plain answer's `echo`, if its messages have phases, which later requests must keep."""
+    # Without their ids, which would call for reasoning that the provider has not stored.
+    said = [
+        {"type": "message", "role": "assistant", "content": text_of(item["content"])}
+        | {"phase": item.get("phase")}
+        for item in items
+        if item["type"] == "message"
+    ]
+    if not any(message["phase"] for message in said):
+        return {}
+    return cast(Message, {**assistant_message(text), "responses_output": said})
 
 
 def _items(message: Message) -> list[Json]:
@@ -121,6 +137,8 @@ def _parameters(given: Json) -> Json:
         given["reasoning"] = (given.get("reasoning") or {}) | {"effort": effort}
     if shape := given.pop("response_format", None):
         flat = {"type": shape.get("type"), **shape.get("json_schema", {})}
+        if "schema" in flat:  # as with tools
+            flat.setdefault("strict", False)
         given["text"] = (given.get("text") or {}) | {"format": flat}
     match given.get("tool_choice"):
         case {"function": {"name": name}}:
