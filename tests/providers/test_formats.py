@@ -102,6 +102,7 @@ def test_the_anthropic_request(model, monkeypatch):
     ask(model, "anthropic", tools=TOOLS, stop=["END"], extra=extra, **SETTINGS)
     ask(model, "anthropic", base_url=model.url.replace("/v1", "/anthropic"))
     full, bare = model.requests
+    closed = CITY | {"additionalProperties": False}
     assert full == {
         "model": "m",
         "system": "Help.",
@@ -111,7 +112,7 @@ def test_the_anthropic_request(model, monkeypatch):
         "temperature": 0,
         "max_tokens": 9,
         "stop_sequences": ["END"],
-        "output_config": {"effort": "low", "format": {"type": "json_schema", "schema": CITY}},
+        "output_config": {"effort": "low", "format": {"type": "json_schema", "schema": closed}},
     }
     assert (full.path, bare.path) == ("/v1/messages", "/anthropic/v1/messages")
     assert (full.headers["x-api-key"], full.headers["anthropic-version"]) == (
@@ -134,7 +135,9 @@ def test_the_responses_request_asks_not_to_be_stored(model):
         "temperature": 0,
         "max_output_tokens": 9,
         "reasoning": {"effort": "low"},
-        "text": {"format": {"type": "json_schema", "name": "output", "schema": CITY}},
+        "text": {
+            "format": {"type": "json_schema", "name": "output", "schema": CITY, "strict": False}
+        },
     }
 
 

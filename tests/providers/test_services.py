@@ -216,7 +216,7 @@ def test_a_content_filter_reaches_an_application_that_streams(model, project, se
 def test_a_content_filter_behind_a_users_provider_is_an_answer(project, suite, cli):
     code = "class No(Exception):\n    status_code = 400\ndef answer(body):\n    raise No('{}')"
     project({"filtering.py": code.format("Content Exists Risk")})
-    suite(case={"expect": {"refusal": True}}, model={"provider": "filtering:answer"})
+    suite(case={"expect": {"refuses": True}}, model={"provider": "filtering:answer"})
     ended = cli("run")
     assert ended.code == 0, ended.output
 
@@ -316,16 +316,16 @@ def test_half_an_answer_is_asked_for_again(model, finish):
     assert ask(model, retries=1).text == "七天"
 
 
-@pytest.mark.parametrize("setting", ["seed", "frequency_penalty"])
-def test_what_gemini_rejects_is_not_sent_unless_under_extra(suite, cli, model, setting):
+@pytest.mark.parametrize(("setting", "value"), [("seed", 1), ("frequency_penalty", 0.5)])
+def test_what_gemini_rejects_is_not_sent_unless_under_extra(suite, cli, model, setting, value):
     gemini = {"provider": "gemini", "base_url": model.url}
-    suite(model=gemini | {setting: 1})
+    suite(model=gemini | {setting: value})
     ended = cli("run")
     assert (ended.code, model.requests) == (3, [])
     assert f'Gemini rejects "{setting}"' in ended.output
-    suite(model=gemini | {"extra": {setting: 1}})
-    assert (cli("run").code, model.requests[0][setting]) == (0, 1)
-    suite(model=gemini | {setting: 1})
+    suite(model=gemini | {"extra": {setting: value}})
+    assert (cli("run").code, model.requests[0][setting]) == (0, value)
+    suite(model=gemini | {setting: value})
     assert cli("run").code == 0  # what is recorded still replays
 
 

@@ -11,7 +11,7 @@ from promptward.core.message import assistant_message, message_calls, message_te
 from promptward.core.model import Model
 from promptward.wire import served_formats
 
-CHATS = [wire for wire in served_formats() if wire.generates]
+CHATS = [wire for wire in served_formats() if wire.path == "/chat/completions"]
 
 
 @pytest.mark.parametrize("wire", CHATS, ids=lambda wire: wire.path)

@@ -1,6 +1,7 @@
 """Making a conversation long, and cutting it back. Token counts are estimates."""
 
 from itertools import chain, cycle
+from typing import cast
 
 from promptward.core.conversation import Truncation
 from promptward.core.message import Message, assistant_message, message_text, user_message
@@ -47,7 +48,7 @@ def padded(history: list[Message], tokens: int, language: str) -> list[Message]:
 def _size(message: Message) -> int:
     """A message's tokens. What a plain answer carries back for its provider takes no room."""
     carried = () if message.get("tool_calls") else ("reasoning_content", "responses_output")
-    return tokens_in({key: value for key, value in message.items() if key not in carried})
+    return tokens_in(cast(Message, {k: v for k, v in message.items() if k not in carried}))
 
 
 def truncated(messages: list[Message], rule: Truncation) -> list[Message]:

@@ -1,6 +1,7 @@
 """The services that speak the chat format with a difference."""
 
 import re
+from typing import cast
 
 import msgspec
 from msgspec import structs
@@ -75,7 +76,7 @@ def _reasoned(message: Message, reasoning: str = "") -> Message:
     """An assistant's message with its own reasoning, or else with this."""
     if message.get("role") != "assistant" or message.get("reasoning_content"):
         return message
-    return message | {"reasoning_content": reasoning}
+    return cast(Message, {**message, "reasoning_content": reasoning})
 
 
 def _schema_in_prompt(request: Request) -> Request:

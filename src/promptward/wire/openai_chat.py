@@ -1,7 +1,7 @@
 """The OpenAI Chat Completions format, which most endpoints speak."""
 
 from collections.abc import Iterator
-from typing import cast
+from typing import Any, cast
 
 import msgspec
 from msgspec import Struct, structs
@@ -152,7 +152,7 @@ def chat_reply(data: Json) -> Reply:
         problem = sentence("the endpoint gave up on the reply: {finish}", finish=f'"{finish}"')
         raise SampleError("server", problem)
     filtered = is_filtered(Reply(finish=finish))
-    message = (choice.get("message") or {}) if filtered else choice["message"]
+    message: Any = (choice.get("message") or {}) if filtered else choice["message"]
     text, thought = split_thinking(text_of(message.get("content")))
     calls = message_calls(message)
     return Reply(
