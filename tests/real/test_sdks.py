@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import urllib.error
 import urllib.request
 from contextlib import contextmanager
@@ -22,17 +23,23 @@ NO_TELEMETRY = {
     "OTEL_SDK_DISABLED": "true",
 }
 
-# A regression is a file, some text in it, and what replaces that text.
-LOST_INPUT = ("app.py", "{text}?", "Spain?")
-WRONG_SCHEMA = ('Literal["France"]', 'Literal["Spain"]')
+# An edit is a file, some text in it, and what replaces that text.
+LOST_INPUT = ("{text}?", "Spain?")
 REGRESSIONS = {
-    "agents": ("app.py", *WRONG_SCHEMA),
-    "anthropic": LOST_INPUT,
-    "langgraph": LOST_INPUT,
-    "pydantic_ai": LOST_INPUT,
-    "mcp": ("server.py", *WRONG_SCHEMA),
+    "agents": ("app.py", '"France", "Spain"]', '"Spain"]'),
+    "anthropic": ("app.py", *LOST_INPUT),
+    "langgraph": ("app.py", *LOST_INPUT),
+    "pydantic_ai": ("app.py", *LOST_INPUT),
+    "mcp": ("server.py", 'Literal["France"]', 'Literal["Spain"]'),
     "node": ("app.js", "${text}?", "Spain?"),
 }
+FIVE_EDITS = [
+    ("prompts.py", "an atlas.", "a world atlas."),
+    ("prompts.py", "Be brief.", "Be brief. Be polite."),
+    ("prompts.py", *LOST_INPUT),
+    ("app.py", "Give a capital.", "Give a country's capital."),
+    ("app.py", "max_tokens=40", "max_tokens=48"),
+]
 # These get the server's own replies. The other callers of Responses get translated ones.
 PROVIDERS = {"agents": "openai-responses"}
 
@@ -44,7 +51,21 @@ def require_installed(name):
         pytest.skip(f"{name} is not installed: {reason}")
 
 
-def write_both_versions(name, project):
+@pytest.fixture(autouse=True)
+def no_telemetry(project, monkeypatch):
+    for variable, value in NO_TELEMETRY.items():
+        monkeypatch.setenv(variable, value)
+
+
+def commit():
+    for words in ("init -q", "add .", "-c user.name=a -c user.email=a@b.c commit -qm change"):
+        subprocess.run(["git", *words.split()], check=True)
+
+
+def commit_two_versions(name, edits, project):
+    """A repository of an application and its suite, whose last commit makes these edits."""
+    require_installed(name)
+    shutil.copytree(APPS / name, ".", dirs_exist_ok=True)
     target = {"python": {"function": "app:answer", "interpreter": str(PYTHON), "timeout": 300}}
     if name == "node":
         target = {"command": {"run": ["node", "app.js"], "timeout": 300}}
@@ -54,41 +75,53 @@ def write_both_versions(name, project):
         model["provider"] = PROVIDERS[name]
     settings = {"target": target, "model": model, "cases": "cases.json", "concurrency": 1}
     cases = [{"id": "france", "input": "France", "expect": {"contains": "Paris"}}]
-    for version in ("old", "new"):
-        shutil.copytree(APPS / name, version)
-        project({f"{version}/promptward.yaml": settings, f"{version}/cases.json": cases})
-    file, sound, broken = REGRESSIONS[name]
-    source = Path("new", file)
-    source.write_text(source.read_text("utf-8").replace(sound, broken), "utf-8")
+    project({"promptward.yaml": settings, "cases.json": cases, ".gitignore": "node_modules"})
+    commit()
+    for file, before, after in edits:
+        source = Path(file).read_text("utf-8")
+        assert before in source
+        Path(file).write_text(source.replace(before, after), "utf-8")
+    commit()
 
 
-@pytest.mark.parametrize("name", REGRESSIONS)
-def test_an_application_is_recorded_replayed_and_blocked(name, project, cli, monkeypatch):
-    require_installed(name)
-    write_both_versions(name, project)
-    for variable, value in NO_TELEMETRY.items():
-        monkeypatch.setenv(variable, value)
-    compare = "compare --suite new --old old --margin 0 --json out.json --mode"
-
-    with contextmanager(served)("--size", "135M", "--tools") as server:
+def recorded_and_replayed(name, job, cli, monkeypatch):
+    """How a command ends with a real model, and then in a replay with its server stopped."""
+    command = f"{job} --old HEAD~1 --margin 0 --json out.json --mode"
+    size = "360M" if name in ("agents", "mcp") else "135M"  # the smaller one calls no tool
+    with contextmanager(served)("--size", size, "--tools", "--threads", "1") as server:
         if name == "anthropic":
             monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url.removesuffix("/v1"))
         else:
             monkeypatch.setenv("LLM_BASE_URL", server.url)
-        live = cli(compare, "auto")
-    assert live.code == 1, live.output
-    recorded = live.json
-    assert recorded["calls"]["live"] >= 2
-    assert "crash" not in live.output
-
+        yield cli(command, "auto")
     with pytest.raises(urllib.error.URLError):
         urllib.request.urlopen(f"{server.url}/models")
-    replayed = cli(compare, "replay")
-    assert replayed.code == 1, replayed.output
-    assert not replayed.json["calls"]["live"]
-    assert answers(replayed.json) == answers(recorded)
+    yield cli(command, "replay")
+
+
+@pytest.mark.parametrize("name", REGRESSIONS)
+def test_an_application_is_recorded_replayed_and_blocked(name, project, cli, monkeypatch):
+    commit_two_versions(name, [REGRESSIONS[name]], project)
+    results = []
+    for ended in recorded_and_replayed(name, "compare", cli, monkeypatch):
+        assert ended.code == 1 and "crash" not in ended.output, ended.output
+        results.append(ended.json)
+    recorded, replayed = results
+    assert recorded["calls"]["live"] >= 2 and not replayed["calls"]["live"]
+    assert answers(replayed) == answers(recorded)
     old, new = answers(recorded)
     assert "Paris" in old and "Paris" not in new
+    [change] = recorded["wire_changes"]
+    assert "Spain" in change["new_text"]
+
+
+def test_blame_names_the_one_of_five_edits_by_file_and_line(project, cli, monkeypatch):
+    commit_two_versions("agents", FIVE_EDITS, project)
+    for ended in recorded_and_replayed("agents", "blame", cli, monkeypatch):
+        assert ended.code == 0, ended.output
+        [culprit] = ended.json["culprits"]
+        assert (culprit["file"], culprit["line"], culprit["cases"]) == ("prompts.py", 2, ["france"])
+        assert (len(ended.json["edits"]), ended.json["repair"]["verdict"]) == (5, "pass")
 
 
 def answers(comparison):

@@ -3,10 +3,11 @@
 from typing import Literal
 
 from agents import Agent, ModelSettings, Runner, function_tool
+from prompts import INSTRUCTIONS, QUESTION
 
 
 @function_tool
-def capital(country: Literal["France"]) -> str:
+def capital(country: Literal["France", "Spain"]) -> str:
     """Give a capital."""
     return {"France": "Paris", "Spain": "Madrid"}[country]
 
@@ -14,6 +15,7 @@ def capital(country: Literal["France"]) -> str:
 agent = Agent(
     name="atlas",
     model="small",
+    instructions=INSTRUCTIONS,
     tools=[capital],
     tool_use_behavior="stop_on_first_tool",
     model_settings=ModelSettings(temperature=0, max_tokens=40, tool_choice="required"),
@@ -21,7 +23,7 @@ agent = Agent(
 
 
 async def answer(text):
-    run = Runner.run_streamed(agent, f"What is the capital of {text}?")
+    run = Runner.run_streamed(agent, QUESTION.format(text=text))
     async for _ in run.stream_events():
         pass
     return run.final_output

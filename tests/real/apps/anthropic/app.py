@@ -11,7 +11,7 @@ def answer(text):
         model="small",
         system="Be brief.",
         messages=messages,
-        max_tokens=12,
+        max_tokens=30,
         extra_body={"temperature": 0},
     ) as stream:
         return stream.get_final_text()

@@ -3,11 +3,11 @@
 from langchain_openai import ChatOpenAI
 from langgraph.graph import START, MessagesState, StateGraph
 
-model = ChatOpenAI(model="small", temperature=0, max_tokens=12)
+model = ChatOpenAI(model="small", temperature=0, max_tokens=30)
 
 
 def reply(state):
-    return {"messages": [model.invoke(state["messages"])]}
+    return {"messages": [model.invoke([("system", "Be brief."), *state["messages"]])]}
 
 
 graph = StateGraph(MessagesState).add_node(reply).add_edge(START, "reply").compile()

@@ -7,9 +7,10 @@ const text = readFileSync(0, "utf8");
 const [model] = (await client.models.list()).data;
 const stream = client.responses.stream({
   model: model.id,
+  instructions: "Be brief.",
   input: `What is the capital of ${text}?`,
   temperature: 0,
-  max_output_tokens: 12,
+  max_output_tokens: 30,
 });
 stream.on("response.output_text.delta", (event) => process.stdout.write(event.delta));
 await stream.finalResponse();

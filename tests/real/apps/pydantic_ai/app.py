@@ -5,7 +5,7 @@ from pydantic_ai import Agent
 agent = Agent(
     "openai-responses:small",
     instructions="Be brief.",
-    model_settings={"temperature": 0, "max_tokens": 12},
+    model_settings={"temperature": 0, "max_tokens": 30},
 )
 
 
