@@ -99,7 +99,7 @@ def test_a_reviewer_can_fail_what_the_checks_pass(shop, compare, cli):
     grade("invoice", 2)
     assert compare().verdict == "block"
     words = cli("review --status").output.split()
-    assert " ".join(words).count("Checks 1/2 (50%) 1 0") == 1
+    assert " ".join(words).count("Checks 1/2 (50%) [9%, 91%] 1 0") == 1
     assert words[-7:] == ["fee", "2", "-", "0", "tester", "wrong", "price"]
 
 

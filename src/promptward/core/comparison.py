@@ -7,6 +7,7 @@ from msgspec import Struct
 from promptward.core.call import Mode
 from promptward.core.case import Case
 from promptward.core.intervals import mean_interval
+from promptward.core.pairwise import Pairwise
 from promptward.core.run import CallCounts, CaseResult, Run
 from promptward.core.sample import Sample
 from promptward.core.traffic import Segment
@@ -187,6 +188,7 @@ class Comparison(Struct, frozen=True):
     overall: Overall | None = None  # None for a shadow replay, and in comparisons of release 0.1
     waivers: list[WaiverUse] = []
     waivable: list[Concession] = []  # what holds up the change, and a waiver could cover
+    pairwise: Pairwise | None = None  # None unless a judge compared the answers side by side
 
     @property
     def id(self) -> str:

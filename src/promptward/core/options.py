@@ -119,6 +119,10 @@ class CompareOptions(Options, total=False):
             overrides="margin",
         ),
     ]
+    pairwise: Annotated[
+        str | None,
+        Flag("Have a judge compare each old and new answer by this question.", "CRITERION"),
+    ]
 
 
 class LogOptions(TypedDict, total=False):

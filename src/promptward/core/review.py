@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from promptward.core.pairwise import JudgedPair
+
 Grade = Annotated[int, Meta(ge=0, le=2)]
 Flaw = Literal["wrong", "incomplete", "refusal", "format", "tone", "unsafe", "tool", "other"]
 FLAWS: dict[Flaw, str] = {
@@ -26,6 +28,7 @@ class Automatic(Struct, frozen=True, omit_defaults=True):
     checks: Grade | None = None  # by the checks other than `judge`, if it has any
     judge: Grade | None = None
     failed: list[str] = []  # labels
+    pair: JudgedPair | None = None  # in which it was the new answer, side by side
 
 
 class Review(Struct, frozen=True, omit_defaults=True):

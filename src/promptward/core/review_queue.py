@@ -5,13 +5,15 @@ from typing import Literal
 from msgspec import Struct
 
 from promptward.core.case import Case
+from promptward.core.judge_audit import JudgeAudit, Proportion, audit, graded_pairs, reviewed_pairs
+from promptward.core.pairwise import JudgedPair
 from promptward.core.review import Automatic, Review
 from promptward.core.sample import Sample, mark
 
 # Why an answer is in the queue, the most pressing first.
 Why = Literal[
     "marked", "critical", "production", "regressed", "failed", "drifted",
-    "flaky", "unchecked", "overruled", "sampled",
+    "judged", "flaky", "unchecked", "overruled", "sampled",
 ]  # fmt: skip
 
 
@@ -26,6 +28,7 @@ class Item(Struct, frozen=True):
     traffic: bool = False
     other: Sample | None = None  # the other side's answer, in a comparison
     letter: Literal["", "A", "B"] = ""  # its name, where the sides are hidden
+    pair: JudgedPair | None = None  # in which it was the new answer, side by side
 
     @property
     def automatic(self) -> Automatic:
@@ -39,6 +42,7 @@ class Item(Struct, frozen=True):
             checks=mark(others) if others else None,
             judge=mark(judged) if judged else None,
             failed=[check.label for check in ran if check.status == "fail"],
+            pair=self.pair,
         )
 
 
@@ -53,6 +57,10 @@ class Tally(Struct, frozen=True):
     def total(self) -> int:
         return self.agreed + self.too_lenient + self.too_strict
 
+    @property
+    def share(self) -> Proportion:
+        return Proportion(self.agreed, self.total)
+
 
 class Agreement(Struct, frozen=True):
     """How far the checks and the judge agree with reviewers."""
@@ -60,6 +68,7 @@ class Agreement(Struct, frozen=True):
     checks: Tally  # those other than `judge`
     judge: Tally
     disagreements: list[Review]  # those that a reviewer failed come first
+    pairwise: JudgeAudit | None = None  # None until both answers of a judged pair have a grade
 
 
 def agreement(reviews: list[Review]) -> Agreement:
@@ -78,8 +87,10 @@ def agreement(reviews: list[Review]) -> Agreement:
         grades = (review.automatic.grade, review.automatic.checks, review.automatic.judge)
         return any(review.passes(g) != review.passes(review.grade) for g in grades if g is not None)
 
+    graded = graded_pairs(reviewed_pairs(reviews), {review.answer: review for review in reviews})
     return Agreement(
         tally([review.automatic.checks for review in reviews]),
         tally([review.automatic.judge for review in reviews]),
         sorted(filter(differs, reviews), key=lambda r: (r.passes(r.grade), r.case)),
+        audit(graded) if graded else None,
     )

@@ -127,6 +127,7 @@ class Run(Struct, frozen=True):
     group: str = ""
     left_out: int = 0  # cases of the suite, or of the group, that were not selected
     unreached: bool = False  # the model that it was to test was not reached; a warning says why
+    criterion: str = ""  # of the suite file's `pairwise` at the time
 
     @property
     def exit_code(self) -> int:

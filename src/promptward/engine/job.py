@@ -8,6 +8,7 @@ from promptward.core.call import Mode
 from promptward.core.case import Case
 from promptward.core.model import Model
 from promptward.core.money import Caps
+from promptward.core.pairwise import PairwiseSettings
 from promptward.core.policy import Policy
 from promptward.core.sentence import sentence
 from promptward.gate.standard import Standard
@@ -35,6 +36,7 @@ class Job:
     caps: Caps = field(default_factory=Caps)
     scheduler: str = ""  # of a Dask cluster to use
     workers: int = 0  # of a Dask cluster to start
+    pairwise: PairwiseSettings | None = None
 
     @cached_property
     def prices(self) -> Prices:
@@ -46,7 +48,8 @@ class Job:
         """What the new side is held to: every case of the suite, selected or not."""
         cases = [*self.cases, *self.others]
         grouped = frozenset(case.id for case in cases) - self.ungrouped
-        return Standard(cases, self.suite.settings.gate, grouped)
+        settings = self.suite.settings
+        return Standard(cases, settings.gate, grouped, criterion=settings.criterion)
 
     def warnings(self) -> list[str]:
         found = [str(notice) for notice in self.suite.notices]

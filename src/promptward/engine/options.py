@@ -15,6 +15,7 @@ from promptward.core.money import Caps
 from promptward.core.options import CompareOptions, Files, declared
 from promptward.core.options import File as File
 from promptward.core.options import Options as Options
+from promptward.core.pairwise import PairwiseSettings
 from promptward.core.policy import Policy
 from promptward.engine.job import Job
 from promptward.files.text import locate
@@ -113,6 +114,7 @@ def plan(options: Options, suite: Suite | None = None, takes: type = Options) ->
         caps=_caps(options, suite, group),
         scheduler=scheduler or "",
         workers=workers or 0,
+        pairwise=_pairwise(options, suite.settings.pairwise),
     )
 
 
@@ -122,6 +124,16 @@ def _policy(options: Mapping[str, object], gate: Policy) -> Policy:
         if option.flag.overrides and options.get(option.name) is not None:
             gate = structs.replace(gate, **{option.flag.overrides: options[option.name]})
     return gate
+
+
+def _pairwise(
+    options: Mapping[str, object], own: PairwiseSettings | None
+) -> PairwiseSettings | None:
+    """Return the suite's `pairwise`, with the caller's criterion if there is one."""
+    given = checked(options.get("pairwise"), PairwiseSettings, "pairwise")
+    if given and own:
+        return PairwiseSettings(given.criterion, given.model or own.model)
+    return given or own
 
 
 def _require_one_cluster(scheduler: str | None, workers: int | None) -> None:

@@ -136,6 +136,7 @@ class Session(AsyncExitStack):
             run,
             warnings=self.warnings,
             gate=job.suite.settings.gate,
+            criterion=job.suite.settings.criterion,
             group=job.group,
             left_out=len(job.others) - len(job.ungrouped),
         )

@@ -9,8 +9,8 @@ from promptward.core.case import Case
 from promptward.core.digest import digest
 from promptward.core.prompt import Prompt
 from promptward.core.run import Run
-from promptward.core.sample import REVIEW, Sample, acceptance
-from promptward.engine.sampling import score, take_sample
+from promptward.core.sample import REVIEW, Sample, Trace, acceptance
+from promptward.engine.sampling import SampleCaller, score, take_sample
 from promptward.engine.session import Session
 from promptward.gate.reach import SideSetup
 from promptward.gate.subject import (
@@ -27,6 +27,7 @@ from promptward.gate.waivers import Ledger, grade_without
 from promptward.store.recordings import request_key
 from promptward.store.waivers import Waivers, today
 from promptward.targets.base import Target
+from promptward.targets.conversation import play
 
 
 @dataclass
@@ -61,6 +62,7 @@ class Trial:
         self._cases = {case.id: case for case in session.job.cases if case.id in new.fingerprints}
         self._stored = {"old": _answered(old), "new": _stored(new)}
         self.samples: dict[str, dict[str, list[Sample]]] = {"old": {}, "new": {}}
+        self._traces: dict[Want, Trace] = {}
         self.ledger = Ledger(Waivers(session.job.suite.store).read(), today())
         # A review does not outlast the waiver that it wrote.
         self._reviewed = {r.case for r in session.reviews.values()} - self.ledger.lapsed_cases
@@ -95,10 +97,23 @@ class Trial:
                 for want, sample in zip(wants, taken, strict=True):
                     if sample and not want.known:
                         self.samples[want.side].setdefault(want.subject.id, []).append(sample)
+                        if sample.answered:
+                            self._traces[want._replace(optional=False)] = sample.trace
                 wants = steps.send(list(map(self.outcome_of, wants, taken)))
         except StopIteration as stop:
             result: T = stop.value
             return result
+
+    async def answer(self, want: Want) -> Trace:
+        """The answer that the gate took for `want`, else one that is drawn now and not checked.
+
+        Raises SampleError if there is none to be had.
+        """
+        if want in self._traces:
+            return self._traces[want]
+        case, target = self._cases[want.subject.id], self._sides[want.side].target
+        assert target
+        return await play(target, case, SampleCaller(self._session, case, self._draw(want)))
 
     def outcome_of(self, want: Want, sample: Sample | None) -> Outcome | None:
         """What the gate is told of a sample, after reviews and waivers."""

@@ -71,8 +71,10 @@ def _skipped(change: CaseChange) -> bool:
     return change.change == "skipped" or any(check.status == "skip" for check in checks)
 
 
-def confounds(old: Version, new: Version, changes: list[CaseChange], policy: Policy) -> list[str]:
-    """Warnings about how the comparison was set up."""
+def confounds(
+    old: Version, new: Version, changes: list[CaseChange], policy: Policy, judged: bool
+) -> list[str]:
+    """Warnings about how the comparison was set up. `judged`: side by side covered every case."""
     differs = {"cases": any(change.change in ("added", "removed") for change in changes)}
     if (before := old.prompt) and (after := new.prompt):
         models = [(prompt.model.name, prompt.model.base_url) for prompt in (before, after)]
@@ -91,7 +93,7 @@ def confounds(old: Version, new: Version, changes: list[CaseChange], policy: Pol
             )
         )
     compared = [change.case for change in changes if change.old.samples and change.new.samples]
-    warnings += unchecked_warnings(compared)
+    warnings += [] if judged else unchecked_warnings(compared)
     if policy.method == "majority":
         warnings.append(
             "A majority vote has no bound on false alarms: on a random model it blocks most "

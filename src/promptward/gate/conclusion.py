@@ -1,13 +1,17 @@
 """Evidence in, conclusion out: every reason for a comparison's verdict is put together here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 from msgspec import structs
 
 from promptward.core.call import Mode
 from promptward.core.case import Case
 from promptward.core.comparison import CaseChange, Overall
+from promptward.core.pairwise import Pairwise
 from promptward.core.policy import Policy
+from promptward.core.review import Review
 from promptward.core.run import CaseResult, by_majority
 from promptward.core.sample import Sample
 from promptward.core.verdict import Reason, severity
@@ -15,7 +19,9 @@ from promptward.core.waiver import Concession, WaiverUse
 from promptward.gate.caveats import caveats, confounds, revision_caveats
 from promptward.gate.decision import Decision, Ruling, of_stored_application
 from promptward.gate.habits import habit_reasons
+from promptward.gate.judge_trust import CONTRADICTED, is_contradicted, trust_reasons
 from promptward.gate.overall import overall_reasons
+from promptward.gate.pairwise import Contest, finding_reason
 from promptward.gate.reach import SampledSide, SideSetup, reach_reasons
 from promptward.gate.reviews import with_reviews
 from promptward.gate.scores import score_reasons
@@ -28,6 +34,8 @@ from promptward.gate.waivers import (
     with_waived_checks,
 )
 from promptward.gate.weakening import own_check_concessions
+
+T = TypeVar("T", Overall, Pairwise)
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,8 @@ class Evidence:
     decision: Decision
     findings: list[Reason]  # from looking for drift, and from running edited checks
     ledger: Ledger
+    contest: Contest | None  # of old and new answers, side by side
+    reviews: Mapping[str, Review]  # by their answers
 
 
 @dataclass(frozen=True)
@@ -58,6 +68,7 @@ class Conclusion:
     warnings: list[str]
     overall: Overall
     waivers: list[WaiverUse]
+    pairwise: Pairwise | None
 
 
 def conclude(evidence: Evidence) -> Conclusion:
@@ -87,9 +98,32 @@ def conclude(evidence: Evidence) -> Conclusion:
     waivers = ledger.uses({case.id for case in evidence.standard.cases} - selected)
     reasons += waiver_reasons(waivers)
     overall = _earned(evidence.decision.overall, reasons)
-    reasons += overall_reasons(overall, evidence.policy)
-    warnings = confounds(old.version, new.version, changes, evidence.policy)
-    return Conclusion(changes, gravest_first(reasons, changes), warnings, overall, waivers)
+    pairwise, reasons = _side_by_side(evidence, reasons)
+    reasons += trust_reasons(changes, pairwise, evidence.reviews)
+    judged = bool(evidence.contest and evidence.contest.counts_as_check)
+    # A suite with no check has no score to clear, so there side by side speaks for the whole.
+    if not judged or any(case.checks or case.review for case in evidence.cases):
+        reasons += overall_reasons(overall, evidence.policy)
+    warnings = confounds(old.version, new.version, changes, evidence.policy, judged)
+    reasons = gravest_first(reasons, changes)
+    return Conclusion(changes, reasons, warnings, overall, waivers, pairwise)
+
+
+def _side_by_side(
+    evidence: Evidence, reasons: list[Reason]
+) -> tuple[Pairwise | None, list[Reason]]:
+    """The judge's finding, and `reasons` with what it adds and less what it makes untrue."""
+    if not (contest := evidence.contest):
+        return None, reasons
+    if contest.counts_as_check:
+        reasons = [reason for reason in reasons if reason.code != "nothing_checked"]
+    pairwise = _earned(contest.result(evidence.reviews), reasons)
+    if is_contradicted(pairwise, evidence.policy.margin):
+        pairwise = structs.replace(pairwise, finding="undecided")
+        reasons.append(CONTRADICTED)
+    if pairwise.finding == "worse":
+        reasons = [reason for reason in reasons if reason.code != "no_regression"]
+    return pairwise, [*reasons, finding_reason(pairwise, evidence.policy), *contest.doubts()]
 
 
 def _less_waived(
@@ -117,12 +151,12 @@ def _less_waived(
     return kept
 
 
-def _earned(overall: Overall, reasons: list[Reason]) -> Overall:
+def _earned(found: T, reasons: list[Reason]) -> T:
     """Samples that were not checked, or not taken as they were asked for, clear nothing."""
     void = any(r.verdict == "inconclusive" or r.code == "nothing_checked" for r in reasons)
-    if void and overall.finding in ("cleared", "better"):
-        return structs.replace(overall, finding="undecided", low=-1.0, high=1.0)
-    return overall
+    if void and found.finding in ("cleared", "better"):
+        return structs.replace(found, finding="undecided", low=-1.0, high=1.0)
+    return found
 
 
 def gravest_first(reasons: list[Reason], changes: list[CaseChange]) -> list[Reason]:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from promptward.gate.evidence import ON_ANY_FALL, ON_BREAKS, Stakes
 
+# The share of `alpha` that `pairwise` takes, where it is set. The rules below split the rest.
+PAIRWISE_SHARE = 0.3
+
 
 class SamplingRules(NamedTuple):
     """How `alpha` is split over the routes to a block, and how single cases are tested."""

@@ -22,6 +22,7 @@ _UNREAD = (
 _UNPAIRED = (
     "{count} case{s} changed id or variables, so the stored answers could not be compared: {cases}."
 )
+_OTHER_CRITERION = 'The change removed or reworded "pairwise", which asked: {criterion}'
 _LEFT_GROUP = '{count} case{s} left the group "{group}": {cases}.'
 
 
@@ -33,6 +34,7 @@ class Standard:
     gate: Policy | None = None
     grouped: frozenset[str] = frozenset()  # ids that the job's group had then
     problem: str = ""  # why the cases are not known
+    criterion: str = ""  # of `pairwise`
 
 
 def removed_cases(old: Standard, new: Standard) -> list[Case]:
@@ -66,5 +68,9 @@ def lowered(
         yield Reason("unpaired", "review", _UNPAIRED, cases=unpaired)
     if left:
         yield Reason("left_group", "review", _LEFT_GROUP, {"group": group}, left)
+    if old.criterion not in ("", new.criterion) and not ledger.covers(
+        loosening("", "pairwise", old.criterion, new.criterion or None)
+    ):
+        yield Reason("pairwise_removed", "review", _OTHER_CRITERION, {"criterion": old.criterion})
     if old.gate and new.gate:
         yield from loosened_gate(old.gate, new.gate, ledger)

@@ -43,6 +43,8 @@ def unused(store: Path, keep: int, cases: list[str], requests: list[Request]) ->
     for run in (read_run(path) for path in paths if path.stem in pinned):
         comparison = comparisons.of(run)
         needed |= _keys(run) | (_keys(comparison.old) if comparison else set())
+        if comparison and comparison.pairwise:
+            needed.update(comparison.pairwise.recordings)
         if run.mode != "mock":
             seen.update(r.id for r in run.cases if not any(s.failure for s in r.samples))
     unseen = [case for case in cases if case not in seen]

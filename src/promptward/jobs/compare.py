@@ -5,18 +5,21 @@ from typing import Unpack
 from promptward.core.comparison import Comparison
 from promptward.core.errors import StoreError
 from promptward.core.options import CompareOptions
+from promptward.core.policy import Policy
 from promptward.core.run import CallCounts, Run
 from promptward.core.sentence import sentence
 from promptward.engine.changed_checks import own_check_reasons
 from promptward.engine.drift import drift_reasons
 from promptward.engine.job import Job
 from promptward.engine.options import File
+from promptward.engine.pairwise import pair_judge
 from promptward.engine.rates import with_rate_gates
 from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
 from promptward.engine.trial import Contender, Trial
 from promptward.gate.conclusion import Evidence, conclude
 from promptward.gate.decision import Decision, decide
+from promptward.gate.pairwise import SKIPPED_IN_MOCK, for_the_checks
 from promptward.gate.rules import FIRST_RULES
 from promptward.sides.opening import open_sides
 from promptward.sides.readying import ready
@@ -72,13 +75,18 @@ def store_comparison(job: Job, comparison: Comparison) -> list[str]:
 async def compare_in(session: Session, old: Contender, new: Contender) -> Comparison:
     """Take the samples that the gate asks for, and have it conclude."""
     job = session.job
-    trial, decision = await _sample(session, old, new)
+    judge = pair_judge(session, new)
+    policy = for_the_checks(job.policy) if judge else job.policy
+    trial, decision = await _sample(session, old, new, policy)
+    contest = await judge.hold_contest(trial) if judge else None
     old_samples, new_samples, standard = trial.samples["old"], trial.samples["new"], job.standard
     findings = await own_check_reasons(
         old.setup.standard.cases, standard.cases, [old_samples, new_samples]
     )
     if old.stored:
         findings += await drift_reasons(session, old.stored, new.target, new_samples)
+    if job.pairwise and not judge:
+        findings.append(SKIPPED_IN_MOCK)
     conclusion = conclude(
         Evidence(
             job.cases,
@@ -94,6 +102,8 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
             decision,
             findings,
             trial.ledger,
+            contest,
+            session.reviews,
         )
     )
     session.warnings += conclusion.warnings
@@ -109,12 +119,15 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
         overall=conclusion.overall,
         waivers=conclusion.waivers,
         waivable=trial.ledger.waivable,
+        pairwise=conclusion.pairwise,
     )
 
 
-async def _sample(session: Session, old: Contender, new: Contender) -> tuple[Trial, Decision]:
+async def _sample(
+    session: Session, old: Contender, new: Contender, policy: Policy
+) -> tuple[Trial, Decision]:
     """Run the gate. If a replay lacks samples, they may have been chosen by the first rules."""
-    policy = with_rate_gates(session.job.policy, new.setup.application)
+    policy = with_rate_gates(policy, new.setup.application)
     trial = Trial(session, old, new)
     decision = await trial.carry_out(decide(trial.subjects, policy))
     if trial.missed_recordings:

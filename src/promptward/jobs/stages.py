@@ -103,6 +103,8 @@ def _status(result: Result) -> Literal["passed", "open", "failed"]:
     kinds: set[str] = set()
     for case in chain.from_iterable(each.cases for each in runs):
         kinds.update(sample.failure.kind for sample in case.samples if sample.failure)
+    if isinstance(result, Comparison) and result.pairwise:
+        kinds.update(pair.error_kind for pair in result.pairwise.pairs if pair.error_kind)
     if result.exit_code == 1 or kinds - {"no_mock", "replay_miss"}:
         return "failed"
     # With mocks, a check that needs a model is skipped.

@@ -1,7 +1,9 @@
-"""How far the checks and the judge agree with reviewers, for a terminal."""
+"""How far the checks and the judge agree with reviewers."""
 
+from promptward.core.judge_audit import JudgeAudit
 from promptward.core.review_queue import Agreement
 from promptward.core.text import excerpt
+from promptward.locale import Words
 from promptward.reports.screen import Screen
 from promptward.reports.sections import Section
 
@@ -11,7 +13,7 @@ def print_agreement(found: Agreement, screen: Screen) -> None:
     rows = [
         [
             say(name),
-            f"{tally.agreed}/{tally.total} ({tally.agreed / tally.total:.0%})",
+            str(tally.share),
             str(tally.too_lenient),
             str(tally.too_strict),
         ]
@@ -35,3 +37,33 @@ def print_agreement(found: Agreement, screen: Screen) -> None:
     if rows:
         columns = ["Disagreement", "Checks", "Judge", "Person", "Reviewer", "Reason"]
         screen.table(Section(columns, rows), most=None)
+    for section in pairwise_tables(found.pairwise, screen.words):
+        screen.table(section, most=None)
+
+
+def pairwise_tables(found: JudgeAudit | None, words: Words) -> list[Section]:
+    """The side-by-side judge's agreement and biases, then the pairs on which people differ."""
+    if not found:
+        return []
+    say = words.say
+    shares = {
+        say("Agrees where reviewers prefer one answer"): found.agrees,
+        say("Picks the answer shown first (50% is unbiased)"): found.picks_first,
+        say("Picks the longer answer"): found.picks_longer,
+        say("Reviewers pick the longer answer"): found.people_pick_longer,
+    }
+    rows = [[say("Pairs graded"), f"{found.graded:,}"]]
+    rows += [[name, str(share)] for name, share in shares.items() if share.total]
+    tables = [Section([say("The side-by-side judge"), say("Share [95% interval]")], rows)]
+    choices = {1: say("New"), -1: say("Old"), 0: say("Tied")}
+    rows = [
+        [
+            each.pair.case,
+            choices[each.pair.value],
+            choices[each.preference],
+            excerpt(each.new.reason or each.old.reason),
+        ]
+        for each in found.differing
+    ]
+    columns = [say("Differing pair"), say("Judge"), say("Person"), say("Reason")]
+    return [*tables, Section(columns, rows)] if rows else tables

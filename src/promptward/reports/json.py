@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from promptward.core.comparison import CaseChange, Comparison, Result, score_summaries
+from promptward.core.pairwise import Pairwise
 from promptward.core.review import Review
 from promptward.core.run import CaseResult, Run, Version
 from promptward.core.sample import CheckResult, Sample
@@ -37,6 +38,7 @@ def _comparison(comparison: Comparison) -> dict[str, Any]:
     return {
         "verdict": comparison.verdict,
         "overall": comparison.overall,
+        "pairwise": comparison.pairwise and _pairwise(comparison.pairwise),
         "scores": score_summaries(comparison.cases),
         "behaviour": [
             {"aspect": reason.code.removeprefix("behaviour_"), **reason.facts}
@@ -66,6 +68,13 @@ def _wire_changes(comparison: Comparison) -> list[dict[str, Any]]:
         {"part": edit.part, "old_text": edit.old_text, "new_text": edit.new_text, "cases": cases}
         for edit, cases in wire_changes(comparison).items()
     ]
+
+
+def _pairwise(pairwise: Pairwise) -> dict[str, Any]:
+    figures = msgspec.structs.asdict(pairwise)
+    del figures["recordings"]
+    keys = ("case", "outcome", "winners", "reason", "error")
+    return figures | {"pairs": [{key: getattr(p, key) for key in keys} for p in pairwise.pairs]}
 
 
 def _version(version: Version) -> dict[str, Any]:

@@ -8,12 +8,16 @@ from msgspec import structs
 
 from promptward.core.comparison import CaseChange, Comparison, Result
 from promptward.core.digest import digest
+from promptward.core.judge_audit import most_telling
+from promptward.core.pairwise import JudgedPair
 from promptward.core.review_queue import Item, Why
 from promptward.core.run import CaseResult
 from promptward.core.sample import Sample, answer_key
 from promptward.core.traffic import PRODUCTION
 
 Row = CaseChange | CaseResult
+
+_PAIRS_FOR_A_PASS = 4  # so that the usual five spot checks bring enough pairs to check a judge
 
 
 def queue_of(results: list[Result], passes: int, seed: int, blind: bool) -> list[Item]:
@@ -30,20 +34,45 @@ def queue_of(results: list[Result], passes: int, seed: int, blind: bool) -> list
             why = _why(row, traffic, row.id in drifted, row.id in named)
             if why and (items := _items(row, why, result.id, traffic)):
                 (passed if why == "sampled" else doubted).append(items)
+        doubted += _judged_items(result, _PAIRS_FOR_A_PASS * passes)
     passed.sort(key=lambda items: digest(seed, items[0].answer))
     doubted.sort(key=lambda items: get_args(Why).index(items[0].why))
     cases = doubted + passed[:passes]
     if blind:
         cases = [_masked(items[0], seed) for items in cases]
         Random(seed).shuffle(cases)
-    return list({item.answer: item for items in cases for item in items}.values())
+    pairs = {pair.new: pair for result in results for pair in _pairs(result)}
+    queue: dict[str, Item] = {}
+    for items in cases:
+        new = [item for item in items if item.answer not in queue]
+        if blind and len(new) < len(items):  # its partner stands elsewhere
+            new = [structs.replace(item, letter="", other=None) for item in new]
+        queue |= {item.answer: structs.replace(item, pair=pairs.get(item.answer)) for item in new}
+    return list(queue.values())
+
+
+def _pairs(result: Result) -> list[JudgedPair]:
+    """The first pairs of a side-by-side comparison, less those whose answers were equal."""
+    pairwise = result.pairwise if isinstance(result, Comparison) else None
+    return [pair for pair in pairwise.pairs if pair.winners or pair.error] if pairwise else []
+
+
+def _judged_items(result: Result, most: int) -> Iterator[list[Item]]:
+    """Both answers of the pairs whose grades would tell most about the judge."""
+    if pairs := most_telling(_pairs(result))[:most]:
+        items = {item.answer: item for item in every_answer(result)}
+        for pair in pairs:
+            old, new = items[pair.old], items[pair.new]
+            beside_old = structs.replace(new, why="judged", other=old.sample)
+            yield [beside_old, structs.replace(old, why="judged")]
 
 
 def every_answer(result: Result) -> Iterator[Item]:
+    pairs = {pair.new: pair for pair in _pairs(result)}
     for run in (result.old, result.new) if isinstance(result, Comparison) else (result,):
         for row in run.cases:
             for answer, sample in _answers(row).items():
-                yield Item(answer, result.id, "sampled", row.case, sample)
+                yield Item(answer, result.id, "sampled", row.case, sample, pair=pairs.get(answer))
 
 
 def _why(row: Row, traffic: bool, drifted: bool, named: bool) -> Why | None:

@@ -20,6 +20,7 @@ WHYS: dict[Why, str] = {
     "regressed": "regressed",
     "failed": "failed",
     "drifted": "drifted",
+    "judged": "checks the judge",
     "flaky": "flaky",
     "unchecked": "a check was skipped",
     "overruled": "overruled before",

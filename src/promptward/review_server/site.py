@@ -79,7 +79,7 @@ class Site:
         queue, words = self._queue, self._words
         data = {
             "settings": [settings_view(queue, words)],
-            "state": [state_view(queue)],
+            "state": [state_view(queue, words)],
             "items": [item_view(item, words, queue.blind) for item in queue.items],
         }
         title, style = f"{words.say('Review')} · promptward", _HERE / "review.css"
@@ -105,7 +105,7 @@ class Site:
         return self._items[answer]
 
     def _state(self, **more: object) -> Response:
-        body = msgspec.json.encode(state_view(self._queue) | more)
+        body = msgspec.json.encode(state_view(self._queue, self._words) | more)
         return _response(200, "application/json", body)
 
     def _problem(self, status: int, text: str) -> Response:

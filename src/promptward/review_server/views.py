@@ -8,6 +8,7 @@ from promptward.core.review_queue import Item, agreement
 from promptward.core.sample import Sample, Trace
 from promptward.jobs.review import MAX_REASON, ReviewQueue
 from promptward.locale import Words
+from promptward.reports.agreement import pairwise_tables
 from promptward.reports.html.views import View, case_view, filled, sample_view
 from promptward.review.sheet import WHYS
 
@@ -36,7 +37,7 @@ def item_view(item: Item, words: Words, blind: bool) -> View:
     ) | {"automatic": item.automatic.grade}
 
 
-def state_view(queue: ReviewQueue) -> View:
+def state_view(queue: ReviewQueue, words: Words) -> View:
     """All that a review changes."""
     reviews = queue.reviews()
     found = agreement(list(reviews.values()))
@@ -48,8 +49,16 @@ def state_view(queue: ReviewQueue) -> View:
         },
         "checks": found.checks,
         "judge": found.judge,
-        "disagreements": found.disagreements,
+        "intervals": {"checks": found.checks.share.interval, "judge": found.judge.share.interval},
+        "disagreements": [_without_pair(review) for review in found.disagreements],
+        # They name the old and the new side, which would guide the rest of a blind review.
+        "pairwise": [] if queue.blind else pairwise_tables(found.pairwise, words),
     }
+
+
+def _without_pair(review: Review) -> Review:
+    """A pair tells which answer is the new one."""
+    return structs.replace(review, automatic=structs.replace(review.automatic, pair=None))
 
 
 def _review(review: Review) -> View:

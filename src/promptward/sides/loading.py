@@ -137,4 +137,9 @@ def _stored_side(run: Run, label: str, job: Job) -> StoredSide:
         prompts[name] = structs.replace(prompt, model=model)
     cases = [result.case for result in run.cases if result.samples]
     grouped = [case.id for case in cases] if job.group and run.group == job.group else []
-    return StoredSide(label, prompts, Standard(cases, run.gate, frozenset(grouped)), run=run)
+    return StoredSide(
+        label,
+        prompts,
+        Standard(cases, run.gate, frozenset(grouped), criterion=run.criterion),
+        run=run,
+    )

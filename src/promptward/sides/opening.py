@@ -167,6 +167,7 @@ def _old_side_at(
         side.standard = Standard(cases, gate, frozenset(case.id for case in grouped))
     except InputError as error:
         side.standard = Standard(gate=gate, problem=revision.named(str(error)))
+    side.standard = replace(side.standard, criterion=suite.settings.criterion)
     by_case = {case.id: case.vars for case in side.standard.cases}
     side.variables = EarlierVariables(_variables(suite), _variables(job.suite), by_case)
     return side

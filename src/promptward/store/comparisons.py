@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from promptward.core.comparison import CaseChange, Change, Comparison, Growth, Overall, Severity
 from promptward.core.errors import InputError, Where
+from promptward.core.pairwise import Pairwise
 from promptward.core.run import CaseResult, Run
 from promptward.core.traffic import Segment
 from promptward.core.verdict import Reason
@@ -40,6 +41,7 @@ class _Verdict(Struct):
     overall: Overall | None = None
     waivers: list[WaiverUse] = []
     waivable: list[Concession] = []
+    pairwise: Pairwise | None = None
 
 
 class Comparisons:
@@ -63,6 +65,7 @@ class Comparisons:
                 comparison.overall,
                 comparison.waivers,
                 comparison.waivable,
+                comparison.pairwise,
             )
         )
         head = with_sentences(head, *comparison.reasons)
@@ -99,4 +102,5 @@ class Comparisons:
             head.overall,
             head.waivers,
             head.waivable,
+            head.pairwise,
         )

@@ -11,6 +11,7 @@ from promptward.core.errors import InputError, Where
 from promptward.core.mock import Mock
 from promptward.core.model import Count, Model, Positive
 from promptward.core.money import Price
+from promptward.core.pairwise import PairwiseSettings
 from promptward.core.policy import Policy
 from promptward.files.document import read_document
 from promptward.files.nodes import Map, place
@@ -43,6 +44,7 @@ class SuiteFile(Struct, frozen=True):
     security: Security | None = None
     judge: Model | None = None
     embeddings: Model | None = None
+    pairwise: PairwiseSettings | None = None
     vars: object = None
     expect: object = None
     prefer: object = None
@@ -66,6 +68,11 @@ class SuiteFile(Struct, frozen=True):
             raise ValueError('with "prompts", each entry names its own "prompt" and "cases".')
         if self.prompts and self.target is not None:
             raise ValueError('give "prompts" or "target", not both.')
+
+    @property
+    def criterion(self) -> str:
+        """What `pairwise` asks; empty without it."""
+        return self.pairwise.criterion.strip() if self.pairwise else ""
 
 
 def find_suite_file(folder: Path) -> Path | None:

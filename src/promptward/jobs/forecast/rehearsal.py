@@ -10,6 +10,7 @@ from promptward.core.estimate import Estimate, Likely
 from promptward.core.run import CallCounts
 from promptward.core.sentence import sentence
 from promptward.engine.job import Job
+from promptward.engine.pairwise import pair_judge
 from promptward.engine.session import Session
 from promptward.engine.trial import Contender
 from promptward.gate.decision import Decision
@@ -162,6 +163,7 @@ async def rehearse_comparison(
     """Count the gate's first round, then play the rest of it in many scenarios."""
     async with DrySession(job) as session:
         contenders = session.ready([old, new])
+        judge = pair_judge(session, contenders[1])
         started = any(side.runs_application for side in contenders)
         applications = session.applications if started else None
         simulation = Simulation(session, session.past, applications, *contenders)
@@ -186,6 +188,14 @@ async def rehearse_comparison(
             count=min(most_broken, len(job.cases)),
         )
         notes = [assumed, flakiness_note(chance)]
+    if judge:
+        uncounted = sentence(
+            "Not counted: side by side takes up to {first:,} calls to the judge, and usually "
+            "at most {more:,} further calls to reach a finding.",
+            first=2 * len(job.cases),
+            more=job.policy.margin_calls,
+        )
+        notes.append(uncounted)
     return session.estimate([old, new], added([certain, further]), notes)
 
 

@@ -12,6 +12,7 @@ SECTIONS = (
     "promptward.reports.sections.errors:errors",
     "promptward.reports.sections.wire:wire_table",
     "promptward.reports.sections.waivers:applied",
+    "promptward.reports.sections.pairwise:clearest_pairs",
     "promptward.reports.sections.reviews:accepted",
     "promptward.reports.sections.reviews:overruled",
     "promptward.reports.sections.reviews:awaiting",

@@ -1,10 +1,11 @@
 // How far the checks and the judge agree with reviewers, and where they do not.
 import { h } from "../../reports/html/scripts/dom.js";
+import { tableCards } from "../../reports/html/scripts/tables.js";
 import { percent, t } from "../../reports/html/scripts/words.js";
 import { items, settings, state } from "./queue.js";
 import { gradeDot } from "./queue_list.js";
 
-function tallyCard(title, { agreed, too_lenient: lenient, too_strict: strict }) {
+function tallyCard(title, { agreed, too_lenient: lenient, too_strict: strict }, [low, high]) {
   const total = agreed + lenient + strict;
   const parts = [
     ["good", agreed, t("Agrees with reviewers")],
@@ -15,6 +16,7 @@ function tallyCard(title, { agreed, too_lenient: lenient, too_strict: strict }) 
     "section.card.tally",
     h(".label", title),
     h("b.figure", total ? percent(agreed / total) : "–"),
+    total > 0 && h("small.muted", t("95% interval: {low} to {high}", { low: percent(low), high: percent(high) })),
     h(".split", parts.map(([tone, count]) => count > 0 && h("i", { class: tone, style: { flex: count } }))),
     total
       ? parts.map(([tone, count, text]) => h("p", { class: tone }, text, h("b", count)))
@@ -40,8 +42,9 @@ function disagreementRow(review, choose) {
 
 export function agreementView(choose) {
   return [
-    h(".tallies", tallyCard(t("Checks"), state.checks), tallyCard(t("Judge"), state.judge)),
+    h(".tallies", tallyCard(t("Checks"), state.checks, state.intervals.checks), tallyCard(t("Judge"), state.judge, state.intervals.judge)),
     h("small.faint", t("Over all of this suite's reviews. The queue favours doubtful answers, so agreement on ordinary ones may be higher.")),
+    tableCards(state.pairwise),
     h("h2", t("Disagreements")),
     state.disagreements.length
       ? h("ul.card.disagreements", state.disagreements.map((review) => disagreementRow(review, choose)))
