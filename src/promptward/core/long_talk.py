@@ -1,7 +1,6 @@
 """Making a conversation long, and cutting it back. Token counts are estimates."""
 
 from itertools import chain, cycle
-from typing import cast
 
 from promptward.core.conversation import Truncation
 from promptward.core.message import Message, assistant_message, message_text, user_message
@@ -45,12 +44,6 @@ def padded(history: list[Message], tokens: int, language: str) -> list[Message]:
     return messages
 
 
-def _size(message: Message) -> int:
-    """A message's tokens. What a plain answer carries back for its provider takes no room."""
-    carried = () if message.get("tool_calls") else ("reasoning_content", "responses_output")
-    return tokens_in(cast(Message, {k: v for k, v in message.items() if k not in carried}))
-
-
 def truncated(messages: list[Message], rule: Truncation) -> list[Message]:
     """Drop the oldest exchanges as `rule` says. The system message and last exchange stay."""
     exchanges: list[list[Message]] = [[]]
@@ -63,9 +56,9 @@ def truncated(messages: list[Message], rule: Truncation) -> list[Message]:
     opening, *earlier, current = exchanges
     first, others = earlier[: rule.keep_first], earlier[rule.keep_first :]
     kept = list(chain(opening, *first))
-    size, start = sum(map(_size, kept + current)), len(others)
+    size, start = sum(map(tokens_in, kept + current)), len(others)
     while start and (rule.max_turns is None or len(others) - start < rule.max_turns):
-        size += sum(map(_size, others[start - 1]))
+        size += sum(map(tokens_in, others[start - 1]))
         if rule.max_tokens is not None and size > rule.max_tokens:
             break
         start -= 1
