@@ -133,6 +133,65 @@ def test_a_failure_under_http_200_fails_the_case_and_is_not_recorded(dify, reply
     assert not list(Path().rglob("recordings/**/*.jsonl"))
 
 
+def agent_log(number, label, status="success", **data):
+    fields = {"id": number, "label": label, "status": status, "node_execution_id": "n"}
+    return {"event": "agent_log", "data": fields | {"data": data}}
+
+
+REFUND = {"tool_call_name": "refund", "tool_call_input": {"id": "A7"}, "tool_response": "done"}
+
+
+@pytest.mark.parametrize(
+    "logged",
+    [{"output": REFUND}, {"tool_name": "refund", "tool_call_args": {"id": "A7"}, "output": "done"}],
+    ids=["function calling", "ReAct"],
+)
+def test_an_agent_nodes_tool_call_counts_once(dify, logged):
+    events = [
+        agent_log("r1", "ROUND 1", "start"),
+        agent_log("c1", "CALL refund", "start"),
+        agent_log("c1", "CALL refund", **logged),
+        agent_log("r1", "ROUND 1", output={"tool_responses": [REFUND]}),
+    ]
+    for calls, status in (([], "fail"), ([{"name": "refund", "args": {"id": "A7"}}], "pass")):
+        case = {"expect": {"tools": {"calls": calls, "forbid": ["refund"]}}}
+        assert dify(stream(*events, message("好"), END), case).cases["a"]["status"] == status
+
+
+STATUS = "[models] Error: API request failed with status code {}: no"
+TONGYI = '[tongyi] Error: PluginInvokeError: {"args":{},"error_type":"ServiceUnavailableError"}'
+RAISED = "Traceback (most recent call last):\nConnectionError: status code 503"
+
+
+@pytest.mark.parametrize(
+    ("said", "node_type", "code", "requests"),
+    [
+        (STATUS.format(503), "llm", 3, 4),
+        (STATUS.format(503), None, 3, 4),
+        (STATUS.format(429), "agent", 3, 4),
+        (STATUS.format(401), "llm", 3, 1),
+        (STATUS.format(400), "llm", 1, 1),
+        (TONGYI, None, 3, 4),
+        ("[models] Bad Request Error, The read operation timed out", "llm", 3, 4),
+        (RAISED, "code", 1, 1),
+        ("Request failed with status code 503", "http-request", 1, 1),
+    ],
+)
+def test_a_models_outage_is_told_from_the_apps_own_failure(dify, said, node_type, code, requests):
+    events = [
+        {"event": "error", "code": "completion_request_error", "status": 400, "message": said}
+    ]
+    if node_type:
+        node = finished("failed", "node_finished", title="步", node_type=node_type, error=said)
+        events = [node, finished("failed", error=said)]
+    assert (dify(lambda _: stream(*events)).code, len(dify.requests)) == (code, requests)
+
+
+def test_a_code_nodes_exception_fails_the_case_in_a_blocking_reply(dify):
+    reply = web.json_response({"data": {"status": "failed", "error": RAISED}})
+    assert dify(reply, mode="workflow", stream=False).code == 1
+
+
 def test_the_node_that_failed_is_named(dify):
     events = finished("failed", "node_finished", title="查单"), finished("failed", error="timeout")
     assert 'the node "查单" failed' in dify(stream(*events), mode="workflow").output

@@ -1,40 +1,21 @@
 """What a Dify app answered, and how it failed, whether or not the HTTP status says so."""
 
-import re
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from promptward.core.call import ToolCall, Usage
-from promptward.core.errors import FailureKind, SampleError
-from promptward.core.text import excerpt, quote
-from promptward.targets.application import CrashError, as_text
+from promptward.core.errors import SampleError
+from promptward.core.text import quote
+from promptward.targets.application import as_text
+from promptward.targets.dify_failures import CODES, failed
 from promptward.transport.events import events
 from promptward.transport.failures import failure
 from promptward.transport.http import Response
 
-_MODE_ADVICE = "Set the target's \"mode\" to the app's: chat, completion or workflow."
 _WAITS = "the app waits for a person, whom a test cannot play"
-# Faults of the set-up or the provider, which say nothing about the app's behaviour.
-_CODES: dict[str, tuple[FailureKind, str]] = {
-    "unauthorized": ("auth", "Check the app's key."),
-    "not_chat_app": ("not_found", _MODE_ADVICE),
-    "not_completion_app": ("not_found", _MODE_ADVICE),
-    "not_workflow_app": ("not_found", _MODE_ADVICE),
-    "app_unavailable": ("not_found", _MODE_ADVICE),
-    "provider_not_initialize": ("auth", ""),
-    "model_currently_not_support": ("not_found", ""),
-    "provider_quota_exceeded": ("quota", ""),
-    "rate_limit_error": ("quota", ""),
-    "too_many_requests": ("rate_limit", ""),
-}
-# A model's failure reaches the app's caller as text only.
-_UPSTREAM: dict[FailureKind, re.Pattern[str]] = {
-    "rate_limit": re.compile(r"Rate ?Limit ?Error"),
-    "server": re.compile(r"(?:Server ?Unavailable|Connection) ?Error"),
-    "auth": re.compile(r"InvokeAuthorizationError|Incorrect model credentials"),
-}
+_CALL = "CALL "  # how an Agent node labels the log of a tool call
 
 
 class Told(Struct, omit_defaults=True):
@@ -61,7 +42,17 @@ class _Work(Struct):
     status: str | None = None
     error: str | None = None
     title: str | None = None
+    node_type: str | None = None
     outputs: Any = None
+
+
+class _AgentLog(Struct):
+    """A step of an Agent node. It is sent at its start, and again at its end."""
+
+    id: Any = None
+    label: str | None = None
+    node_execution_id: Any = None
+    data: Any = None
 
 
 class _Event(Struct):
@@ -96,7 +87,7 @@ def read_response(response: Response, workflow: bool) -> tuple[Told, Usage | Non
 
 
 def _assembled(found: list[_Event], whole: bool, workflow: bool) -> tuple[Told, Usage | None]:
-    told, usage, ended, culprit = Told(), None, False, ""
+    told, usage, ended, culprit = Told(), None, False, ("", "")
     pieces: list[str] = []
     thought: list[str] = []
     for event in found:
@@ -105,18 +96,22 @@ def _assembled(found: list[_Event], whole: bool, workflow: bool) -> tuple[Told, 
             usage = Usage(counts.prompt_tokens or 0, counts.completion_tokens or 0)
         kind = event.event or ("workflow_finished" if event.data else "message")
         if kind == "error" or (whole and event.code):
-            raise _failed(str(event.code), as_text(event.message), culprit)
+            raise failed(str(event.code), as_text(event.message), *culprit)
         if kind in ("workflow_paused", "human_input_required"):
             raise SampleError("request", _WAITS)
         if kind == "node_finished":
             work = msgspec.convert(event.data, _Work)
-            culprit = (work.title or culprit) if work.status == "failed" else culprit
+            # An iteration or a loop fails after the node inside it, and with its error.
+            if work.status == "failed" and not (
+                any(culprit) and work.node_type in ("iteration", "loop")
+            ):
+                culprit = work.title or "", work.node_type or ""
         elif kind == "workflow_finished":
             work, ended = msgspec.convert(event.data, _Work), ended or workflow
             if work.status == "paused":
                 raise SampleError("request", _WAITS)
             if work.status not in ("succeeded", "partial-succeeded"):
-                raise _failed("", work.error or f"the run ended as {work.status}", culprit)
+                raise failed("", work.error or f"the run ended as {work.status}", *culprit)
             if workflow:
                 told.outputs = work.outputs if isinstance(work.outputs, dict) else {}
         elif kind == "message_replace":
@@ -129,7 +124,7 @@ def _assembled(found: list[_Event], whole: bool, workflow: bool) -> tuple[Told, 
         raise SampleError("network", "the reply broke off before the app had finished")
     # The newest agent apps end with a `message` that repeats their whole answer.
     told.answer = "".join(pieces) or "".join(thought)
-    told.tool_calls = _tool_calls(found)
+    told.tool_calls = _tool_calls(found) + _node_tool_calls(found)
     return told, usage
 
 
@@ -147,22 +142,27 @@ def _tool_calls(found: list[_Event]) -> list[ToolCall]:
     return calls
 
 
+def _node_tool_calls(found: list[_Event]) -> list[ToolCall]:
+    """The tools that Agent nodes called, from the last version of each call's own log."""
+    logs = [msgspec.convert(e.data, _AgentLog) for e in found if e.event == "agent_log"]
+    calls = []
+    for log in {f"{log.node_execution_id} {log.id}": log for log in logs}.values():
+        if not log.label or not log.label.startswith(_CALL):
+            continue
+        match log.data:
+            case {"output": {"tool_call_input": arguments}} | {"tool_call_args": arguments}:
+                pass  # by the function-calling strategy, and by ReAct
+            case _:
+                arguments = {}
+        calls.append(ToolCall("", log.label.removeprefix(_CALL), as_text(arguments)))
+    return calls
+
+
 def _refusal(response: Response) -> Exception:
     try:
         event = msgspec.json.decode(response.body, type=_Event)
     except (ValueError, RecursionError):
         return failure(response)
-    if str(event.code) in _CODES or (response.status == 400 and event.code != "invalid_param"):
-        return _failed(str(event.code), as_text(event.message), "")
+    if str(event.code) in CODES or (response.status == 400 and event.code != "invalid_param"):
+        return failed(str(event.code), as_text(event.message))
     return failure(response)
-
-
-def _failed(code: str, message: str, node: str) -> Exception:
-    said = (f'the node "{node}" failed: ' if node else "") + (excerpt(message, 300) or code)
-    if code in _CODES:
-        kind, advice = _CODES[code]
-        return SampleError(kind, f"{said} ({code}). {advice}".strip())
-    for kind, pattern in _UPSTREAM.items():
-        if pattern.search(message):
-            return SampleError(kind, said)
-    return CrashError(said)
