@@ -103,7 +103,7 @@ def _messages(item: dict[str, Any]) -> Iterator[Message]:
     for part in content if isinstance(content, list) else [content or item.get("refusal")]:
         if not isinstance(part, dict) or part is content:
             texts.append(text_of(part))
-        elif (kind := part.get("type")) in _TEXTS:
+        elif (kind := (part := _typed(part)).get("type")) in _TEXTS:
             texts.append(text_of(_first(part, "text", "content", "refusal")))
         elif kind in _CALLS:
             calls.append(_call(part))
@@ -117,6 +117,20 @@ def _messages(item: dict[str, Any]) -> Iterator[Message]:
         yield message | {"tool_calls": calls} if calls else message
 
 
+def _typed(part: dict[str, Any]) -> dict[str, Any]:
+    """A part with its type, which Bedrock's format, as Strands logs it, gives as the only key."""
+    match part:
+        case {"type": _}:
+            return part
+        case {"toolUse": {"toolUseId": call_id, **call}}:
+            return {"type": "tool_use", "id": call_id, **call}
+        case {"toolResult": {"toolUseId": call_id, **result}}:
+            return {"type": "tool_result", "id": call_id, **result}
+        case {"reasoningContent": _}:
+            return {"type": "reasoning"}
+    return part if part.keys().isdisjoint(("image", "document", "video")) else {"type": "file"}
+
+
 def _call(call: dict[str, Any]) -> WrittenCall:
     function = call.get("function") or call
     arguments = text_of(_first(function, "arguments", "input", "args")) or "{}"
@@ -126,7 +140,7 @@ def _call(call: dict[str, Any]) -> WrittenCall:
 
 def _result(call_id: Any, content: Any) -> Message:
     match content:
-        case [{"type": "text", "text": str(text)}]:
+        case [{"text": str(text)} as part] if part.get("type") == "text" or len(part) == 1:
             content = text
     return tool_message(text_of(call_id), text_of(content))
 

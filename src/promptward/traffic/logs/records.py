@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import chardet
 import msgspec
@@ -20,12 +20,16 @@ from promptward.core.errors import InputError, Where
 from promptward.core.sentence import sentence
 from promptward.files.sheets.grid import HEADER_ROWS, trimmed
 from promptward.files.text import shown
+from promptward.traffic.logs.long_list import list_items, opens_list
 from promptward.traffic.logs.omissions import Omissions
 
 log = logging.getLogger(__name__)
 
 MAX_RECORD = 16_000_000  # characters
 TOO_LONG = sentence("over {count} characters; write one record a line", count=f"{MAX_RECORD:,}")
+_BROKEN_LIST = sentence(
+    "a record in the list is damaged or too long, and those after it are not read"
+)
 
 Lines = Iterator[tuple[int, str]]
 
@@ -37,7 +41,18 @@ Record = dict[str, Any]
 Records = Iterator[tuple[Where, Record]]
 
 _SEPARATORS = ",\t;|"
-_PAGE = {"data", "meta", "object", "has_more", "first_id", "last_id", "code", "msg", "total"}
+_PAGE = {
+    "data",
+    "meta",
+    "object",
+    "has_more",
+    "first_id",
+    "last_id",
+    "code",
+    "msg",
+    "total",
+    "next_cursor",
+}
 _NOT_FINITE = regex.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
 _COLOUR = regex.compile(r"\x1b\[[\d;]*m")
 _OPENS = regex.compile(r"\[?\s*\{")
@@ -56,21 +71,35 @@ def read_lines(path: Path, encoding: str | None, omissions: Omissions) -> Lines:
             text = io.TextIOWrapper(data, encoding, "surrogateescape")
             while line := text.readline(MAX_RECORD + 1):
                 number += 1
-                if len(line) > MAX_RECORD:
-                    omissions.add(Where(file, number), TOO_LONG, damaged=True)
-                    while line and not line.endswith("\n"):
-                        line = text.readline(_HEAD)
-                elif not line.isascii() and _UNDECODED.search(line):
-                    why = sentence("not {encoding} text; see --encoding", encoding=encoding)
-                    omissions.add(Where(file, number), why, damaged=True)
-                else:
-                    yield number, line.removeprefix("\ufeff")
+                for part in [line] if len(line) <= MAX_RECORD else _long_line(line, text):
+                    if part is None:
+                        why = _BROKEN_LIST if opens_list(line) else TOO_LONG
+                        omissions.add(Where(file, number), why, damaged=True)
+                    elif not part.isascii() and _UNDECODED.search(part):
+                        why = sentence("not {encoding} text; see --encoding", encoding=encoding)
+                        omissions.add(Where(file, number), why, damaged=True)
+                    else:
+                        yield number, part.removeprefix("\ufeff")
     except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError):
         omissions.add(Where(file, number + 1), "the file breaks off here", damaged=True)
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}.") from None
     except LookupError:
         raise InputError(f'unknown encoding "{encoding}".', Where(file)) from None
+
+
+def _long_line(start: str, text: TextIO) -> Iterator[str | None]:
+    """Each record of a line that is too long for one; None for what cannot be read."""
+    last = start
+
+    def read_on() -> str:
+        nonlocal last
+        last = "" if not last or last.endswith("\n") else text.readline(MAX_RECORD)
+        return last
+
+    yield from list_items(start, read_on, MAX_RECORD) if opens_list(start) else [None]
+    while read_on():
+        pass
 
 
 def _encoding_of(head: bytes) -> str:

@@ -14,13 +14,14 @@ _SPEAKERS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assi
 
 
 def is_telemetry(record: Record) -> bool:
-    """Whether a record is OTLP, a span as the console exporter prints it, or its attributes."""
+    """Whether a record is OTLP, or a span from the console exporter or from Phoenix."""
     return (
         "resourceSpans" in record
         or "resourceLogs" in record
         or _KIND in record
         or f"attributes.{_KIND}" in record
         or ("attributes" in record and "resource" in record and "context" in record)
+        or ("attributes" in record and "span_kind" in record)
     )
 
 
@@ -40,7 +41,10 @@ def _items(record: Record) -> Iterator[tuple[Record, Record]]:
     """Each span or event, with its attributes over those of its resource."""
     if "resourceSpans" not in record and "resourceLogs" not in record:
         own = record.get("attributes") or record
-        yield record, {key.removeprefix("attributes."): value for key, value in own.items()}
+        fields = {key.removeprefix("attributes."): value for key, value in own.items()}
+        if record.get("span_kind") not in (None, "UNKNOWN"):  # Phoenix moves it here
+            fields.setdefault(_KIND, record["span_kind"])
+        yield record, fields
     for resources, scopes, items in _ENVELOPES:
         for resource in record.get(resources) or []:
             shared = _attributes((resource.get("resource") or {}).get("attributes"))
@@ -76,6 +80,7 @@ def _gen_ai(item: Record, fields: Record) -> LogEntry | None:
         message = (_value(item.get("body")) or {}).get("message") or {}
         entry.answered = answer_messages({"role": "assistant", "content": None} | message)
     elif (fields.get("gen_ai.operation.name") or fields.get("llm.request.type")) in _CHATS:
+        fields = _told_in_events(item) | fields
         system = parsed(fields.get("gen_ai.system_instructions"))
         asked = fields.get("gen_ai.input.messages") or _listed(fields, "gen_ai.prompt")
         answered = parsed(fields.get("gen_ai.output.messages"))
@@ -89,6 +94,33 @@ def _gen_ai(item: Record, fields: Record) -> LogEntry | None:
     else:
         return None
     return entry
+
+
+def _told_in_events(span: Record) -> Record:
+    """The messages in a span's own events, as the attributes that would otherwise hold them."""
+    told: Record = {}
+    for event in span.get("events") or []:
+        name, own = event.get("name"), event.get("attributes") or {}
+        fields = _attributes(own) if isinstance(own, list) else own
+        if name in _SPEAKERS:
+            message = _event_message(_SPEAKERS[name], fields.get("content"))
+            told.setdefault("gen_ai.input.messages", []).append(message)
+        elif name == "gen_ai.choice" and "message" in fields:
+            message = _event_message("assistant", fields["message"])
+            told.setdefault("gen_ai.output.messages", [message])
+        elif name == "gen_ai.client.inference.operation.details":
+            told |= fields
+    return told
+
+
+def _event_message(role: str, content: Any) -> Record:
+    """The message in an event, which holds it whole, its parts as JSON, or its text."""
+    match parsed(content):
+        case {"role": _} as message:
+            return dict(message)
+        case [dict(), *_] as parts:
+            return {"role": role, "parts": parts}
+    return {"role": role, "content": content}
 
 
 def _openinference(fields: Record) -> LogEntry | None:
