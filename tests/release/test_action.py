@@ -157,6 +157,15 @@ def test_the_guide_s_gitlab_job_leaves_its_artifacts(pull, guide):
         assert "不清楚" in Path(name).read_text(encoding="utf-8")
 
 
+def test_the_guide_s_gitlab_job_compares_merged_results_with_the_target_s_tip(pull, guide):
+    job = yaml.safe_load(guide.blocks["yaml"][2])["prompts"]
+    variables = {
+        "CI_MERGE_REQUEST_DIFF_BASE_SHA": pull["pull_request"]["base"]["sha"],
+        "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "HEAD",  # the bad edit is already on the target
+    }
+    assert bash("\n".join(job["script"]), variables).returncode == 0
+
+
 def test_recordings_made_before_a_push_let_ci_replay(cli, pull, git, model, monkeypatch):
     assert cli("compare --old main --mode replay").code == 3
     cli("compare --old main")
