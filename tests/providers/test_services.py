@@ -77,6 +77,18 @@ def test_embeddings_go_to_the_providers_address_with_its_key(suite, cli, vendor,
     assert seen.headers[PROVIDERS[name].key_header or "authorization"].endswith(f"{name}-key")
 
 
+def test_an_applications_embeddings_go_to_the_provider_in_its_own_way(suite, vendor):
+    import openai
+
+    server = vendor("azure")
+    suite(model={"provider": "azure", "name": "m", "base_url": f"{server.url[:-3]}?api-version=1"})
+    with open_sandbox() as url, openai.OpenAI(base_url=url, api_key="x") as sdk:
+        assert sdk.embeddings.create(model="e", input=["ok"]).data[0].embedding == [1, 0]
+    [seen] = server.requests
+    assert seen.path == "/openai/deployments/e/embeddings?api-version=1"
+    assert seen.headers["api-key"] == "azure-key"
+
+
 @pytest.mark.parametrize("other", ["qwen", "openai"])
 def test_another_providers_embeddings_get_its_own_key(suite, cli, vendor, monkeypatch, other):
     main, server = vendor("deepseek"), vendor(other)

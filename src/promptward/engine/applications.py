@@ -83,9 +83,9 @@ class Relay:
 
     def _vectors(self) -> Model:
         model = self._session.job.suite.models.get("embeddings") or self._model
-        key = None if is_own(model) else credentials(model).variable
-        url = resolve(model).base_url
-        return structs.replace(model, provider="openai-vectors", base_url=url, api_key_env=key)
+        if not is_own(model):
+            return model
+        return structs.replace(model, provider="openai-vectors", api_key_env=None)
 
 
 class Applications:
