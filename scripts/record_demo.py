@@ -14,11 +14,11 @@ from model_process import serving
 import promptward
 from promptward.engine.session import Session
 from promptward.jobs.demo import demo_blame
-from promptward.jobs.init import EXAMPLES
+from promptward.jobs.init import EXAMPLES, PACKAGED_RECORDINGS
 from promptward.providers.replay import source_of
 from promptward.store.recordings import Recordings, request_key
 
-STORE = EXAMPLES / "knowledge-base/.promptward"
+STORE = EXAMPLES / "knowledge-base" / PACKAGED_RECORDINGS
 PORT = "8135"  # part of the recordings' identity, so it never changes
 
 # Everything that `promptward demo` replays.
@@ -46,7 +46,7 @@ def main() -> None:
 
 def _publish(store: Path) -> None:
     shutil.rmtree(STORE, ignore_errors=True)
-    shutil.copytree(store / "recordings", STORE / "recordings")
+    shutil.copytree(store / "recordings", STORE)
 
 
 def _drop_unused() -> None:

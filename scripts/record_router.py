@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from model_process import serving
 
 import promptward
-from promptward.jobs.init import EXAMPLES
+from promptward.jobs.init import EXAMPLES, PACKAGED_RECORDINGS
 
 RECORDINGS = Path(".promptward/recordings")
 PORT = "8136"  # part of the recordings' identity, so it never changes
@@ -36,8 +36,8 @@ def main() -> None:
         verdict = promptward.compare(old, suite=new, concurrency=1).verdict
         if verdict != "block":
             sys.exit(f"Nothing was changed: without the fallback, the verdict is {verdict}.")
-        shutil.rmtree(EXAMPLES / "router" / RECORDINGS, ignore_errors=True)
-        shutil.copytree(new / RECORDINGS, EXAMPLES / "router" / RECORDINGS)
+        shutil.rmtree(EXAMPLES / "router" / PACKAGED_RECORDINGS, ignore_errors=True)
+        shutil.copytree(new / RECORDINGS, EXAMPLES / "router" / PACKAGED_RECORDINGS)
 
 
 if __name__ == "__main__":

@@ -73,6 +73,16 @@ def test_the_old_side_is_lent_settings_and_packages(broken):
     assert all(Path(name).exists() for name in files)
 
 
+def test_settings_are_lent_where_no_link_can_be_made(broken, monkeypatch):
+    def refuse(*_):
+        raise OSError("the temporary folder is on another drive")
+
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    monkeypatch.setattr(Path, "hardlink_to", refuse)
+    files = {"main.py": "open('.env'); print('good')", ".env": "A=1"}
+    assert broken({"command": [sys.executable, "-S", "main.py"]}, "main.py", **files).code == 1
+
+
 def test_an_old_side_that_lacks_its_build_does_not_make_the_new_one_look_good(broken):
     target = {"command": [sys.executable, "-S", "build/main.py"]}
     ended = broken(target, "build/main.py", **{"build/main.py": "print('good')"})

@@ -8,9 +8,12 @@ from promptward.core.errors import InputError, Where, unknown
 from promptward.engine.options import File, path_of
 from promptward.files.text import shown
 from promptward.files.writing import write_whole
+from promptward.store.folder import DEFAULT_FOLDER
 from promptward.suite.suite_file import SUITE_NAMES
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+# An example's recordings lie here, where their paths stay within Windows' 260 characters.
+PACKAGED_RECORDINGS = "calls"
 
 
 def init(folder: File = ".", *, example: str = "knowledge-base") -> list[Path]:
@@ -24,11 +27,17 @@ def init(folder: File = ".", *, example: str = "knowledge-base") -> list[Path]:
     source, target = EXAMPLES / example, path_of(folder)
     originals = sorted(path for path in source.rglob("*") if path.is_file())
     originals = [path for path in originals if path.suffix != ".pyc"]  # which pip adds
-    copies = {target / path.relative_to(source): path for path in originals}
+    copies = {target / _unpacked(path.relative_to(source)): path for path in originals}
     require_free(target, copies)
     for copy, original in copies.items():
         write_whole(copy, original.read_bytes())
     return list(copies)
+
+
+def _unpacked(name: Path) -> Path:
+    """Where an example's file lies in a suite."""
+    first, *rest = name.parts
+    return Path(DEFAULT_FOLDER, "recordings", *rest) if first == PACKAGED_RECORDINGS else name
 
 
 def require_free(folder: Path, files: Iterable[Path]) -> None:

@@ -63,7 +63,7 @@ class Revision:
             is_settings = name.name == ".env" or name.name.startswith(".env.")
             if is_settings or name.name == "node_modules" or any(source.glob("pyvenv.cfg")):
                 with suppress(OSError):  # the revision has its own, or lacks the folder
-                    _link(source, link)
+                    _lend(source, link)
         return Checkout(self.top, self.root)
 
     def patterns(self, patterns: Sequence[str]) -> list[str]:
@@ -117,15 +117,16 @@ class Revision:
         return structs.replace(prompt, system=system, user=user, includes=includes, script=script)
 
 
-def _link(source: Path, link: Path) -> None:
-    if sys.platform != "win32":
+def _lend(source: Path, link: Path) -> None:
+    if source.is_file():  # on Windows, no link to a file crosses drives without a privilege
+        with link.open("xb") as copy:
+            copy.write(source.read_bytes())
+    elif sys.platform != "win32":
         link.symlink_to(source)
-    elif source.is_dir():  # a symbolic link would need a privilege
+    else:  # a symbolic link would need a privilege
         import _winapi
 
         _winapi.CreateJunction(str(source), str(link))
-    else:
-        link.hardlink_to(source)
 
 
 @contextmanager
