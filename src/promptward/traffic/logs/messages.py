@@ -122,10 +122,10 @@ def _typed(part: dict[str, Any]) -> dict[str, Any]:
     match part:
         case {"type": _}:
             return part
-        case {"toolUse": {"toolUseId": call_id, **call}}:
-            return {"type": "tool_use", "id": call_id, **call}
-        case {"toolResult": {"toolUseId": call_id, **result}}:
-            return {"type": "tool_result", "id": call_id, **result}
+        case {"toolUse": dict(call)}:
+            return {"type": "tool_use", "id": call.get("toolUseId"), **call}
+        case {"toolResult": dict(result)}:
+            return {"type": "tool_result", "id": result.get("toolUseId"), **result}
         case {"reasoningContent": _}:
             return {"type": "reasoning"}
     return part if part.keys().isdisjoint(("image", "document", "video")) else {"type": "file"}
