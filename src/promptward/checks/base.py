@@ -30,6 +30,14 @@ class Finding(Struct, frozen=True):
     score: float | None = None  # how good the answer is, where the check measures that
 
 
+class Sought(Struct, frozen=True):
+    """Something that a check looked for in an answer, and the stretches that hold it."""
+
+    text: str
+    state: Literal["found", "missing", "forbidden", "miscounted", "absent"]  # "absent" is allowed
+    spans: list[tuple[int, int]] = []
+
+
 HOLDS = Finding("pass")
 NEEDS_A_MODEL = Finding("skip", "this check needs a model, and mock mode has none")
 
@@ -121,6 +129,14 @@ class Check(Struct, frozen=True, omit_defaults=True):
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         raise NotImplementedError
+
+    def sought(self, trace: Trace, case: Case) -> list[Sought]:
+        """Where in the answer `check` finds what it wants or forbids, for a report to mark."""
+        return []
+
+    def faulty_calls(self, trace: Trace) -> list[int]:
+        """The places in `trace.tool_calls` of the calls that `check` objects to."""
+        return []
 
     @classmethod
     def runs_own_code(cls, options: Mapping[str, Any]) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from promptward.checks.base import Check, Size, about
+from promptward.checks.base import Check, Size, Sought, about
 from promptward.core.sentence import sentence
 
 
@@ -35,6 +35,13 @@ class Counting(Check, frozen=True, kw_only=True):
     def counts(self) -> bool:
         """Whether any bound is set."""
         return (self.count, self.min_count, self.max_count) != (None, None, None)
+
+    def counted(self, text: str, spans: list[tuple[int, int]]) -> Sought:
+        """How one text fares that was found in these places."""
+        if not spans:
+            wanted = not self.counts or self.miscount(0)
+            return Sought(text, "missing" if wanted else "absent")
+        return Sought(text, "miscounted" if self.miscount(len(spans)) else "found", spans)
 
     def miscount(self, found: int) -> str | None:
         """Say how `found` is out of bounds, as "at least 2 times; found 1"; else None."""

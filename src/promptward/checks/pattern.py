@@ -11,6 +11,7 @@ from promptward.checks.base import (
     Check,
     Context,
     Finding,
+    Sought,
     Texts,
     about,
     fails,
@@ -20,7 +21,9 @@ from promptward.checks.base import (
     shown,
 )
 from promptward.checks.counting import Counting
-from promptward.checks.reading import as_read, as_rendered
+from promptward.checks.placing import Bounds, Placed, written_at
+from promptward.checks.reading import as_read, as_rendered, plain_minus
+from promptward.core.case import Case
 from promptward.core.errors import SampleError
 from promptward.core.sample import Trace
 from promptward.core.sentence import sentence
@@ -58,12 +61,14 @@ def _compiled(pattern: str, case_sensitive: bool) -> "regex.Pattern[str]":
     return regex.compile(pattern, 0 if case_sensitive else regex.IGNORECASE)
 
 
-def matches(pattern: str, text: str, case_sensitive: bool, every: bool = False) -> list[str]:
+def matches(
+    pattern: str, text: str, case_sensitive: bool, every: bool = False
+) -> "list[regex.Match[str]]":
     """The first match, or `every` one. Raises SampleError if the search runs away."""
     compiled = _compiled(pattern, case_sensitive)
     try:
         if every:
-            return [match[0] for match in compiled.finditer(text, timeout=TIME_LIMIT)]
+            return list(compiled.finditer(text, timeout=TIME_LIMIT))
         match = compiled.search(text, timeout=TIME_LIMIT, concurrent=False)
     except (TimeoutError, MemoryError):
         problem = sentence(
@@ -72,14 +77,21 @@ def matches(pattern: str, text: str, case_sensitive: bool, every: bool = False) 
             seconds=TIME_LIMIT,
         )
         raise SampleError("check", problem) from None
-    return [match[0]] if match else []
+    return [match] if match else []
 
 
-def _matches_as_read(pattern: str, answer: str, case_sensitive: bool, every: bool) -> list[str]:
+def _matches_as_read(
+    pattern: str, answer: str, case_sensitive: bool, every: bool
+) -> "list[regex.Match[str]]":
     """The matches in the answer as written or as it reads, whichever has more."""
-    plain = answer.replace("\u2212", "-")
+    plain = plain_minus(answer)
     readings = dict.fromkeys([answer, as_read(plain), as_rendered(plain)])
     return max((matches(pattern, text, case_sensitive, every) for text in readings), key=len)
+
+
+def _spans(found: "list[regex.Match[str]]") -> list[Bounds]:
+    """One for each match in a `Placed` answer, even a match of no characters."""
+    return [(written_at(match.string, [match.span()]) or [(0, 0)])[0] for match in found]
 
 
 class Regex(Counting, frozen=True):
@@ -111,8 +123,7 @@ class Regex(Counting, frozen=True):
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         for pattern in self.pattern:
-            find = matches if self.exact or _DESCRIBES_FORMAT.search(pattern) else _matches_as_read
-            found = find(pattern, trace.output, self.case_sensitive, self.counts)
+            found = self.search(pattern, trace.output, self.counts)
             if problem := self.miscount(len(found)):
                 return fails(
                     sentence(
@@ -128,6 +139,17 @@ class Regex(Counting, frozen=True):
                     )
                 )
         return HOLDS
+
+    def search(self, pattern: str, answer: str, every: bool) -> "list[regex.Match[str]]":
+        find = matches if self.exact or _DESCRIBES_FORMAT.search(pattern) else _matches_as_read
+        return find(pattern, answer, self.case_sensitive, every)
+
+    def sought(self, trace: Trace, case: Case) -> list[Sought]:
+        answer = Placed(trace.output)
+        return [
+            self.counted(f"/{pattern}/", _spans(self.search(pattern, answer, self.counts)))
+            for pattern in self.pattern
+        ]
 
 
 class NotRegex(Check, frozen=True):
@@ -154,7 +176,12 @@ class NotRegex(Check, frozen=True):
                     sentence(
                         "expected no match for /{pattern}/; found {found}",
                         pattern=pattern,
-                        found=quote(found[0]),
+                        found=quote(found[0][0]),
                     )
                 )
         return HOLDS
+
+    def sought(self, trace: Trace, case: Case) -> list[Sought]:
+        find, answer = matches if self.exact else _matches_as_read, Placed(trace.output)
+        found = {each: find(each, answer, self.case_sensitive, True) for each in self.pattern}
+        return [Sought(f"/{each}/", "forbidden", _spans(own)) for each, own in found.items() if own]

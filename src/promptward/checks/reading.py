@@ -3,6 +3,7 @@
 import html
 import re
 
+from promptward.checks.placing import replaced, respelt
 from promptward.core.text import fold
 
 # Unicode's default ignorable code points, which are drawn as nothing.
@@ -35,7 +36,7 @@ _WRAPPED_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff])\r?\n(?=[\u4e00-\u9fff])")
 
 def visible(text: str) -> str:
     """`text` without zero-width spaces, soft hyphens, variation selectors and the like."""
-    return text if text.isascii() else _INVISIBLE.sub("", text)
+    return text if text.isascii() else replaced(_INVISIBLE, "", text)
 
 
 def as_read(text: str) -> str:
@@ -44,7 +45,7 @@ def as_read(text: str) -> str:
     for _ in range(_DEEPEST_NESTING):
         before = text
         for marked in _MARKED:
-            text = marked.sub(r"\2", text)
+            text = replaced(marked, r"\2", text)
         if text == before:
             break
     return text
@@ -55,17 +56,22 @@ def as_rendered(text: str) -> str:
 
     An address can hold what a check forbids, so search this as well as the text, never instead.
     """
-    text = _INLINE_TAG.sub("", _LINK.sub(r"\1", visible(text)))
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _BREAK_TAG.sub("\n", text))
-    return _ESCAPED_MARK.sub(r"\1", as_read(text))
+    text = replaced(_INLINE_TAG, "", replaced(_LINK, r"\1", visible(text)))
+    text = replaced(_BREAK_TAG, "\n", text)
+    text = replaced(_ENTITY, lambda entity: html.unescape(entity[0]), text)
+    return replaced(_ESCAPED_MARK, r"\1", as_read(text))
 
 
 def unwrapped(text: str) -> str:
     """`text` with each paragraph on one line, and single spaces between its words."""
-    text = _WRAPPED_CHINESE.sub("", text)
-    return _SPACE.sub(lambda space: space[0] if space[0].count("\n") > 1 else " ", text)
+    text = replaced(_WRAPPED_CHINESE, "", text)
+    return replaced(_SPACE, lambda space: space[0] if space[0].count("\n") > 1 else " ", text)
 
 
 def folded_as_read(text: str) -> str:
     """`as_read`, with no difference of letter case, width or minus sign left."""
-    return fold(as_read(text)).replace("\u2212", "-")
+    return plain_minus(respelt(fold, as_read(text)))
+
+
+def plain_minus(text: str) -> str:
+    return respelt(lambda part: part.replace("\u2212", "-"), text)

@@ -2,7 +2,9 @@
 
 import json
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import starmap
 from typing import Annotated
 
 from promptward.checks.base import (
@@ -10,6 +12,7 @@ from promptward.checks.base import (
     Check,
     Context,
     Finding,
+    Sought,
     Texts,
     about,
     fails,
@@ -21,7 +24,9 @@ from promptward.checks.base import (
 )
 from promptward.checks.counting import Counting
 from promptward.checks.json_shape import json_shape
+from promptward.checks.placing import Bounds, Placed, replaced, respelt, written_at
 from promptward.checks.reading import as_read, as_rendered, unwrapped, visible
+from promptward.core.case import Case
 from promptward.core.sample import Trace
 from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, fold, quote
@@ -44,7 +49,7 @@ _GAP = re.compile(
     r" (?:(?<=[\u4e00-\u9fff] )(?=[0-9A-Za-z])|(?<=[0-9A-Za-z%] )(?=[\u4e00-\u9fff]))"
 )
 # An escaped backslash comes first, so that what follows it is not taken for an escape.
-_ESCAPES = re.compile(r"\\\\|(?:\\u[0-9a-fA-F]{4})+")
+_ESCAPES = re.compile(r"\\\\|(?:\\u[dD][89abAB][0-9a-fA-F]{2})?\\u[0-9a-fA-F]{4}")
 
 
 def _listed(texts: list[str]) -> str:
@@ -59,20 +64,23 @@ def _spellings(text: str, check: "Contains | _Keywords | Equals") -> tuple[str, 
 @lru_cache(maxsize=64)  # each check of a case reads the same answer
 def _spelt(text: str, case_sensitive: bool, width_sensitive: bool) -> tuple[str, str]:
     if width_sensitive:
-        return (folded := text if case_sensitive else text.casefold()), folded
-    folded = fold(text, case_sensitive)
-    if folded.isascii():
-        return folded, folded
-    for mark, plain in _PLAIN_MARKS:
-        folded = folded.replace(mark, plain)
-    return folded, _GAP.sub("", folded)
+        return (folded := text if case_sensitive else respelt(str.casefold, text)), folded
+    folded = respelt(partial(_folded, case_sensitive=case_sensitive), text)
+    return folded, folded if folded.isascii() else replaced(_GAP, "", folded)
+
+
+def _folded(text: str, case_sensitive: bool) -> str:
+    text = fold(text, case_sensitive)
+    for mark, plain in () if text.isascii() else _PLAIN_MARKS:
+        text = text.replace(mark, plain)
+    return text
 
 
 def _unescaped(answer: str) -> str:
     """A JSON answer with characters in place of its escape codes."""
     if "\\u" not in answer or not json_shape(answer).has_value:
         return answer
-    return _ESCAPES.sub(lambda m: m[0] if m[0] == "\\\\" else json.loads(f'"{m[0]}"'), answer)
+    return replaced(_ESCAPES, lambda m: m[0] if m[0] == "\\\\" else json.loads(f'"{m[0]}"'), answer)
 
 
 def _pairings(
@@ -98,18 +106,37 @@ def _readings(answer: str, as_phrase: bool) -> tuple[str, ...]:
     return tuple(dict.fromkeys(readings))
 
 
+def _searches(answer: str, text: str, check: "Contains | _Keywords") -> Iterator[tuple[str, str]]:
+    """Each spelling of each reading of the answer, with the keyword spelt likewise."""
+    for reading, wanted in _pairings(answer, text, check):
+        yield from zip(_spellings(reading, check), _spellings(wanted, check), strict=True)
+
+
 def _occurrences(answer: str, check: "Contains | _Keywords") -> dict[str, int]:
     answer = _unescaped(answer)
-    count = _count_whole if check.whole_word else str.count
-    found = dict.fromkeys(check.text, 0)
-    for text in found:
-        for reading, wanted in _pairings(answer, text, check):
-            counts = map(count, _spellings(reading, check), _spellings(wanted, check))
-            found[text] = max(found[text], *counts)
-    return found
+
+    def count(reading: str, wanted: str) -> int:
+        return len(_whole_words(reading, wanted)) if check.whole_word else reading.count(wanted)
+
+    return {text: max(starmap(count, _searches(answer, text, check))) for text in check.text}
 
 
-def _count_whole(answer: str, text: str) -> int:
+def _spans(answer: str, check: "Contains | _Keywords") -> dict[str, list[Bounds]]:
+    """Where the answer has each of the occurrences that are counted."""
+    placed = _unescaped(Placed(answer))
+
+    def places(reading: str, wanted: str) -> list[Bounds]:
+        if check.whole_word:
+            return written_at(reading, _whole_words(reading, wanted))
+        return written_at(reading, [hit.span() for hit in re.finditer(re.escape(wanted), reading)])
+
+    return {
+        text: max(starmap(places, _searches(placed, text, check)), key=len) if times else []
+        for text, times in _occurrences(answer, check).items()
+    }
+
+
+def _whole_words(answer: str, text: str) -> list[Bounds]:
     import regex
 
     from promptward.checks.numbers import BARE_POINT, MINUS
@@ -118,7 +145,8 @@ def _count_whole(answer: str, text: str) -> int:
     in_number = r"(?<=\d)(?:\.\d|,\d{3})|(?<=\d\.)\d|(?<=\d,)\d{3}"
     edge = rf"(?!(?<={LETTER}){LETTER}|{in_number})"
     unsigned = rf"(?<!{MINUS}|{BARE_POINT})" if text[:1].isdigit() else ""
-    return len(regex.findall(unsigned + edge + regex.escape(text) + edge, answer, regex.V1))
+    pattern = unsigned + edge + regex.escape(text) + edge
+    return [hit.span() for hit in regex.finditer(pattern, answer, regex.V1)]
 
 
 class Contains(Counting, frozen=True):
@@ -151,6 +179,9 @@ class Contains(Counting, frozen=True):
                 )
             )
         return HOLDS
+
+    def sought(self, trace: Trace, case: Case) -> list[Sought]:
+        return [self.counted(text, spans) for text, spans in _spans(trace.output, self).items()]
 
 
 class _Keywords(Check, frozen=True):
@@ -185,6 +216,11 @@ class ContainsAny(_Keywords, frozen=True):
             )
         )
 
+    def sought(self, trace: Trace, case: Case) -> list[Sought]:
+        spans = _spans(trace.output, self)
+        found = [Sought(text, "found", own) for text, own in spans.items() if own]
+        return found or [Sought(text, "missing") for text in spans]
+
 
 class NotContains(_Keywords, frozen=True):
     """The answer holds none of these texts."""
@@ -209,6 +245,10 @@ class NotContains(_Keywords, frozen=True):
                 "expected no {text}; found in {around}", text=_listed(found), around=f'"{around}"'
             )
         )
+
+    def sought(self, trace: Trace, case: Case) -> list[Sought]:
+        spans = _spans(trace.output, self)
+        return [Sought(text, "forbidden", own) for text, own in spans.items() if own]
 
 
 class Equals(Check, frozen=True):

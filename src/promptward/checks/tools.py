@@ -80,6 +80,22 @@ class Tools(Check, frozen=True):
         problem = next(self._problems(trace), None)
         return fails(problem) if problem else HOLDS
 
+    def faulty_calls(self, trace: Trace) -> list[int]:
+        made, wanted = trace.tool_calls, self.calls or []
+        taken = _assigned(wanted, made)
+        unmet = {want.name for number, want in enumerate(wanted) if number not in taken.values()}
+        return [
+            index
+            for index, call in enumerate(made)
+            if (self.valid and any(_invalid([call], trace)))
+            or (index not in taken and (call.name in unmet or self._forbids(call)))
+        ]
+
+    def _forbids(self, call: ToolCall) -> bool:
+        """Whether the call may not be made beyond those that are listed."""
+        forbidden = ["*"] if self.calls == [] and not self.forbid else self.forbid
+        return any(fnmatchcase(call.name, pattern) for pattern in forbidden)
+
     def _problems(self, trace: Trace) -> Iterator[str]:
         made, wanted = trace.tool_calls, self.calls or []
         if self.valid:
@@ -96,9 +112,8 @@ class Tools(Check, frozen=True):
                 wanted=_names(wanted),
                 made=_names(made),
             )
-        forbidden = ["*"] if self.calls == [] and not self.forbid else self.forbid
         for call in spare:
-            if any(fnmatchcase(call.name, pattern) for pattern in forbidden):
+            if self._forbids(call):
                 if any(want.name == call.name for want in wanted):
                     yield sentence(
                         "expected no further call to {tool}; found {call}",

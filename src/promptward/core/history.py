@@ -33,6 +33,7 @@ class RunSummary(Struct, frozen=True):
     verdict: Verdict | Literal["none"] = "none"  # "none" for a run that was not a comparison
     regressions: list[str] = []
     baseline: bool = False
+    case_set: str = ""  # equal for runs of the same cases
 
     @property
     def pass_rate(self) -> float:

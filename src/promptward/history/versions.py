@@ -45,6 +45,7 @@ def summarize(run: Run) -> RunSummary:
         cost=total(result.cost for result in run.cases if result.samples),
         spent=None if run.calls.cost is None else Money(run.calls.cost, run.calls.currency),
         latency=fmean(seconds) if seconds and run.mode != "mock" else None,
+        case_set=digest(sorted(result.id for result in run.cases))[:7],
     )
 
 

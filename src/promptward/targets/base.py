@@ -14,6 +14,7 @@ class Conversation:
     """One sample's conversation so far. Nothing in it outlives the sample."""
 
     messages: list[Message]  # the case's history, then each earlier turn's input and answer
+    seen: list[Message] = field(default_factory=list)  # as last sent to the model, if that is known
     state: dict[str, Any] = field(default_factory=dict)  # the target's own, such as a session id
 
 

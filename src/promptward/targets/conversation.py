@@ -16,10 +16,24 @@ from promptward.targets.base import Conversation, Target
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
+class Interrupted(SampleError):
+    """A conversation's error, with what was said up to it. Its trace has no answer or calls."""
+
+    def __init__(self, cause: SampleError, trace: Trace) -> None:
+        super().__init__(cause.kind, cause.message, cause.retry_after)
+        self.trace = trace
+
+
 async def play(target: Target, case: Case, caller: Caller) -> Trace:
     """One sample: every turn in order, then each other wording in a conversation of its own."""
     trace = await _converse(target, case, caller)
-    others = [await _converse(target, worded, caller) for worded in case.reworded()]
+    others: list[Trace] = []
+    for worded in case.reworded():
+        try:
+            others.append(await _converse(target, worded, caller))
+        except Interrupted as error:
+            said = Trace(messages=trace.messages, turns=trace.turns, wordings=[*others, error.trace])
+            raise Interrupted(error, said) from None
     if not others:
         return trace
     calls = [call for other in others for call in other.calls] + trace.calls
@@ -41,7 +55,9 @@ async def _converse(target: Target, case: Case, caller: Caller) -> Trace:
             trace = await target.answer(step, caller, conversation)
         except SampleError as error:
             if error.kind != "overflow" or not case.pad:
-                raise
+                asked = Trace(messages=conversation.seen or [user_message(step.input)])
+                said = structs.replace(asked, turns=[*turns, asked]) if case.turns else asked
+                raise Interrupted(error, said) from None
             trace = Trace(
                 halt=Halt(
                     "overflow", sentence("expected an answer; found {found}", found=error.message)

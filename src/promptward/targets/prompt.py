@@ -75,6 +75,7 @@ class PromptTarget:
             sent = truncated(system + talk, self._truncate) if self._truncate else system + talk
             if sent != request.messages:
                 request = structs.replace(request, messages=sent)
+            conversation.seen = sent
             calls.append(await caller.call(self._model, request))
             reply = calls[-1].reply
             talk.append(reply.message())

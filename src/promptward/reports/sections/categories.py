@@ -59,6 +59,10 @@ def _groups(rows: list[Row], key: Callable[[Case], str]) -> dict[str, list[Row]]
 
 
 def _pass_rate(results: Iterable[CaseResult]) -> str:
+    return "-" if (share := pass_share(results)) is None else f"{share:.0%}"
+
+
+def pass_share(results: Iterable[CaseResult]) -> float | None:
     """Each case weighs the same, however many samples it took."""
     rates = [result.passes / len(result.samples) for result in results if result.samples]
-    return f"{fmean(rates):.0%}" if rates else "-"
+    return fmean(rates) if rates else None
