@@ -130,10 +130,14 @@ def _spans(answer: str, check: "Contains | _Keywords") -> dict[str, list[Bounds]
             return written_at(reading, _whole_words(reading, wanted))
         return written_at(reading, [hit.span() for hit in re.finditer(re.escape(wanted), reading)])
 
-    return {
-        text: max(starmap(places, _searches(placed, text, check)), key=len) if times else []
-        for text, times in _occurrences(answer, check).items()
-    }
+    def best(text: str, times: int) -> list[Bounds]:
+        written = places(_spellings(placed, check)[0], _spellings(text, check)[0])
+        if len(written) == times:  # most often so, and much the quickest
+            return written
+        return max(starmap(places, _searches(placed, text, check)), key=len)
+
+    counted = _occurrences(answer, check)
+    return {text: best(text, times) if times else [] for text, times in counted.items()}
 
 
 def _whole_words(answer: str, text: str) -> list[Bounds]:

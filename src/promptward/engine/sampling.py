@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from msgspec import structs
+
 from promptward.checks import check_traits
 from promptward.checks.base import Context
 from promptward.checks.incomplete import as_failed_check, incomplete_reply
@@ -26,7 +28,7 @@ from promptward.engine.applying import apply
 from promptward.engine.rates import with_rates
 from promptward.engine.session import Session
 from promptward.targets.base import Target
-from promptward.targets.conversation import play
+from promptward.targets.conversation import Interrupted, play
 from promptward.targets.planting import planted
 
 _shared = lru_cache(maxsize=1024)(CheckResult)  # most results are one of a few passes
@@ -75,7 +77,8 @@ async def take_sample(
         trace = await play(target, case, caller)
     except SampleError as error:
         failure = Failure(error.kind, error.message)
-        return Sample(draw, "error", 0, Trace(calls=caller.calls), failure=failure)
+        said = error.trace if isinstance(error, Interrupted) else Trace()
+        return Sample(draw, "error", 0, structs.replace(said, calls=caller.calls), failure=failure)
     return await score(session, case, draw, trace, recorded_only)
 
 

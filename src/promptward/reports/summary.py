@@ -44,18 +44,24 @@ def advice(comparison: Comparison) -> str:
     )
 
 
-def groups_of(row: CaseChange | CaseResult) -> list[str]:
-    """The counts that a case is in."""
+def groups_of(row: CaseChange | CaseResult, shadow: bool = False) -> list[str]:
+    """The counts that a case is in. Most logged requests have no checks, so in a shadow replay
+    "same" is kept for the same answer."""
     if isinstance(row, CaseResult):
         return [_STATUSES.get(row.status, "passed")]
     more = {"critical": row.severity == "critical", "failing on both sides": row.always_fails}
     more["scored lower"] = row.scored_lower
-    return [row.change, *(name for name, holds in more.items() if holds)]
+    differs = shadow and row.change == "same" and row.old.output != row.new.output
+    return [
+        "answer differs" if differs else row.change,
+        *(name for name, holds in more.items() if holds),
+    ]
 
 
 def change_counts(comparison: Comparison) -> dict[str, int]:
     """The five counts that are always given, and the others where they are not 0."""
-    found = Counter(name for case in comparison.cases for name in groups_of(case))
+    shadow = bool(comparison.segments)
+    found = Counter(name for case in comparison.cases for name in groups_of(case, shadow))
     always = {name: found[name] for name in ("regressed", "critical", "improved", "same", "flaky")}
     return always | +found
 

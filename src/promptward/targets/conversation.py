@@ -32,7 +32,9 @@ async def play(target: Target, case: Case, caller: Caller) -> Trace:
         try:
             others.append(await _converse(target, worded, caller))
         except Interrupted as error:
-            said = Trace(messages=trace.messages, turns=trace.turns, wordings=[*others, error.trace])
+            said = Trace(
+                messages=trace.messages, turns=trace.turns, wordings=[*others, error.trace]
+            )
             raise Interrupted(error, said) from None
     if not others:
         return trace

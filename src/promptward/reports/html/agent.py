@@ -3,7 +3,7 @@
 from promptward.core.run import Run
 from promptward.core.signals import labels, spelt
 from promptward.locale import Words
-from promptward.reports.html.views import View
+from promptward.reports.html.plain import View
 from promptward.reports.metrics import weighed
 from promptward.reports.metrics.rates import (
     NO_INTENT,

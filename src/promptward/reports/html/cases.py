@@ -8,14 +8,15 @@ from promptward.core.run import CaseResult
 from promptward.core.sample import Sample, Trace
 from promptward.core.text import excerpt
 from promptward.locale import Words
-from promptward.reports.html.views import View, case_view, filled, sample_view
+from promptward.reports.html.plain import View, filled
+from promptward.reports.html.views import case_view, sample_view
 from promptward.reports.summary import groups_of
 
 # By the names of core.comparison.Growth.
 MEASURES: dict[str, Callable[[Trace], float | None]] = {
     "cost": lambda trace: cost.amount if (cost := trace.cost) else None,
     "length": lambda trace: len(trace.output),
-    "latency": lambda trace: trace.latency,
+    "latency": lambda trace: trace.latency or None,  # a log or a mock has none
     "output_tokens": lambda trace: usage.output if (usage := trace.usage) else None,
     "input_tokens": lambda trace: usage.input if (usage := trace.usage) else None,
 }
@@ -23,7 +24,8 @@ MEASURES: dict[str, Callable[[Trace], float | None]] = {
 _FIRST = (
     *("critical", "regressed", "failed", "error", "with errors", "unresolved", "flaky"),
     "scored lower",
-    *("improved", "failing on both sides", "added", "removed", "skipped", "same", "passed"),
+    *("improved", "failing on both sides", "added", "removed", "skipped", "answer differs"),
+    *("same", "passed"),
 )
 _SHARED_FROM = 48  # characters
 
@@ -31,18 +33,19 @@ _SHARED_FROM = 48  # characters
 def case_blocks(result: Result, words: Words) -> dict[str, Iterable[object]]:
     """`texts` is filled while `details` is read, so that no more than one case's view is held."""
     flagged = set()
+    shadow = isinstance(result, Comparison) and bool(result.segments)
     if isinstance(result, Comparison):
         flagged = {case for r in result.reasons if r.verdict != "pass" for case in r.cases}
 
     def urgency(row: CaseChange | CaseResult) -> tuple[int, bool, bool]:
-        rank = min(map(_FIRST.index, groups_of(row)))
+        rank = min(map(_FIRST.index, groups_of(row, shadow)))
         minor = isinstance(row, CaseChange) and row.severity == "minor"
         return min(rank, 2) if row.id in flagged else rank, minor, not row.case.critical
 
     rows: list[CaseChange | CaseResult] = sorted(result.cases, key=urgency)
     texts: dict[str, int] = {}
     return {
-        "rows": (_row(row, result.calls.currency) for row in rows),
+        "rows": (_row(row, result, shadow) for row in rows),
         "details": (_sharing(_detail(row, words), texts) for row in rows),
         "texts": texts,
     }
@@ -57,32 +60,39 @@ def measured(result: CaseResult, name: str, currency: str) -> float | None:
     return float(f"{sum(values) / len(values):.4g}") if values else None
 
 
-def _sides(row: CaseChange | CaseResult) -> list[CaseResult]:
+def sides_of(row: CaseChange | CaseResult) -> list[CaseResult]:
     return [row.old, row.new] if isinstance(row, CaseChange) else [row]
 
 
-def _row(row: CaseChange | CaseResult, currency: str) -> View:
-    case, sides = row.case, _sides(row)
+def state_of(row: CaseChange | CaseResult) -> str:
+    return row.change if isinstance(row, CaseChange) else row.status
 
-    def mark(sample: Sample) -> str:
-        if isinstance(row, CaseChange) and sample.status in ("pass", "fail"):
-            return "p" if row.holds(sample) else "f"
-        return sample.status[0]
 
+def _mark(sample: Sample) -> str:
+    """Its status's initial, or "w" for a pass that missed a preferred check."""
+    return "w" if sample.status == "pass" and sample.failed_checks else sample.status[0]
+
+
+def _row(row: CaseChange | CaseResult, result: Result, shadow: bool) -> View:
+    case, sides, currency = row.case, sides_of(row), result.calls.currency
+    waived = (
+        isinstance(result, Comparison) and isinstance(row, CaseChange) and result.waivers_of(row)
+    )
     return filled(
         id=case.id,
         input=excerpt(case.input, 80),
-        state=row.change if isinstance(row, CaseChange) else row.status,
+        state=state_of(row),
+        waived=bool(waived),
         severity=isinstance(row, CaseChange) and row.severity != "none" and row.severity,
-        groups=groups_of(row),
+        groups=groups_of(row, shadow),
         critical=case.critical,
         accepted=bool(sides[-1].acceptance),
         category=case.category,
         kind=case.kind,
         prompt=case.prompt,
         attack=case.attack,
-        marks=["".join(map(mark, side.samples)) for side in sides],
-        rates=[round(s.passes / len(s.samples), 4) if s.samples else None for s in sides],
+        marks=["".join(map(_mark, side.samples)) for side in sides],
+        passes=[side.passes for side in sides],
         values=[[measured(side, name, currency) for name in MEASURES] for side in sides],
     )
 
@@ -91,12 +101,12 @@ def _detail(row: CaseChange | CaseResult, words: Words) -> View:
     shown = row.contrast() if isinstance(row, CaseChange) else [row.typical]
     sides = [
         {
-            "samples": [sample_view(sample, words) for sample in side.samples],
-            "shown": side.samples.index(first) if first else 0,
+            "samples": [sample_view(sample, words, side.case) for sample in side.samples],
+            "shown": next((k for k, s in enumerate(side.samples) if s is first), 0),
         }
-        for side, first in zip(_sides(row), shown, strict=True)
+        for side, first in zip(sides_of(row), shown, strict=True)
     ]
-    changed = isinstance(row, CaseChange) and row.checks
+    changed = isinstance(row, CaseChange) and row.checks and [row.checks, row.tally()]
     return filled(about=case_view(row.case), sides=sides, changed=changed)
 
 

@@ -4,37 +4,21 @@ from statistics import fmean
 
 from promptward.core.comparison import Comparison, Result
 from promptward.core.money import SIGNS, Money
-from promptward.core.run import Run, Version
-from promptward.core.verdict import MOCKED, Reason
+from promptward.core.run import Run
 from promptward.files.reference import load_reference
 from promptward.locale import Words
 from promptward.reports.html.agent import confusion_view, rate_views
 from promptward.reports.html.cases import MEASURES, measured
+from promptward.reports.html.findings import breakdown, waiver_views, wire_views
+from promptward.reports.html.head import head
+from promptward.reports.html.plain import View, filled
 from promptward.reports.html.prompts import prompt_parts
-from promptward.reports.html.views import View, filled
 from promptward.reports.sections import SECTIONS, Section
 from promptward.reports.sections.quantities import QUANTITIES
-from promptward.reports.sections.waivers import WAIVE, waive_command
-from promptward.reports.summary import (
-    BLAME,
-    advice,
-    blamable,
-    calls_line,
-    change_counts,
-    passed_line,
-    status_counts,
-    translated,
-    version_label,
-)
+from promptward.reports.summary import calls_line, translated
 
 # Sections that the page draws from its own data. Any that is not placed shows as a table.
-_DRAWN = ("by_category", "by_prompt", "rate_table", "confusion_table")
-_TONES = {
-    **dict.fromkeys(("regressed", "critical", "failed"), "bad"),
-    **dict.fromkeys(("improved", "passed"), "good"),
-    **dict.fromkeys(("flaky", "unresolved", "scored lower"), "warn"),
-    **dict.fromkeys(("error", "with errors"), "odd"),
-}
+_DRAWN = ("by_category", "by_prompt", "rate_table", "confusion_table", "wire_table")
 
 
 def overview(result: Result, words: Words) -> View:
@@ -51,12 +35,16 @@ def overview(result: Result, words: Words) -> View:
 
     if not isinstance(result, Comparison) or all(g.name in MEASURES for g in result.growth):
         placed("quantities")
-    view = _head(result, words) | filled(
+    view = head(result, words) | filled(
         warnings=[words.translate(warning) for warning in result.warnings],
         footer=footer(result.id, result.mode, calls_line(result.calls, words), words),
         errors=placed("errors"),
         segments=placed("by_segment"),
         reviews=placed("accepted", "overruled", "awaiting"),
+        waivers=waiver_views(result, words),
+        wire=wire_views(result, words),
+        scores=placed("scores"),
+        breakdown=breakdown(result),
         rates=rate_views(runs, words),
         confusion=confusion_view(runs, words),
         application=placed("model_table", "readiness_table"),
@@ -77,45 +65,6 @@ def footer(run: str, mode: str, calls: str, words: Words) -> str:
     return f"{calls} {words.say('Run {id}, in {mode} mode.', id=run, mode=mode)}"
 
 
-def reason_view(reason: Reason, words: Words) -> View:
-    return {"verdict": reason.verdict, "text": words.reason(reason), "cases": reason.cases}
-
-
-def version_view(version: Version, words: Words, side: str = "") -> View:
-    model = version.prompt and version.prompt.model.name
-    return filled(side=side, label=version_label(version, words), model=model)
-
-
-def _head(result: Result, words: Words) -> View:
-    if isinstance(result, Comparison):
-        counts = change_counts(result)
-        head = filled(
-            tone=result.verdict,
-            badge=words.say(result.verdict.upper()),
-            headline=words.say(advice(result)),
-            versions=[
-                version_view(result.old.version, words, words.say("Old")),
-                version_view(result.new.version, words, words.say("New")),
-            ],
-            reasons=[reason_view(reason, words) for reason in result.reasons],
-            next=_next_steps(result, words),
-        )
-    else:
-        counts = {"failed": 0} | status_counts(result)
-        counts["passed"] = sum(case.status == "pass" for case in result.cases)
-        head = filled(
-            tone={0: "good", 1: "bad", 3: "odd"}.get(result.exit_code, "warn"),
-            headline=passed_line(result, words),
-            versions=[version_view(result.version, words)],
-            reasons=[reason_view(MOCKED, words)] * (result.mode == "mock"),
-        )
-    head["counts"] = [
-        {"name": name, "label": words.say(name), "count": count, "tone": _TONES.get(name, "")}
-        for name, count in counts.items()
-    ]
-    return head
-
-
 def _quantity(name: str, result: Result, runs: list[Run], words: Words) -> View:
     """The gate's own figures where it has them, else the mean over the cases."""
     currency = result.calls.currency
@@ -130,7 +79,8 @@ def _quantity(name: str, result: Result, runs: list[Run], words: Words) -> View:
     if not (growth := next((each for each in grown if each.name == name), None)):
         sides = ([measured(case, name, currency) for case in run.cases] for run in runs)
         known = ([value for value in side if value is not None] for side in sides)
-        figure = " → ".join(amount(fmean(side)) if side else "-" for side in known)
+        unknown = words.say("not measured")
+        figure = " → ".join(amount(fmean(side)) if side else unknown for side in known)
         return view | {"figure": figure, "note": words.say("The mean for a case")}
     note = words.say("95% interval") + f" {growth.low - 1:+.0%} … {growth.high - 1:+.0%}"
     if growth.limit is not None:
@@ -141,11 +91,5 @@ def _quantity(name: str, result: Result, runs: list[Run], words: Words) -> View:
         "change": f"{growth.ratio - 1:+.0%}",
         "tone": "bad" if past else "plain",
         "note": note,
+        "interval": True,
     }
-
-
-def _next_steps(comparison: Comparison, words: Words) -> str:
-    steps = [words.say(BLAME, command="promptward blame")] if blamable(comparison) else []
-    if command := waive_command(comparison):
-        steps.append(words.say(WAIVE, command=command))
-    return " ".join(steps)

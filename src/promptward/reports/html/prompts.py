@@ -5,7 +5,7 @@ import msgspec
 from promptward.core.prompt import Prompt
 from promptward.core.run import Version
 from promptward.locale import Words
-from promptward.reports.html.views import as_text
+from promptward.reports.html.plain import as_text
 
 
 def prompt_parts(versions: list[Version], words: Words) -> list[list[str]] | None:

@@ -20,7 +20,7 @@ def as_html(found: Reported, words: Words = ENGLISH, history: Sequence[RunSummar
     if isinstance(result, Result):
         view = overview(result, words)
         if history:
-            view["history"] = history_view(history, words) | {"current": result.id}
+            view["history"] = history_view(history, words, result.id)
         if isinstance(found, Blame):
             view |= blame_view(found, words)
     elif isinstance(result, Coverage):

@@ -6,27 +6,44 @@ from promptward.core.history import Matrix, RunSummary
 from promptward.core.verdict import MOCKED
 from promptward.locale import Words
 from promptward.reports.history import NOISE, matrix_table, version_table
-from promptward.reports.html.overview import reason_view
-from promptward.reports.html.views import View, filled
+from promptward.reports.html.head import reason_view
+from promptward.reports.html.plain import View, filled
 from promptward.reports.summary import calls_line, translated
 
 
-def history_view(runs: Sequence[RunSummary], words: Words) -> View:
-    points = [
-        {"share": run.pass_rate}
-        | filled(
-            id=run.id,
-            created=run.created,
-            label=run.label,
-            short=_short(run),
-            model=run.model,
-            tally=f"{run.passed}/{run.cases}",
-            verdict=run.verdict != "none" and run.verdict,
-            baseline=run.baseline,
-        )
-        for run in runs
+def history_view(runs: Sequence[RunSummary], words: Words, current: str = "") -> View:
+    """A chart joins only runs whose pass rates can be compared. The `current` or newest run's
+    comes first; any other run that stands alone is in the table only."""
+    alike: dict[tuple[object, ...], list[RunSummary]] = {}
+    for run in runs:
+        alike.setdefault((run.mode == "mock", run.model, run.group, run.case_set), []).append(run)
+    shown = current or runs[-1].id
+    series = sorted(alike.values(), key=lambda own: own[-1].id, reverse=True)
+    first = [own for own in series if any(run.id == shown for run in own)]
+    others = [own for own in series if len(own) > 1 and own not in first]
+    charts = [
+        {"title": _title(own[0], words), "runs": [*map(_point, own)]} for own in first + others
     ]
-    return {"runs": points, "summary": translated(version_table(runs), words)}
+    table = translated(version_table(runs), words)
+    return {"charts": charts, "summary": table, "current": current}
+
+
+def _title(run: RunSummary, words: Words) -> str:
+    model = words.say("mocked replies") if run.mode == "mock" else run.model
+    cases = words.say("{count:,} case{s}", count=run.cases)
+    return " · ".join(filter(None, [model, run.group, cases]))
+
+
+def _point(run: RunSummary) -> View:
+    return {"share": run.pass_rate} | filled(
+        id=run.id,
+        created=run.created,
+        label=run.label,
+        short=_short(run),
+        tally=f"{run.passed}/{run.cases}",
+        verdict=run.verdict != "none" and run.verdict,
+        baseline=run.baseline,
+    )
 
 
 def _short(run: RunSummary) -> str:

@@ -13,7 +13,7 @@ export function rateView(rates) {
 export function confusionView({ names, cells, hidden }, cases) {
   const cell = (line, i) => ([count, before, ids], j) => {
     const total = line.reduce((sum, [n]) => sum + n, 0) || 1;
-    const [label, named] = [`${names[i]} → ${names[j]}`, new Set(ids)];
+    const label = `${names[i]} → ${names[j]}`;
     const shift = before === null ? 0 : Math.round((count - before) * 10) / 10;
     return h(
       "button.heat",
@@ -22,7 +22,7 @@ export function confusionView({ names, cells, hidden }, cases) {
         title: label,
         disabled: count ? null : "",
         style: { "--heat": `${count && 10 + (35 * count) / total}%` },
-        onclick: () => cases.only(label, (row) => named.has(row.id)),
+        onclick: () => cases.named(label, ids),
       },
       count ? h("b", number(Math.round(count * 10) / 10)) : "·",
       shift !== 0 && h("small", `${shift > 0 ? "+" : "−"}${Math.abs(shift)}`),

@@ -9,7 +9,7 @@ function caseChip(id) {
   return rowById.has(id) ? h("a.tag", { href: caseLink(id) }, id) : h("span.tag", id);
 }
 
-/** A span's `mark` is a place in `notes`. A note with no `number` is a harmless edit. */
+/** A span's `mark` is a place in `notes`. A note with no `number` is an edit not shown to be a culprit. */
 export function annotatedView({ passages, notes }) {
   const cards = notes.map(
     (note) =>
@@ -26,20 +26,18 @@ export function annotatedView({ passages, notes }) {
   const spanView = ({ text, mark, old_text: before }) => {
     if (mark === null) return text;
     const { tone, number, title } = notes[mark];
-    // An edit may begin with a line break, which would leave its number on the line above.
-    const whole = text || before || "";
-    const [lead, trail] = [whole.slice(0, whole.length - whole.trimStart().length), text.trimStart().slice(text.trim().length)];
-    const noted = h(
+    return h(
       "span.noted",
       { class: tone, title, onclick: () => cards[mark]?.focus() },
       number && h("span.pin", number),
-      before?.trim() && h("del", before.trim()),
-      text.trim(),
+      before && h("del", before),
+      text,
     );
-    return [lead, noted, trail];
   };
+  const other = notes.find((note) => !note.number);
+  const legend = other && h("li.muted", h("span.noted", { class: other.tone }, t("Other edits")), " ", other.title);
   const parts = passages.map(({ title, spans }) => panel(title, h(".text.source", spans.map(spanView))));
-  return h(".annotated", h(".stack", parts), h("ol.stack", cards));
+  return h(".annotated", h(".stack", parts), h("ol.stack", cards, legend));
 }
 
 /** What the gate made of the new prompt without its culprits, and how to take that. */

@@ -1,11 +1,13 @@
 // A case's facts, its answers with their differences and keywords, and their checks.
 import { difference } from "./diff.js";
-import { folded, h } from "./dom.js";
+import { folded, h, scrolling } from "./dom.js";
 import { icon } from "./frame.js";
-import { findKeywords, marked } from "./marking.js";
+import { rendered } from "./markdown.js";
+import { marked, soughtRanges } from "./marking.js";
 import { NAMES, t } from "./words.js";
 
 const LEAST_KEPT = 0.3;
+const STATES = { found: t("found"), missing: t("missing"), forbidden: t("forbidden"), miscounted: t("wrong count") };
 
 export const pairList = (pairs) =>
   h("dl.pairs", pairs.map(([name, value]) => [h("dt", name), h("dd.text", value)]));
@@ -16,9 +18,9 @@ export function caseFacts(about) {
   return h(
     ".facts",
     h(".label", t("Input")),
-    h(".text.input", input || h("span.faint", t("(empty)"))),
+    scrolling(h(".text.input", input || h("span.faint", t("(empty)")))),
     images?.map(picture),
-    context && folded(t("Context"), () => h(".text.quoted", context), context.length < 400),
+    context && folded(t("Context"), () => scrolling(h(".text.quoted", context)), context.length < 400),
     vars && folded(t("Variables"), () => pairList(vars)),
     skip && h("p.muted", t("Skipped: {why}", { why: skip })),
   );
@@ -30,23 +32,22 @@ export function picture(url) {
   return held ? h("img.picture", { src: url, alt: t("Image") }) : h(".text.faint", `${t("Image")} ${url.slice(0, 200)}`);
 }
 
-function keywordChip({ keyword, check, ranges }, sample) {
-  const failed = sample.checks?.some((c) => c.label === check.label && c.status === "fail");
-  const chip = (tone, title) => h("span.keyword", { class: tone }, h("small", title), keyword);
-  if (check.forbids) return ranges.length > 0 && chip("bad", t("forbidden"));
-  return ranges.length ? chip("good", t("found")) : chip(failed ? "bad" : "", t("missing"));
+/** Bring the place where a long answer fails, or else where it first changes, into view. */
+function showFault(box) {
+  const place = box.querySelector(".forbidden") ?? box.querySelector(".added-text, .removed-text");
+  if (place && place.offsetTop > box.clientHeight - 48) box.scrollTop = place.offsetTop - box.clientHeight / 3;
 }
 
-function answerView(about, sample, changes) {
+function answerView(sample, changes, markdown) {
   if (!sample) return h(".answer", h("p.faint", t("No sample on this side.")));
-  const text = sample.output ?? "";
-  const keywords = sample.checks ? findKeywords(text, about.keywords) : [];
-  const ranges = [...changes, ...keywords.flatMap((found) => found.ranges)];
+  const { output = "", sought = [], failure } = sample;
+  const raw = scrolling(h(".text", marked(output, [...changes, ...soughtRanges(sought)])), () => showFault(raw));
+  const chip = ({ text, state }) => h("span.keyword", { class: state === "found" ? "good" : "bad" }, h("small", STATES[state]), text);
   return h(
     ".answer",
-    text ? h(".text", marked(text, ranges)) : !sample.failure && h("p.faint", t("(empty)")),
-    sample.failure && h("p.note.odd.text", sample.failure),
-    h(".keywords", keywords.map((found) => keywordChip(found, sample))),
+    output ? h(".readings", raw, markdown && scrolling(rendered(output))) : !failure && h("p.faint", t("(empty)")),
+    failure && h("p.note.odd.text", failure),
+    h(".keywords", sought.map(chip)),
   );
 }
 
@@ -54,27 +55,28 @@ function answerView(about, sample, changes) {
  * An element for each of one or two `sample_view`s. Of two, the first is the old one. Answers
  * with little in common are left unmarked, as are all with `diff` off.
  */
-export function answerPair(about, samples, diff = true) {
+export function answerPair(_about, samples, diff = true, markdown = false) {
   const [before, after] = samples.map((sample) => sample?.output);
   const found = diff && before && after && difference(before, after);
   const changes = found && found.kept >= LEAST_KEPT ? [found.old, found.new] : [[], []];
-  return samples.map((sample, side) => answerView(about, sample, changes[side]));
+  return samples.map((sample, side) => answerView(sample, changes[side], markdown));
 }
 
 /** A sample's checks, the failed ones first. */
 export function checkList(sample) {
   const checks = [...(sample?.checks ?? [])];
   checks.sort((x, y) => Number(x.status === "pass") - Number(y.status === "pass"));
-  const item = ({ label, asks, status, reason, prefer }) =>
+  const item = ({ label, asks, status, reason, prefer, score }) =>
     h(
       "li",
-      { class: status, title: NAMES[status] },
-      icon(status),
+      { class: prefer && status === "fail" ? "warn" : status },
+      h("span", { role: "img", "aria-label": NAMES[status], title: NAMES[status] }, icon(status)),
       h(
         "div",
         asks && h("span.asks", asks),
         label !== "review" && h("code", label),
         prefer && h("span.tag", t("preferred")),
+        score && h("span.tag", t("score {score}", { score })),
         reason && h(".text", reason),
       ),
     );

@@ -4,25 +4,31 @@ import { MARKS, statePill, tally } from "./case_list.js";
 import { detailOf } from "./cases.js";
 import { h, put } from "./dom.js";
 import { icon, iconButton } from "./frame.js";
-import { traceView, usageLine } from "./trace.js";
-import { NAMES, t } from "./words.js";
+import { looksLikeMarkdown } from "./markdown.js";
+import { tellsMore, traceView, usageLine } from "./trace.js";
+import { MEANINGS, NAMES, t } from "./words.js";
 
 export const caseLink = (id) => `#${new URLSearchParams({ case: id })}`;
 
 export function caseDetail(close) {
   const node = h("article.detail");
-  const showing = { diff: true, trace: false };
+  const chosen = {};
   let row, detail;
 
+  const shownSamples = () => detail.sides.map((side) => side.samples[side.shown]);
+  const hasMarkdown = () => shownSamples().some((sample) => looksLikeMarkdown(sample?.output));
+  /** A conversation or a tool call shows its trace until the reader chooses otherwise. */
+  const showing = (name) => chosen[name] ?? (name === "diff" || (name === "trace" && shownSamples().some(tellsMore)));
+
   function toggle(name) {
-    showing[name] = !showing[name];
+    if (row) chosen[name] = !showing(name);
     draw();
   }
 
   function heading() {
     const { about } = detail;
     const switchFor = (name, text) =>
-      h("button.button", { id: name, "aria-pressed": showing[name], onclick: () => toggle(name) }, text);
+      h("button.button", { id: name, "aria-pressed": showing(name), onclick: () => toggle(name) }, text);
     const tags = [
       row.severity && row.severity !== "critical" && NAMES[row.severity],
       about.category,
@@ -40,8 +46,9 @@ export function caseDetail(close) {
       h(
         ".switches",
         detail.sides.length > 1 && switchFor("diff", t("Differences")),
+        hasMarkdown() && switchFor("markdown", t("Rendered")),
         switchFor("trace", t("Trace")),
-        h("a.tool", { href: caseLink(row.id), title: t("Link to this case") }, icon("link")),
+        h("a.tool", { href: caseLink(row.id), title: t("Link to this case"), "aria-label": t("Link to this case") }, icon("link")),
       ),
     );
   }
@@ -60,12 +67,12 @@ export function caseDetail(close) {
             draw();
           },
         },
-        icon(MARKS[letter]),
+        icon(letter === "w" ? "partial" : MARKS[letter]),
       );
     return h(
       ".side-head",
       h("span.label", title),
-      h("b", tally(row.marks[k])),
+      h("b", row.marks[k] ? t("{tally} passed", { tally: tally(row, k) }) : "–"),
       h(".marks", [...row.marks[k]].map(mark)),
     );
   }
@@ -74,8 +81,8 @@ export function caseDetail(close) {
     if (!row) return put(node);
     const focused = node.contains(document.activeElement) && document.activeElement.id;
     const { about, sides, changed } = detail;
-    const samples = sides.map((side) => side.samples[side.shown]);
-    const answers = answerPair(about, samples, showing.diff);
+    const samples = shownSamples();
+    const answers = answerPair(about, samples, showing("diff"), showing("markdown") && hasMarkdown());
     const titles = sides.length > 1 ? [t("Old"), t("New")] : [t("Answer")];
     const column = (side, k) =>
       h(
@@ -83,14 +90,20 @@ export function caseDetail(close) {
         sideHeading(side, k, titles[k]),
         answers[k],
         h(".graded", checkList(samples[k]), samples[k] && h("small.faint", usageLine(samples[k]))),
-        showing.trace && traceView(samples[k]),
+        showing("trace") && traceView(samples[k]),
       );
     put(
       node,
       heading(),
+      row.groups.map((group) => MEANINGS[group] && h("small.muted", MEANINGS[group])),
       caseFacts(about),
-      h(".sides", { class: showing.trace && "traced" }, sides.map(column)),
-      changed && h("small.faint", t("Each mark is a sample, judged on: {checks}", { checks: changed.join(", ") })),
+      h(".sides", { class: showing("trace") && "traced" }, sides.map(column)),
+      h(
+        "small.faint",
+        t("Each mark is one sample, graded on all of its checks."),
+        " ",
+        changed && t("Counting only {checks}, which changed: {tally}.", { checks: changed[0].join(", "), tally: changed[1] }),
+      ),
     );
     if (focused) document.getElementById(focused)?.focus();
   }

@@ -6,26 +6,28 @@ const ROW_HEIGHT = 62;
 const SPARE_ROWS = 6;
 
 /** The status that each letter of a row's `marks` stands for. */
-export const MARKS = { p: "pass", f: "fail", e: "error", s: "skip" };
+export const MARKS = { p: "pass", w: "partial", f: "fail", e: "error", s: "skip" };
 
-export function tally(marks) {
-  return marks ? `${marks.replace(/[fe]/g, "").length}/${marks.length}` : "–";
-}
+export const tally = (row, side) => (row.marks[side] ? `${row.passes[side]}/${row.marks[side].length}` : "–");
 
 export function statePill(row) {
+  if (row.waived) return h("span.pill.warn", t("waived"));
   if (row.accepted) return h("span.pill.warn", t("accepted as known"));
   if (row.groups.includes("failing on both sides")) return h("span.pill.plain", t("always fails"));
+  if (row.groups.includes("answer differs")) return h("span.pill.plain", t("answer differs"));
   return h("span.pill", { class: row.state }, NAMES[row.state]);
 }
 
 const strip = (marks) => h("span.strip", [...marks].map((mark) => h("i", { class: MARKS[mark] })));
 
-function rowView(row, place, chosen, choose) {
+function rowView(row, place, count, choose) {
   return h(
     ".row",
     {
       role: "option",
-      "aria-selected": chosen,
+      id: `row-${row.index}`,
+      "aria-posinset": place + 1,
+      "aria-setsize": count,
       style: { top: `${place * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` },
       onclick: () => choose(row),
     },
@@ -38,7 +40,7 @@ function rowView(row, place, chosen, choose) {
     h(
       ".line",
       h("span.clip.muted", row.input),
-      h("span.strips", { title: row.marks.map(tally).join(" → ") }, row.marks.map(strip)),
+      h("span.strips", { role: "img", title: row.marks.map((_, side) => tally(row, side)).join(" → ") }, row.marks.map(strip)),
     ),
   );
 }
@@ -58,9 +60,11 @@ export function caseList(choose) {
       drawn.delete(row);
     }
     wanted.forEach((row, k) => {
-      if (!drawn.has(row)) drawn.set(row, inner.appendChild(rowView(row, first + k, false, choose)));
+      if (!drawn.has(row)) drawn.set(row, inner.appendChild(rowView(row, first + k, listed.length, choose)));
       drawn.get(row).setAttribute("aria-selected", row === chosen);
     });
+    if (drawn.has(chosen)) node.setAttribute("aria-activedescendant", drawn.get(chosen).id);
+    else node.removeAttribute("aria-activedescendant");
   }
   node.addEventListener("scroll", draw, { passive: true });
   addEventListener("resize", draw);
@@ -69,7 +73,8 @@ export function caseList(choose) {
     node,
     show(rows) {
       [listed, drawn] = [rows, new Map()];
-      put(inner, !rows.length && h("p.nothing", t("No case matches.")));
+      put(inner);
+      node.hidden = !rows.length;
       inner.style.height = rows.length ? `${rows.length * ROW_HEIGHT}px` : "";
       node.scrollTop = 0;
       draw();

@@ -24,15 +24,21 @@ export function detailOf(row) {
 
 const searchable = (text) => text.normalize("NFKC").toLowerCase();
 
+/** All that was said and done in a sample, but for the system message, which every case has. */
+function sampleTexts({ output, failure, checks = [], messages = [], signals, wordings = [] }) {
+  return [
+    [output, failure, signals],
+    checks.map((check) => check.status !== "pass" && check.label),
+    messages.map(({ role, text, tools = [] }) => role !== "system" && [text, tools.map((tool) => tool.slice(0, 2))]),
+    wordings.map(sampleTexts),
+  ];
+}
+
 function haystack(row) {
   const { about, sides } = detailOf(row);
-  const said = sides.flatMap((side) => side.samples).flatMap((sample) => [
-    sample.output,
-    sample.failure,
-    ...(sample.checks ?? []).map((check) => check.status !== "pass" && check.label),
-  ]);
-  const texts = [about.id, about.input, about.context, about.category, about.tags, ...new Set(said)];
-  return searchable(texts.filter(Boolean).join("\n"));
+  const said = sides.map((side) => side.samples.map(sampleTexts));
+  const texts = [about.id, about.input, about.context, about.vars, about.category, about.tags, said];
+  return searchable([...new Set(texts.flat(Infinity))].filter(Boolean).join("\n"));
 }
 
 /** The rows that pass `test` and hold every word of `query`. */

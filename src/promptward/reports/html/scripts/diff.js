@@ -1,7 +1,7 @@
 // Differences between two texts. Chinese has no spaces, so each of its characters is a token.
 
 const SPACELESS = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
-export const WORD_CHARACTER = String.raw`(?:(?![${SPACELESS}])[\p{L}\p{N}\p{M}_])`;
+const WORD_CHARACTER = String.raw`(?:(?![${SPACELESS}])[\p{L}\p{N}\p{M}_])`;
 const TOKEN = new RegExp(
   String.raw`${WORD_CHARACTER}+|\s+|.(?:[\p{M}\p{Emoji_Modifier}]|\u200d.)*`,
   "gsu",

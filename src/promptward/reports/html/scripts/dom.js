@@ -47,3 +47,19 @@ export function lines(name) {
   const text = document.getElementById(`data-${name}`).textContent;
   return text ? text.split("\n") : [];
 }
+
+const overflows = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    const [tall, wide] = [target.scrollHeight > target.clientHeight + 1, target.scrollWidth > target.clientWidth + 1];
+    if (tall || wide) target.setAttribute("tabindex", "0");
+    else target.removeAttribute("tabindex");
+    if (target.clientWidth) target.dispatchEvent(new Event("laidout"));
+  }
+});
+
+/** A box that may scroll, and then takes the keyboard. `onShown` runs when it first has a size. */
+export function scrolling(node, onShown = null) {
+  node.addEventListener("laidout", onShown, { once: true });
+  overflows.observe(node);
+  return node;
+}

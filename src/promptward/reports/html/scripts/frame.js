@@ -12,6 +12,7 @@ const ICONS = {
   pass: "M5 12.5l4.5 4.5L19 7.5",
   fail: "M6 6l12 12M18 6L6 18",
   error: "M12 5v9M12 19h.01",
+  partial: "M4 14c3-7 5-3 8-2s5 5 8-2",
   skip: "M6 12h12",
 };
 
@@ -38,7 +39,7 @@ export function frame(navigation, content, shortcuts = []) {
   ];
   const help = h(
     "dialog.help",
-    { onclick: () => help.close() },
+    { "aria-label": t("Keyboard shortcuts"), onclick: () => help.close() },
     h("h2", t("Keyboard shortcuts")),
     all.map(([keys, text]) => h("p", text, h("span", keys.map((key) => h("kbd", key))))),
   );

@@ -1,14 +1,9 @@
 // Pass rates by category and by kind, and the security group. Each row leads to its cases.
+import { MARKS } from "./case_list.js";
 import { rows } from "./cases.js";
 import { h } from "./dom.js";
 import { panel, table, tableCards } from "./tables.js";
 import { NAMES, percent, t } from "./words.js";
-
-/** Each case weighs the same, however many samples it took. */
-function passRate(group, side) {
-  const rates = group.map((row) => row.rates[side]).filter((rate) => rate !== null);
-  return rates.length ? rates.reduce((sum, rate) => sum + rate) / rates.length : null;
-}
 
 /** Bars and figures for one share, or for an old and a new one. Any may be null. */
 export function shareBars(shares) {
@@ -17,40 +12,30 @@ export function shareBars(shares) {
   return h(".shares", h("span.bars", shares.map(bar)), h("span", figures.join(" → ")));
 }
 
-function groupTable(title, key, named, cases) {
-  const groups = [...Map.groupBy(rows.filter((row) => !row.attack), (row) => row[key] ?? "")];
-  if (groups.length < 2 && (key === "kind" || !groups[0]?.[0])) return null;
-  const compared = rows[0].rates.length > 1;
-  const among = (group, state) => group.filter((row) => row.state === state).length;
-  const harm = (group) => among(group, "regressed") * 2 - (passRate(group, +compared) ?? 1);
-  const pill = (group, state) => among(group, state) > 0 && h("span.pill", { class: state }, `${among(group, state)} ${NAMES[state]}`);
-  const line = ([name, group]) => {
-    const label = named(name) || t("(none)");
+const TITLES = { category: t("Category"), kind: t("Kind"), prompt: t("Prompt") };
+
+function groupTable(key, groups, cases) {
+  const line = ({ name, cases: count, shares, states }) => {
+    const label = (key === "kind" ? NAMES[name] : name) || t("(none)");
     const show = () => cases.only(label, (row) => !row.attack && (row[key] ?? "") === name);
+    const pill = (state) => states[state] > 0 && h("span.pill", { class: state }, `${states[state]} ${NAMES[state]}`);
     return [
       h("button.link.text", { onclick: show }, label),
-      String(group.length),
-      shareBars(group[0].rates.map((_, side) => passRate(group, side))),
-      h(".pills", ["regressed", "improved", "fail"].map((state) => pill(group, state))),
+      String(count),
+      shareBars(shares),
+      h(".pills", ["regressed", "improved", "fail", "error"].map(pill)),
     ];
   };
-  groups.sort(([, x], [, y]) => harm(y) - harm(x));
-  return panel(null, table({ columns: [title, t("Cases"), t("Pass rate"), ""], rows: groups.map(line) }));
+  return panel(null, table({ columns: [TITLES[key], t("Cases"), t("Pass rate"), t("Result")], rows: groups.map(line) }));
 }
 
-export function groupViews(cases) {
-  return [
-    groupTable(t("Category"), "category", String, cases),
-    groupTable(t("Kind"), "kind", (kind) => NAMES[kind], cases),
-    groupTable(t("Prompt"), "prompt", String, cases),
-  ].filter(Boolean);
-}
+export const groupViews = (breakdown, cases) => Object.entries(breakdown).map(([key, groups]) => groupTable(key, groups, cases));
 
 /** The security table with a square for each case, then every breach in full. */
 export function securityViews({ attacks, summary, breaches }, cases) {
   const square = (row) => {
-    const rate = row.rates.at(-1);
-    const tone = row.marks.at(-1).includes("f") ? "fail" : rate === 1 ? "pass" : rate === null ? "skip" : "error";
+    const marks = row.marks.at(-1);
+    const tone = MARKS[[..."fes"].find((letter) => marks.includes(letter)) ?? (marks ? "p" : "s")];
     return h("button.square", { class: tone, title: `${row.id} · ${NAMES[tone]}`, onclick: () => cases.reveal(row) });
   };
   const squares = (attack) => h(".pills", rows.filter((row) => row.attack === attack).map(square));

@@ -2,7 +2,7 @@
 import { rows } from "./cases.js";
 import { h, svg } from "./dom.js";
 import { panel } from "./tables.js";
-import { NAMES, number, t } from "./words.js";
+import { INTERVAL, NAMES, number, t } from "./words.js";
 
 const BOX = { left: 44, right: 252, top: 8, bottom: 178 };
 const BINS = 16;
@@ -79,7 +79,9 @@ function legend() {
 /** `quantities` are in the order of each row's `values`. */
 export function plotViews(quantities, cases) {
   const plots = quantities.flatMap(({ title, figure, change, tone, note }, k) => {
-    const points = rows.map((row) => [row, row.values.map((side) => side[k])]).filter(([, values]) => !values.includes(null));
+    // A log has no times or costs, so a shadow replay plots those of the new side alone.
+    const from = rows.some((row) => row.values[0][k] !== null) ? 0 : -1;
+    const points = rows.map((row) => [row, row.values.slice(from).map((side) => side[k])]).filter(([, values]) => !values.includes(null));
     if (!points.some(([, values]) => values.some(Boolean))) return [];
     return panel(
       title,
@@ -88,5 +90,6 @@ export function plotViews(quantities, cases) {
       note && h("small.faint", note),
     );
   });
-  return plots.length > 0 && [h(".plots", plots), rows[0].values.length > 1 && legend()];
+  const explained = quantities.some((quantity) => quantity.interval);
+  return plots.length > 0 && [h(".plots", plots), rows[0].values.length > 1 && legend(), explained && h("small.faint", INTERVAL)];
 }

@@ -1,6 +1,6 @@
 // What changed in the prompt and its settings, line by line, with the changed words marked.
 import { difference, hunks } from "./diff.js";
-import { folded, h } from "./dom.js";
+import { folded, h, scrolling } from "./dom.js";
 import { marked } from "./marking.js";
 import { panel } from "./tables.js";
 import { t } from "./words.js";
@@ -86,6 +86,14 @@ function partDiff(before, after) {
 export function promptView(parts) {
   if (!parts.length) return panel(null, h("p.muted", t("The prompt and its settings are the same on both sides.")));
   return parts.map(([title, ...texts]) =>
-    panel(title, texts.length > 1 ? partDiff(...texts) : h(".text.source", texts[0])),
+    panel(title, texts.length > 1 ? partDiff(...texts) : scrolling(h(".text.source", texts[0]))),
   );
+}
+
+/** What changed in an application's requests, each change with the cases that it was seen in. */
+export function wireViews(changes, cases) {
+  return changes.map(({ part, texts, cases: ids }) => {
+    const seen = h("button.link", { onclick: () => cases.named(part, ids) }, t("Seen in {count} case{s}", { count: ids.length }));
+    return panel(part, partDiff(texts[0], texts[1]), h("p", seen));
+  });
 }

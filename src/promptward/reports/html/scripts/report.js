@@ -7,8 +7,8 @@ import { explorer } from "./explorer.js";
 import { frame } from "./frame.js";
 import { groupViews, securityViews } from "./groups.js";
 import { plotViews } from "./plots.js";
-import { promptView } from "./prompt_diff.js";
-import { reviewTable } from "./reviews.js";
+import { promptView, wireViews } from "./prompt_diff.js";
+import { reviewTable, waiverTable } from "./reviews.js";
 import { tableCards } from "./tables.js";
 import { verdictView } from "./verdict.js";
 import { historyView, matrixView } from "./versions.js";
@@ -20,8 +20,12 @@ function showReport() {
 
   function part(title, layout, ...views) {
     if (!views.flat(Infinity).some(Boolean)) return null;
-    const node = h("section.part", { "aria-label": title }, layout && h("h2", title), h(layout || ".stack", views));
-    links.push(h("button", { onclick: () => node.scrollIntoView() }, title));
+    const node = h("section.part", { "aria-label": title, tabindex: -1 }, layout && h("h2", title), h(layout || ".stack", views));
+    const go = () => {
+      node.scrollIntoView();
+      node.focus({ preventScroll: true });
+    };
+    links.push(h("button", { onclick: go }, title));
     return node;
   }
 
@@ -34,9 +38,12 @@ function showReport() {
     part(t("Segments"), ".stack", tableCards(report.segments)),
     part(t("Cases"), "", cases?.counts, cases?.panes),
     part(t("Errors"), ".stack", tableCards(report.errors)),
+    part(t("Scores"), ".stack", tableCards(report.scores)),
+    part(t("Waivers"), ".stack", report.waivers && waiverTable(report.waivers)),
     part(t("Human review"), ".stack", report.reviews?.map(reviewTable)),
     part(t("Prompt"), ".stack", prompt && promptView(prompt)),
-    part(t("Breakdown"), ".halves", cases && groupViews(cases)),
+    part(t("Changed on the wire"), ".stack", report.wire && wireViews(report.wire, cases)),
+    part(t("Breakdown"), ".halves", report.breakdown && groupViews(report.breakdown, cases)),
     part(t("Cost, length and latency"), ".stack", cases && plotViews(quantities, cases)),
     part(t("Agent metrics"), ".halves", rates && rateView(rates), confusion && confusionView(confusion, cases), tableCards(report.application)),
     part(t("Security"), ".stack", security && securityViews(security, cases)),

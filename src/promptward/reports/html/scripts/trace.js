@@ -1,6 +1,7 @@
 // What happened in one sample: its conversation, tool calls and inner model calls.
 import { pairList, picture } from "./answers.js";
-import { folded, h } from "./dom.js";
+import { folded, h, scrolling } from "./dom.js";
+import { marked, soughtRanges } from "./marking.js";
 import { seconds, t } from "./words.js";
 
 const ROLES = new Map([
@@ -11,20 +12,29 @@ const ROLES = new Map([
 ]);
 const LONG_MESSAGE = 500;
 
-const toolCall = ([name, given]) => h(".tool-call.text", h("b", name), `(${given})`);
+const toolCall = ([name, given, faulty]) =>
+  h(".tool-call.text", { class: faulty && "bad" }, faulty && h("span.pill", t("This call fails a check")), h("b", name), `(${given})`);
 
-function messageView({ role, text = "", images = [], tools = [] }) {
-  const body = () => h(".text", text || (!tools.length && !images.length && h("span.faint", t("(empty)"))));
+function messageView({ role, text = "", images = [], tools = [], sought = [], turn = 0, failed = [] }) {
+  const empty = !text && !tools.length && !images.length;
+  const body = () => h(".text", empty ? h("span.faint", t("(empty)")) : marked(text, soughtRanges(sought)));
   const long = text.length > (role === "system" ? 120 : LONG_MESSAGE);
-  return h(
-    "li.message",
-    { class: ROLES.has(role) ? `from-${role}` : "" },
-    h(".label", ROLES.get(role) ?? role),
-    images.map(picture),
-    long ? folded(h("span.clip", text.slice(0, 200)), body) : body(),
-    tools.map(toolCall),
-  );
+  const faulty = sought.some(({ state }) => state !== "found");
+  return [
+    turn > 0 && h("li.turn", h("b", t("Turn {number}", { number: turn })), failed.map((label) => h("span.pill.bad", `✕ ${label}`))),
+    h(
+      "li.message",
+      { class: ROLES.has(role) ? `from-${role}` : "" },
+      h(".label", ROLES.get(role) ?? role),
+      images.map(picture),
+      long ? folded(h("span.clip", text.slice(0, 200)), body, faulty) : body(),
+      tools.map(toolCall),
+    ),
+  ];
 }
+
+/** Whether the last answer alone would not show how the sample went. */
+export const tellsMore = (sample) => sample?.messages?.some(({ turn, tools }) => turn || tools);
 
 const conversation = (messages) => h("ol.messages", messages.map(messageView));
 
@@ -40,7 +50,7 @@ function callView(call, index) {
   if (!call.messages && !call.reasoning) return h(".call", title);
   const inside = () => [
     call.messages && conversation(call.messages),
-    call.reasoning && [h(".label", t("Reasoning")), h(".text.quoted", call.reasoning)],
+    call.reasoning && [h(".label", t("Reasoning")), scrolling(h(".text.quoted", call.reasoning))],
   ];
   return h(".call", folded(title, inside));
 }
@@ -48,13 +58,14 @@ function callView(call, index) {
 /** `sample` is a `sample_view`. */
 export function traceView(sample) {
   if (!sample) return h(".trace");
-  const { messages = [], output, tools, calls, checkCalls, signals, faults, wordings } = sample;
-  const part = (title, content) => content && [h("h4", title), content];
-  const answer = output ? [{ role: "assistant", text: output }] : [];
+  const { messages = [], output, sought, failure, calls, checkCalls, signals, faults, wordings } = sample;
+  const part = (title, content) => content && [h("h3.label", title), content];
+  const answer = output ? [{ role: "assistant", text: output, sought }] : [];
+  const broken = failure && !sample.checks && h("p.note.odd.text", failure);
   return h(
     ".trace",
     conversation([...messages, ...answer]),
-    part(t("Tool calls"), tools?.map(toolCall)),
+    broken,
     part(t("Reported by the application"), signals && pairList(signals)),
     part(t("Faults put in"), faults?.map((fault) => h("span.tag", fault))),
     part(t("Model calls"), calls?.map(callView)),

@@ -1,12 +1,12 @@
 // Runs side by side: the pass rate over time, and the matrix of prompts by models.
-import { folded, h, svg } from "./dom.js";
+import { folded, h, scrolling, svg } from "./dom.js";
 import { panel, table } from "./tables.js";
 import { VERDICTS, percent, t } from "./words.js";
 
 const [LEFT, TOP, BOTTOM, LEAST_STEP] = [44, 26, 176, 62];
 
-export function historyView({ runs, current, summary }) {
-  const width = Math.max(Math.min(innerWidth - 100, 1300), LEFT + runs.length * LEAST_STEP);
+function runChart({ title, runs }, current) {
+  const width = Math.max(Math.min(innerWidth - 100, 1300, LEFT + runs.length * 3 * LEAST_STEP), LEFT + runs.length * LEAST_STEP);
   const x = (k) => LEFT + ((k + 0.5) * (width - LEFT)) / runs.length;
   // Pass rates are often all high, so the axis starts just under the lowest.
   const lowest = Math.min(...runs.map((run) => run.share));
@@ -16,7 +16,7 @@ export function historyView({ runs, current, summary }) {
     svg(
       "g.run",
       { class: run.verdict ?? "plain" },
-      svg("title", [run.label, run.model, run.tally, VERDICTS[run.verdict], run.id].filter(Boolean).join(" · ")),
+      svg("title", [run.label, run.tally, VERDICTS[run.verdict], run.id].filter(Boolean).join(" · ")),
       run.id === current && svg("rect.current", { x: x(k) - 30, y: 0, width: 60, height: BOTTOM + 56, rx: 8 }),
       run.baseline && [
         svg("circle.ring", { cx: x(k), cy: y(run.share), r: 8.5 }),
@@ -37,11 +37,20 @@ export function historyView({ runs, current, summary }) {
     svg("polyline", { points: runs.map((run, k) => `${x(k)},${y(run.share)}`).join(" ") }),
     runs.map(point),
   );
-  const verdicts = [...new Set(runs.map((run) => run.verdict).filter(Boolean))];
+  const box = scrolling(h(".scrolls", chart), () => {
+    const place = runs.findLastIndex((run) => !current || run.id === current);
+    box.scrollLeft = x(place < 0 ? runs.length : place) + LEAST_STEP - box.clientWidth;
+  });
+  return [h("b.text", title), box];
+}
+
+export function historyView({ charts, current, summary }) {
+  const verdicts = new Set(charts.flatMap((chart) => chart.runs.map((run) => run.verdict)).filter(Boolean));
   return panel(
     t("Cases passed, run by run"),
-    h(".scrolls", chart),
-    h(".pills", verdicts.map((verdict) => h("span.pill", { class: verdict }, VERDICTS[verdict]))),
+    charts.map((chart) => runChart(chart, current)),
+    h(".pills", [...verdicts].map((verdict) => h("span.pill", { class: verdict }, VERDICTS[verdict]))),
+    h("small.faint", t("A line joins only runs of the same cases on the same model.")),
     folded(t("Every run"), () => table(summary), !current),
   );
 }

@@ -4,6 +4,7 @@ import { lines } from "./dom.js";
 const catalogue = new Map(Object.entries(JSON.parse(lines("words")[0])));
 const precise = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const halfEven = new Intl.NumberFormat("en", { maximumFractionDigits: 0, roundingMode: "halfEven" });
 
 /** Give the wording as a literal, so that it is found and translated. {s} follows {count}. */
 export function t(wording, facts = {}) {
@@ -14,7 +15,8 @@ export function t(wording, facts = {}) {
 }
 
 export const number = (value) => (Math.abs(value) >= 100 ? whole : precise).format(value);
-export const percent = (share) => `${Math.round(share * 100)}%`;
+/** Rounded as Python rounds, so that a share reads the same in every report. */
+export const percent = (share) => `${halfEven.format(share * 100)}%`;
 export const seconds = (value) => (value < 1 ? `${number(value * 1000)} ms` : `${number(value)} s`);
 
 /** What each change, status, severity and kind is called. */
@@ -31,6 +33,7 @@ export const NAMES = {
   error: t("error"),
   pass: t("passed"),
   fail: t("failed"),
+  partial: t("passed, but missed a preferred check"),
   critical: t("critical"),
   major: t("major"),
   minor: t("minor"),
@@ -39,6 +42,15 @@ export const NAMES = {
   perturbed: t("perturbed"),
   adversarial: t("adversarial"),
 };
+
+/** What the less obvious counts mean. */
+export const MEANINGS = {
+  flaky: t("Flaky: its answers vary between good and bad, with no proof that the change is the cause."),
+  unresolved: t("Unresolved: it looks changed, but there are too few samples to prove it."),
+  "answer differs": t("Answer differs: the new answer is not the one that was served, and no check tells them apart."),
+};
+
+export const INTERVAL = t("A 95% interval is the range in which the true change plausibly lies. If it spans 0, the change may be noise.");
 
 export const VERDICTS = {
   pass: t("PASS"),
