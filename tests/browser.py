@@ -18,6 +18,19 @@ def chromium():
         yield playwright.chromium.launch(executable_path=program)
 
 
+def inaccessible(page):
+    """What axe-core finds against WCAG 2.2 AA and its own best practices, as the page stands."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+    found = Axe().run(page, options={"runOnly": tags, "resultTypes": ["violations"]}).response
+    return [
+        f"{rule['id']}: {node['target']}: {node['failureSummary']}"
+        for rule in found["violations"]
+        for node in rule["nodes"]
+    ]
+
+
 @pytest.fixture
 def visit(chromium):
     """`visit(url, **context)` opens a page. A script error or a policy violation fails the test."""

@@ -147,7 +147,6 @@ def test_hostile_text_stays_text_in_every_view(project, model, report):
     prompt = f"---\ntools: [{{name: look}}]\n---\n{HOSTILE}\n"
     project({"old.md": prompt, "new.md": prompt + "<u>Worse</u>", "c.json": [hostile]})
     page = report("blame --old old.md --new new.md --cases c.json --lang zh")
-    page.keyboard.press("t")
     page.evaluate("document.querySelectorAll('details').forEach((node) => (node.open = true))")
     for view in (".annotated", ".detail h2", ".input", ".answer", ".tool-call", ".from-tool"):
         expect(page.locator(view).first).to_contain_text("</script></title><!--<script>")
@@ -173,6 +172,7 @@ def test_the_chinese_page_and_verdict_hold_no_english(shop, cli, report):
     page.locator(".timeline").evaluate("(chart) => chart.remove()")  # the prompts' digests
     shown = page.locator("body").inner_text() + cli("report --lang zh").output.split("file:")[0]
     names = {"promptward", "blame", "old", "new", "mock", "contains", "token", "Escape"}
+    names |= {"mode", "waive", "CASE", "reason", "TEXT"}
     assert set(re.findall(r"\b[A-Za-z]{3,}\b", shown, re.ASCII)) <= names
     assert shown.count("这次改动不能上线") == 2
 

@@ -27,7 +27,7 @@ _FINDINGS = {"worse": "bad", "undecided": "warn", "cleared": "good", "better": "
 _READ = "Read the failing answers below. Correct the prompt, or the case if it is wrong."
 _REVIEW = "Have a person grade the doubtful answers with {command}, then run this again."
 _ERRORS = "Deal with the errors listed below, then run this again."
-_REAL = "Run this again without {command}, to test the prompt on a real model."
+_REAL = "Run this again without --mode mock, to test the prompt on a real model."
 _SETTLE = "To settle the open question, allow more calls with {command} in the suite file."
 _MORE = "Add cases or samples, or remove what the reasons name, then run this again."
 _ACCEPT = "Once it ships, make this run the baseline with {command}."
@@ -60,7 +60,7 @@ def head(result: Result, words: Words) -> View:
         )
         steps = _after_run(result)
     if result.mode == "mock":
-        steps.append((_REAL, "--mode mock"))
+        steps.append((_REAL, ""))
     view["next"] = [_step(wording, command, words) for wording, command in steps]
     view["counts"] = [
         {"name": name, "label": words.say(name), "count": count, "tone": _TONES.get(name, "")}
@@ -71,7 +71,7 @@ def head(result: Result, words: Words) -> View:
 
 def reason_view(reason: Reason, words: Words) -> View:
     """A `minor` one is folded away when others stop the change."""
-    notable = reason.code in ("mock", "waived") or reason.code.startswith("behaviour_")
+    notable = reason.code.startswith(("mock", "waiver_applied", "behaviour_"))
     view = {"verdict": reason.verdict, "text": words.reason(reason), "cases": reason.cases}
     return view | filled(minor=reason.verdict == "pass" and not notable)
 

@@ -18,7 +18,7 @@ from promptward.reports.sections.quantities import QUANTITIES
 from promptward.reports.summary import calls_line, translated
 
 # Sections that the page draws from its own data. Any that is not placed shows as a table.
-_DRAWN = ("by_category", "by_prompt", "rate_table", "confusion_table", "wire_table")
+_DRAWN = ("by_category", "by_prompt", "rate_table", "confusion_table", "wire_table", "applied")
 
 
 def overview(result: Result, words: Words) -> View:

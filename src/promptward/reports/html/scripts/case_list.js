@@ -11,8 +11,8 @@ export const MARKS = { p: "pass", w: "partial", f: "fail", e: "error", s: "skip"
 export const tally = (row, side) => (row.marks[side] ? `${row.passes[side]}/${row.marks[side].length}` : "–");
 
 export function statePill(row) {
-  if (row.waived) return h("span.pill.warn", t("waived"));
   if (row.accepted) return h("span.pill.warn", t("accepted as known"));
+  if (row.waived) return h("span.pill.warn", t("waived"));
   if (row.groups.includes("failing on both sides")) return h("span.pill.plain", t("always fails"));
   if (row.groups.includes("answer differs")) return h("span.pill.plain", t("answer differs"));
   return h("span.pill", { class: row.state }, NAMES[row.state]);
