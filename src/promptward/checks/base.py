@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Protocol, Self, runtime_checkable
 
 from msgspec import Meta, Struct, structs
 
@@ -36,6 +36,20 @@ class Sought(Struct, frozen=True):
     text: str
     state: Literal["found", "missing", "forbidden", "miscounted", "absent"]  # "absent" is allowed
     spans: list[tuple[int, int]] = []
+
+
+@runtime_checkable
+class Seeks(Protocol):
+    """A built-in check that can say where in an answer it finds what it wants or forbids."""
+
+    def sought(self, trace: Trace, case: Case) -> list[Sought]: ...
+
+
+@runtime_checkable
+class FaultsCalls(Protocol):
+    """A built-in check that can name the calls it objects to, by their place in `tool_calls`."""
+
+    def faulty_calls(self, trace: Trace) -> list[int]: ...
 
 
 HOLDS = Finding("pass")
@@ -129,14 +143,6 @@ class Check(Struct, frozen=True, omit_defaults=True):
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         raise NotImplementedError
-
-    def sought(self, trace: Trace, case: Case) -> list[Sought]:
-        """Where in the answer `check` finds what it wants or forbids, for a report to mark."""
-        return []
-
-    def faulty_calls(self, trace: Trace) -> list[int]:
-        """The places in `trace.tool_calls` of the calls that `check` objects to."""
-        return []
 
     @classmethod
     def runs_own_code(cls, options: Mapping[str, Any]) -> bool:

@@ -106,7 +106,7 @@ def _detail(row: CaseChange | CaseResult, words: Words) -> View:
         }
         for side, first in zip(sides_of(row), shown, strict=True)
     ]
-    changed = isinstance(row, CaseChange) and row.checks and [row.checks, row.tally()]
+    changed = isinstance(row, CaseChange) and row.checks and (row.checks, row.tally())
     return filled(about=case_view(row.case), sides=sides, changed=changed)
 
 

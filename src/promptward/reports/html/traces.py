@@ -3,12 +3,12 @@
 import json
 import re
 from contextlib import suppress
-from itertools import count
+from typing import Any
 
 import msgspec
 
 from promptward.checks import build_check, check_traits
-from promptward.checks.base import Check, Sought
+from promptward.checks.base import FaultsCalls, Seeks, Sought
 from promptward.core.call import Call
 from promptward.core.case import Case, Expectation
 from promptward.core.errors import SampleError
@@ -40,27 +40,26 @@ class Pointers:
     def sought(self, trace: Trace, turns: tuple[int, ...]) -> list[View]:
         """What the checks of these turns looked for in the answer. Turn 0 is the whole case."""
         found: list[Sought] = []
-        for check in self._of(turns, "sought"):
+        for check, seeker in self._of(turns, Seeks):
             with suppress(SampleError):  # a pattern that runs away on its way past the first match
-                own = build_check(check).sought(trace, self._case) if self._case else []
+                own = seeker.sought(trace, self._case)
                 # A stored answer may have been graded by an earlier release, whose word stands.
                 found += [each for each in own if self._failed(check) or each.state == "found"]
         return [_sought(each, trace.output) for each in found if each.state != "absent"]
 
     def faulty_calls(self, trace: Trace, turn: int) -> set[int]:
-        failed = filter(self._failed, self._of((turn,), "faulty_calls"))
-        return {place for check in failed for place in build_check(check).faulty_calls(trace)}
+        failed = [built for check, built in self._of((turn,), FaultsCalls) if self._failed(check)]
+        return {place for built in failed for place in built.faulty_calls(trace)}
 
     def _failed(self, check: Expectation) -> bool:
         return self._statuses[check.label] == "fail"
 
-    def _of(self, turns: tuple[int, ...], method: str) -> list[Expectation]:
-        """Only a built-in check that has the method is ever built."""
+    def _of(self, turns: tuple[int, ...], kind: type) -> list[tuple[Expectation, Any]]:
+        """The checks of this kind, each with its built self. A user's code is never run."""
         return [
-            check
+            (check, build_check(check))
             for check in self._checks
-            if check.turn in turns
-            and getattr(check_traits(check.name), method) is not getattr(Check, method)
+            if check.turn in turns and issubclass(check_traits(check.name), kind)
         ]
 
 
@@ -119,7 +118,7 @@ def _turn(turn: Trace, messages: list[Message], faulty: set[int]) -> list[View]:
     if turn.tool_calls and not any("tools" in message for message in said):  # an application's
         made = [_tool(call.name, call.arguments) for call in turn.tool_calls]
         said.append({"role": "assistant", "tools": made})
-    for place, tool in zip(count(), (t for message in said for t in message.get("tools", []))):
+    for place, tool in enumerate(t for message in said for t in message.get("tools", [])):
         tool += [True] * (place in faulty)
     return said
 
