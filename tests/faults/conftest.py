@@ -73,7 +73,8 @@ def opened():
     def open_all(store=Path(".promptward")):
         runs = [read_run(path) for path in Runs(store).paths()]
         recordings = Recordings(store)
-        keys = {key for key, _ in recordings.files()}
+        keys = {key for pack in recordings.packs.paths() for key in recordings.packs.keys(pack)}
+        keys |= {path.parent.name + path.stem for path in store.glob("recordings/*/*/*.jsonl")}
         return Counter(
             runs=len(runs),
             comparisons=sum(bool(Comparisons(store).of(run)) for run in runs),

@@ -26,7 +26,7 @@ def contents(folder=Path()):
 def test_spending_stops_when_a_reply_cannot_be_kept(shop, model, cli, finish, opened):
     cli("run")
     model.requests.clear()
-    size = max(path.stat().st_size for path in shop.glob(".promptward/recordings/*/*/*"))
+    size = max(path.stat().st_size for path in shop.glob(".promptward/recordings/*"))
     code, said = finish("run --repeat 2", first=room(size + 40))
     assert (code, "cannot write .promptward/recordings/" in said) == (3, True)
     assert 1 <= len(model.requests) <= 4
@@ -36,6 +36,7 @@ def test_spending_stops_when_a_reply_cannot_be_kept(shop, model, cli, finish, op
 
 
 def test_a_disk_that_really_fills_up(shop, model, cli, finish, opened):
+    model.reply = "退款" * 500
     mount = "mount -t tmpfs -o size=64k none .promptward"
     Path(".promptward").mkdir()
     own = ["unshare", "--map-root-user", "--mount", "sh", "-c"]

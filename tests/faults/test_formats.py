@@ -114,11 +114,10 @@ def test_every_old_result_can_be_reported(old_project, cli):
 @pytest.mark.parametrize(
     ("files", "command"),
     [
-        ("recordings/*/source.json", "run --mode replay"),
-        ("recordings/*/source.json", "run --mode live"),
-        ("recordings/*/source.json", "history --prune --yes --last 1"),
-        ("recordings/*/*/*.jsonl", "run --mode replay"),
-        ("recordings/*/*/*.jsonl", "run --repeat 2"),
+        ("recordings/*", "run --mode replay"),
+        ("recordings/*", "run --mode live"),
+        ("recordings/*", "run --repeat 2"),
+        ("recordings/*", "history --prune --yes --last 1"),
         ("runs/*", "compare --old latest"),
         ("runs/*", "report latest"),
         ("runs/*", "accept"),
@@ -137,12 +136,12 @@ def test_a_newer_format_is_refused_and_left_alone(shop, model, cli, files, comma
     queue.grade(queue.items[0], 2)
     promptward.compare("old.md", "new.md", id="q1")
     model.requests.clear()
-    newer = b'{"format": 2, "laid out": "anew"}\n'
+    newer = b'{"format": 9, "laid out": "anew"}\n'
     for path in (paths := list(shop.glob(f".promptward/{files}"))):
         path.write_bytes(newer)
     ended = cli(command, *["--id", "q1"] * command.startswith(("run", "compare")))
     assert (ended.code, model.requests) == (2, [])
-    assert re.search(r"\.promptward/\S+: this file has format 2.* Upgrade promptward", ended.output)
+    assert re.search(r"\.promptward/\S+: this file has format 9.* Upgrade promptward", ended.output)
     assert {path.read_bytes() for path in paths} == {newer}
 
 
@@ -159,7 +158,7 @@ def drawn(info, data, depth=0):
         case "List":
             return [drawn(info.item_type, data, depth) for _ in range(data.randint(0, depth < 6))]
         case "Dict":
-            return {data.choice(TEXTS): drawn(info.value_type, data, depth)}
+            return {drawn(info.key_type, data): drawn(info.value_type, data, depth)}
         case "Metadata":
             return drawn(info.type, data, depth)
         case "Union":

@@ -84,9 +84,9 @@ sys.addaudithook(hook)"""
 def test_a_recording_cut_at_any_byte_costs_only_the_replies_after_the_cut(shop, cli, opened):
     line = "run --id q1 --repeat 2 --json out.json"
     cli(line)
-    [file] = shop.glob(".promptward/recordings/*/*/*.jsonl")
+    [file] = shop.glob(".promptward/recordings/*")
     whole = file.read_bytes()
-    ends = [at for at, byte in enumerate(whole) if byte == ord("\n")][1:]
+    ends = [at for at, byte in enumerate(whole) if byte == ord("\n")][-2:]
     inside_a_character = whole.index("退".encode()) + 1
     for cut in [0, inside_a_character, *ends, *random.Random(0).sample(range(len(whole)), 6)]:
         file.write_bytes(whole[:cut])

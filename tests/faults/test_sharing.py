@@ -14,9 +14,9 @@ def outputs(run):
 
 def recorded():
     """Every reply's text. A line that is not whole is an error here."""
-    files = Path(".promptward/recordings").glob("*/*/*.jsonl")
+    files = Path(".promptward/recordings").glob("*")
     lines = [json.loads(line) for f in files for line in f.read_bytes().splitlines() if line]
-    return {line["reply"]["text"] for line in lines if "reply" in line}
+    return {line[4]["text"] for line in lines if len(line) == 5}
 
 
 def test_two_runs_in_one_folder_keep_every_reply(shop, model, start, opened):
@@ -33,6 +33,7 @@ def test_two_runs_in_one_folder_keep_every_reply(shop, model, start, opened):
     both = [start("run --mode live --repeat 3") for _ in range(2)]
     assert [(p.communicate(timeout=60)[1], p.returncode) for p in both] == [(b"", 0)] * 2
     assert (recorded(), len(given), opened()["runs"]) == (given, 144, 2)
+    assert len(list(shop.glob(".promptward/recordings/*"))) == 1
     assert len(outputs(promptward.run(mode="replay", repeat=3)) & given) == 72
 
 
@@ -68,8 +69,8 @@ def test_a_merge_of_two_branches_keeps_both_sides_recordings_and_reviews(shop, o
     commit()
     git("switch -c theirs")
     given |= work("new.md", 4)
-    torn = max(shop.glob(".promptward/recordings/*/*/*"), key=lambda path: path.stat().st_mtime)
-    torn.write_bytes(torn.read_bytes() + (half := b'{"format": 1, "reply": {"te'))
+    torn = max(shop.glob(".promptward/recordings/*"), key=lambda path: path.stat().st_mtime)
+    torn.write_bytes(torn.read_bytes() + (half := b'["0123456789abcdef01234567","@01'))
     commit()
     git("switch main")
     given |= work("old.md", 2)

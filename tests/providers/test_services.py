@@ -15,6 +15,7 @@ from promptward.core.finish import is_filtered
 from promptward.core.model import Model
 from promptward.providers import PROVIDERS
 from promptward.providers.protocols import outgoing
+from promptward.store.recordings import Recordings
 from promptward.suite.loading import load_suite
 
 TOOLS = [{"name": "find", "parameters": {"type": "object", "properties": {}}}]
@@ -124,8 +125,8 @@ def test_embeddings_are_recorded_under_their_format_whatever_the_provider(suite,
     model = {"provider": "qwen", "name": "m"}
     folder = suite(case={"expect": {"similar": "near"}}, model=model, embeddings="e")
     cli("run")
-    [source] = folder.glob(".promptward/recordings/e-*/source.json")
-    assert json.loads(source.read_bytes())["provider"] == "openai-embeddings"
+    sources = Recordings(folder / ".promptward").sources()
+    assert [source.provider for source in sources if source.model == "e"] == ["openai-embeddings"]
 
 
 def test_qwen_embeds_ten_texts_a_call(suite, cli, model):
@@ -159,9 +160,9 @@ def test_a_schema_goes_into_the_prompt_but_is_recorded_as_written(suite, cli, mo
     own, _, told, schema = seen.system.splitlines()
     assert (own, "JSON" in told, json.loads(schema)) == ("Help.", True, SCHEMA)
     assert seen["response_format"] == {"type": "json_object"}
-    [recording] = folder.glob(".promptward/recordings/*/*/*.jsonl")
-    request = json.loads(recording.read_bytes().splitlines()[0])["request"]
-    assert request["parameters"] == {"response_format": shape()}
+    recordings = Recordings(folder / ".promptward")
+    [request] = recordings.requests(*recordings.sources(), most=9)
+    assert request.parameters == {"response_format": shape()}
 
 
 def test_a_dialect_is_told_from_the_address_and_spares_an_application():

@@ -123,8 +123,9 @@ def recording_keys(folder, body):
     shutil.rmtree(folder / ".promptward", ignore_errors=True)
     with promptward.open_sandbox(mode="live") as url:
         fetch(f"{url}/chat/completions", {"model": "test-model", **body})
-    files = folder.glob(".promptward/recordings/*/*/*.jsonl")
-    return [path.parent.name + path.stem for path in files]
+    packs = folder.glob(".promptward/recordings/*")
+    lines = [json.loads(line) for pack in packs for line in pack.read_bytes().splitlines()]
+    return [line[0] for line in lines if len(line) == 5]
 
 
 def test_requests_keep_their_recording_keys(project, model):

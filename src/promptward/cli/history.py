@@ -4,6 +4,7 @@ import click
 
 from promptward.cli.flags import CasesCommand, flag_of, lang_flag, language
 from promptward.cli.report import open_screen
+from promptward.core.sentence import sentence
 
 _LEGEND = "* the baseline   + with edits that were not committed"
 
@@ -15,6 +16,7 @@ _LEGEND = "* the baseline   + with edits that were not committed"
 @click.option("--html", metavar="FILE", help="Write the versions as a page with a chart.")
 @click.option("--prune", is_flag=True, help="List older runs, and recordings that nothing needs.")
 @click.option("--yes", is_flag=True, help="With --prune: delete them.")
+@click.option("--convert", is_flag=True, help="Move recordings of format 1 into one file.")
 @flag_of("suite")
 @lang_flag
 def command(
@@ -24,6 +26,7 @@ def command(
     html: str | None,
     prune: bool,
     yes: bool,
+    convert: bool,
     suite: str | None,
 ) -> None:
     """List the versions that were tried, oldest first.
@@ -38,12 +41,21 @@ def command(
     from promptward.jobs.report import report
     from promptward.reports.history import case_table, version_table
 
-    if (yes and not prune) or (prune and (case or json_file or html)):
-        raise click.UsageError("--prune goes with --last and --yes only, and --yes needs --prune.")
+    if yes and not prune:
+        raise click.UsageError(sentence("--yes needs --prune."))
+    if prune + convert + bool(case or json_file or html) > 1:
+        raise click.UsageError(
+            sentence(
+                "Choose one of --prune, --convert and --share, without --id, --json or --html."
+            )
+        )
     if case and html:
         raise click.UsageError("--html charts the versions, so it does not go with --id.")
     if prune:
         _prune(last, yes, suite)
+        return
+    if convert:
+        _convert(suite)
         return
     if case:
         records = case_history(case, last=last, suite=suite)
@@ -66,6 +78,17 @@ def command(
     screen.line()
     screen.line((say(_LEGEND), "dim"))
     screen.line((say("To compare two runs: promptward compare --old RUN --new RUN"), "dim"))
+
+
+def _convert(suite: str | None) -> None:
+    from promptward.jobs.history import convert_recordings
+
+    screen = open_screen()
+    say = screen.words.say
+    if count := convert_recordings(suite=suite):
+        screen.line(say("Converted {count} recording file{s}. Commit the store.", count=count))
+    else:
+        screen.line(say("No recording is in the old format."))
 
 
 def _prune(keep: int, delete: bool, suite: str | None) -> None:

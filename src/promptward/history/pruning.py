@@ -12,14 +12,15 @@ from promptward.store.baselines import Baselines, read_baseline
 from promptward.store.comparisons import Comparisons
 from promptward.store.recordings import Recordings, request_key
 from promptward.store.runs import Runs, read_run
+from promptward.store.unused import size_of, unused_recordings
 
 
 class Unused(Struct, frozen=True):
-    """The stored files that nothing needs any more."""
+    """What is stored, and nothing needs any more."""
 
     runs: list[Path]
     comparisons: list[Path]
-    recordings: list[Path]
+    recordings: list[Path]  # one for each request: its own file, or its pack with `#<key>` added
     size: int  # in bytes
     note: str = ""  # why no recording is listed, where that is out of caution
 
@@ -55,13 +56,8 @@ def unused(store: Path, keep: int, cases: list[str], requests: list[Request]) ->
             "Run the whole suite first."
         )
         return Unused(old, compared, [], _size(old + compared), note)
-    newest = paths[-1].stat().st_mtime_ns
-    stale = [
-        path
-        for key, path in recordings.files()
-        if key not in needed and path.stat().st_mtime_ns <= newest
-    ]
-    return Unused(old, compared, stale, _size(old + compared + stale))
+    stale = unused_recordings(recordings, needed, until=paths[-1].stat().st_mtime_ns)
+    return Unused(old, compared, stale, _size(old + compared) + size_of(recordings, stale))
 
 
 def _keys(run: Run) -> set[str]:

@@ -1,14 +1,21 @@
-"""Listing the stored versions or one case's record, and pruning the store."""
+"""Listing the stored versions or one case's record, and tidying the store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from promptward.core.call import Request
 from promptward.core.case import Case
 from promptward.core.errors import StoreError
 from promptward.core.history import CaseRecord, RunSummary
 from promptward.core.model import Count
+from promptward.core.sentence import sentence
 from promptward.engine.options import File, checked, open_suite
 from promptward.files.text import shown
 from promptward.history.pruning import Unused, unused
 from promptward.history.versions import case_record, version_table
+from promptward.store.recordings import Recordings
+from promptward.store.unused import delete_recordings
 from promptward.suite.loading import Suite
 from promptward.templates.request import Renderer
 
@@ -35,12 +42,32 @@ def prune(*, keep: int = 20, delete: bool = False, suite: File | None = None) ->
     cases = [case for case in found.cases() if not case.skip] if has_cases else []
     ids = [case.id for case in cases]
     stale = unused(found.store, checked(keep, Count, "keep"), ids, _requests(found, cases))
-    for path in [*stale.comparisons, *stale.runs, *stale.recordings] if delete else []:
-        try:
-            path.unlink(missing_ok=True)
-        except OSError as error:
-            raise StoreError(f"cannot delete {shown(path)}: {error.strerror}.") from None
+    if delete:
+        with _changing(found.store):
+            for path in [*stale.comparisons, *stale.runs]:
+                path.unlink(missing_ok=True)
+            delete_recordings(Recordings(found.store), stale.recordings)
     return stale
+
+
+def convert_recordings(*, suite: File | None = None) -> int:
+    """Move recordings of format 1 into one pack, and return how many files that replaced.
+
+    Every reply keeps its key. It is safe to interrupt, and to repeat.
+    """
+    store = open_suite(suite).store
+    with _changing(store):
+        return Recordings(store).convert()
+
+
+@contextmanager
+def _changing(store: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        path = shown(Path(error.filename or store))
+        problem = sentence("cannot change {path}: {reason}.", path=path, reason=error.strerror)
+        raise StoreError(problem) from None
 
 
 def _requests(suite: Suite, cases: list[Case]) -> list[Request]:

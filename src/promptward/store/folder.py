@@ -1,19 +1,24 @@
 """The store's folder, and the rule for reading a stored file's version."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from promptward.core.errors import InputError, Where
+from promptward.core.errors import InputError, StoreError, Where
 from promptward.files.text import shown
 from promptward.files.writing import write_whole
 
 DEFAULT_FOLDER = ".promptward"
 
+_GENERATED = b"""\
+recordings/** linguist-generated gitlab-generated
+history/** linguist-generated gitlab-generated
+"""
 _GIT_FILES = {
     ".gitignore": b"runs/\ncomparisons/\nrepair.patch\n*.tmp\n",
-    # Recordings only grow by whole lines, so keeping both branches' lines is always right.
-    ".gitattributes": b"*.jsonl text eol=lf merge=union\n",
+    # Files of lines only grow by whole lines, so keeping both branches' lines is always right.
+    ".gitattributes": b"*.jsonl text eol=lf merge=union\n" + _GENERATED,
 }
 
 
@@ -26,6 +31,21 @@ def prepare(folder: Path) -> None:
     for name, content in _GIT_FILES.items():
         if not (folder / name).exists():
             write_whole(folder / name, content)
+
+
+def mark_as_generated(folder: Path) -> None:
+    """Tell GitHub and GitLab to fold the recordings, in a store from before that was said."""
+    with suppress(OSError, StoreError):  # the store works without it
+        attributes = (path := folder / ".gitattributes").read_bytes()
+        if b"-generated" not in attributes:
+            write_whole(path, attributes.replace(b"\r\n", b"\n").rstrip() + b"\n" + _GENERATED)
+
+
+def local_folder(store: Path) -> Path:
+    """Return the folder for what is this checkout's alone, which git ignores."""
+    if not (path := store / "local" / ".gitignore").exists():
+        write_whole(path, b"*\n")
+    return path.parent
 
 
 def require_format(data: bytes, newest: int, path: Path) -> None:

@@ -94,6 +94,13 @@ def checked_out(folder: Path, files: Sequence[Path] = ()) -> tuple[str, bool]:
     return ("", False) if commit == "(initial)" else (commit, edited)
 
 
+def is_committed(path: Path) -> bool:
+    """Whether the commit at hand holds this file."""
+    with suppress(InputError):
+        return in_repository(path.parent) and bool(_git(path.parent, "ls-tree", "HEAD", path.name))
+    return False
+
+
 def user_name(folder: Path) -> str:
     """Return git's user.name, or else the system's name for the user."""
     with suppress(InputError):

@@ -1,0 +1,199 @@
+"""Recordings in format 2: `recordings/<time>-<random>.jsonl`, each a pack of many replies.
+
+After `{"format":2}`, each line is a list that begins with its name:
+
+    ["@<digest>", {"source": ..., "recorded": ...}]     a batch: what one job's replies share
+    ["=<digest>", ...]                                  a piece of any number of requests
+    ["?<key>", {"messages": ...}]                       a request, in pieces
+    ["<key>", "@<digest>", index, series, {reply}]      one draw of that request
+
+No line's meaning depends on its place, and a torn one is passed over. A reply needs only its batch,
+which is in the same pack. Requests and pieces serve to explain a miss, and may be in any pack.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Container, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct, structs
+from msgspec.json import Decoder
+
+from promptward.core.call import Draw, Reply, Request
+from promptward.files.text import read_bytes
+from promptward.files.writing import write_whole
+from promptward.store.images import put_images_aside, put_images_back
+from promptward.store.index import Index, name_of
+from promptward.store.journal import Journal
+from promptward.store.pieces import PIECE, Cutter, Outline, name_for, put_together
+from promptward.store.source import Source
+
+FORMAT = 2
+
+_BATCH, _REQUEST = "@", "?"
+_REMEMBERED_PIECES = 5000
+
+T = TypeVar("T")
+
+
+class _Batch(Struct, frozen=True, omit_defaults=True):
+    source: Source
+    recorded: str = ""
+    model: str = ""
+    fingerprint: str = ""
+
+
+_BATCH_LINE = Decoder(tuple[str, _Batch])
+_PIECE_LINE = Decoder(tuple[str, Any])
+_REQUEST_LINE = Decoder(tuple[str, Outline])
+_REPLY_LINE = Decoder(tuple[str, str, int, str, Reply])
+
+
+class Packs:
+    def __init__(self, store: Path) -> None:
+        self._store = store
+        self._index = Index(store / "recordings", FORMAT)
+        self.journal = Journal(store / "recordings", FORMAT)
+        self._batches: dict[str, _Batch] = {}
+        self._pieces: set[str] = set()  # some that are known to be stored
+
+    def paths(self) -> list[Path]:
+        """Return the packs, oldest first. Raises InputError for one in a newer format."""
+        return self._index.packs()
+
+    def sources(self) -> set[Source]:
+        return {batch.source for name in self._index.names(_BATCH) if (batch := self._batch(name))}
+
+    def replies(self, source: Source, key: str) -> Iterator[tuple[Draw, Reply]]:
+        for line in self._index.lines(key):
+            if found := _decoded(_REPLY_LINE, line):
+                _, name, index, series, reply = found
+                if (batch := self._batch(name)) and batch.source == source:
+                    whole = structs.replace(
+                        reply,
+                        recorded=batch.recorded,
+                        model=batch.model,
+                        fingerprint=batch.fingerprint,
+                    )
+                    yield Draw(index, series), whole
+
+    def requests(self, source: Source) -> Iterator[Request]:
+        """Yield the requests that a source answered, newest first."""
+        piece, seen = cache(self._piece), set()
+        for path in reversed(self.paths() if source in self.sources() else []):
+            for line in reversed(read_bytes(path).splitlines()):
+                found = _decoded(_REPLY_LINE, line)
+                batch = self._batch(found[1]) if found else None
+                if found and batch and batch.source == source and found[0] not in seen:
+                    seen.add(found[0])
+                    if request := self._request(found[0], piece):
+                        yield request
+
+    def add(
+        self, source: Source, key: str, request: Request | None, draw: Draw, reply: Reply
+    ) -> Path:
+        """Append a reply, with whatever of its request is new. Returns the pack."""
+        batch = _Batch(source, reply.recorded, reply.model, reply.fingerprint)
+        name = _BATCH + name_for(msgspec.json.encode(batch))
+        lines = b""
+        if request and not self._value(_REQUEST_LINE, _REQUEST + key):
+            cutter = Cutter(self._has_piece)
+            outline = cutter.outline(request)
+            lines = b"".join(map(_line, [*cutter.new.items(), (_REQUEST + key, outline)]))
+            lines = put_images_aside(lines, self._store)
+        usual = sys.intern(reply.finish)  # msgspec tells a default by identity
+        own = structs.replace(reply, recorded="", model="", fingerprint="", finish=usual)
+        lines += _line((key, name, draw.index, draw.series, own))
+        pack, start, written = self.journal.append(lines, heading=_line((name, batch)))
+        self._index.add(pack, start, written)
+        return pack
+
+    def keys(self, pack: Path) -> set[str]:
+        """Return the keys of the requests that have a reply in a pack."""
+        names = map(name_of, read_bytes(pack).splitlines())
+        return {name for name in names if name[:1].isalnum()}
+
+    def without(self, unused: dict[Path, set[str]]) -> Iterator[tuple[Path, bytes]]:
+        """Yield each pack that would shrink without these keys' replies, and what it would hold."""
+        paths, needed = self.paths(), set()
+
+        @cache
+        def piece(name: str) -> Any:
+            needed.add(name)
+            return self._piece(name)
+
+        for key in {key for path in paths for key in self.keys(path) - unused.get(path, set())}:
+            needed.add(_REQUEST + key)
+            self._request(key, piece)
+        for path in paths:
+            lines = read_bytes(path).splitlines(keepends=True)
+            kept = _kept(lines, unused.get(path, set()), needed)
+            if len(kept) < len(lines):
+                yield path, b"".join(kept) if any(map(name_of, kept)) else b""
+
+    def drop(self, unused: dict[Path, set[str]]) -> None:
+        """Take these keys' replies out of their packs, and all that only they needed."""
+        with self.journal.locked():
+            for path, content in self.without(unused):
+                if content:
+                    before = path.stat()
+                    write_whole(path, content, durable=True)
+                    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))  # nothing is new
+                else:
+                    path.unlink()
+
+    def _value(self, decoder: Decoder[tuple[str, T]], name: str) -> T | None:
+        whole = filter(None, (_decoded(decoder, line) for line in self._index.lines(name)))
+        return next((value for _, value in whole), None)
+
+    def _batch(self, name: str) -> _Batch | None:
+        if name not in self._batches and (batch := self._value(_BATCH_LINE, name)):
+            self._batches[name] = batch
+        return self._batches.get(name)
+
+    def _piece(self, name: str) -> Any:
+        """Raises KeyError for a piece that another branch pruned."""
+        if (value := self._value(_PIECE_LINE, name)) is None:
+            raise KeyError(name)
+        return value
+
+    def _has_piece(self, name: str) -> bool:
+        if len(self._pieces) > _REMEMBERED_PIECES:
+            self._pieces.clear()
+        if name not in self._pieces and self._value(_PIECE_LINE, name) is not None:
+            self._pieces.add(name)
+        return name in self._pieces
+
+    def _request(self, key: str, piece: Callable[[str], Any]) -> Request | None:
+        with suppress(LookupError, TypeError, msgspec.ValidationError):
+            outline = self._value(_REQUEST_LINE, _REQUEST + key) or {}
+            json = msgspec.json.encode(put_together(outline, piece))
+            return msgspec.json.decode(put_images_back(json, self._store), type=Request)
+        return None
+
+
+def _kept(lines: list[bytes], unused: Container[str], needed: set[str]) -> list[bytes]:
+    replies = filter(None, (_decoded(_REPLY_LINE, line) for line in lines))
+    batches = {batch for key, batch, *_ in replies if key not in unused}
+
+    def stays(name: str) -> bool:
+        if name.startswith((_BATCH, PIECE, _REQUEST)):
+            return name in batches or name in needed
+        return name not in unused
+
+    return [line for line in lines if stays(name_of(line))]
+
+
+def _line(value: object) -> bytes:
+    return msgspec.json.encode(value) + b"\n"
+
+
+def _decoded(decoder: Decoder[T], line: bytes) -> T | None:
+    try:
+        return decoder.decode(line)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
