@@ -50,13 +50,13 @@ def test_what_cannot_convert_is_listed_and_never_passes(imported, model, project
         {"type": "regex", "value": "(ok"},
         {"type": "is-json", "value": {"type": "thing"}},
         {"type": "contians", "value": "ok"},
-        {"type": "llm-rubric", "value": "Is kind.", "threshold": 0.8},
         has("ok", transform="output.split(' ')[0]"),
         has("{{ missing }}"),
     ]
     result = imported({"tests": [{"assert": [has("ok"), each]} for each in unconverted]})
     assert (result.exit_code, len(result.findings)) == (1, len(unconverted))
-    assert result.assertions - result.converted == len(unconverted)
+    lost = [found for found in result.findings if found.code == "not-converted"]
+    assert result.assertions - result.converted == len(lost) == 7
     run = promptward.run(suite="evals")
     assert (run.exit_code, {case.status for case in run.cases}) == (4, {"skip"})
     assert all([c.status for c in case.samples[0].checks] == ["pass", "skip"] for case in run.cases)
@@ -102,14 +102,6 @@ def test_a_reply_asked_for_with_a_schema_is_read_as_parsed(imported, model, stat
         {"providers": [{"id": "openai:m", "config": {"response_format": shape}}], "tests": tests}
     )
     assert statuses() == ["pass", "fail"]
-
-
-def test_text_assertions_are_not_converted_where_tool_calls_are_the_text(imported, model, statuses):
-    tools = [{"type": "function", "function": {"name": "refund"}}]
-    provider = {"id": "openai:m", "config": {"tools": tools}}
-    imported(one({"type": "not-contains", "value": "refund"}) | {"providers": [provider]})
-    assert statuses() == ["skip"]
-    assert model.requests[0]["tools"] == tools
 
 
 PIECES = "output JSON.parse(output) .length .a [0] .trim() .includes('a') === < ! && || ( ) 1 'a' null typeof , ; /a/ .test x=> [ ] ? :"  # noqa: E501

@@ -19,13 +19,13 @@ def test_the_pages_example(project, cli, model):
     project({"promptfooconfig.yaml": config})
     ended = cli(command, "--json", "out.json")
     assert (ended.code, ended.output) == (1, output)
-    assert (ended.json["format"], ended.json["converted"]) == (1, 2)
+    assert (ended.json["format"], ended.json["converted"]) == (1, 3)
     assert Path("evals/cases/tests.yaml").read_text(encoding="utf-8").startswith(case)
     model.reply = "7 天内可以退款。"
     ran = cli("run --suite evals --json out.json")
     assert ran.code == 4
     assert [case["status"] for case in ran.cases.values()] == ["pass", "pass", "skip"]
-    assert "not converted: python" in ran.output
+    assert "the script is disabled" in ran.output
     assert {
         "model": "qwen-plus",
         "messages": [{"role": "user", "content": "You answer for 云杉. Customer: 怎么退款"}],

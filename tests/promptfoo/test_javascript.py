@@ -63,5 +63,5 @@ def test_each_form_passes_the_replies_that_javascript_does(imported, model, stat
         "output.length in 5",
     ],
 )
-def test_a_form_that_only_looks_like_one_of_those_is_not_converted(imported, code):
-    assert imported(scripts([code])).converted == 0
+def test_a_form_that_only_looks_like_one_of_those_stays_code(imported, code):
+    assert [found.code for found in imported(scripts([code])).findings] == ["disabled-code"]

@@ -46,6 +46,7 @@ CHECKS = {
     "context_precision": "promptward.checks.retrieval:ContextPrecision",
     "context_rank": "promptward.checks.retrieval:ContextRank",
     "python": "promptward.checks.python:Python",
+    "script": "promptward.checks.script:Script",
     "skipped": "promptward.checks.skipped:Skipped",
 }
 

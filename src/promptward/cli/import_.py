@@ -26,6 +26,12 @@ from promptward.core.options import LogOptions
 @click.option(
     "--prompt-name", metavar="NAME", help="The one of the suite's prompts that it is for."
 )
+@click.option(
+    "--allow-code",
+    is_flag=True,
+    default=None,
+    help="Enable a promptfoo config's own assertion code.",
+)
 @json_flag
 def command(files: tuple[str, ...], out: str | None, **flags: Any) -> None:
     """Turn production logs into cases, or a promptfoo config into a suite. Calls no model.

@@ -21,18 +21,23 @@ from promptward.suite.cases import read_vars
 from promptward.suite.expectations import expectations, written
 
 
-def import_promptfoo(config: File | Sequence[File], out: File | None = None) -> ImportedSuite:
+def import_promptfoo(
+    config: File | Sequence[File], out: File | None = None, *, allow_code: bool = False
+) -> ImportedSuite:
     """Write the suite that means what a promptfoo config does into the folder `out`.
 
     None of its code is run and none of its URLs is called. What has no equivalent is listed, and
     stays as a skipped check. Raises InputError, with nothing written, if a file is in the way.
+    Assertions in code become `script` checks, which are disabled unless `allow_code` is set.
     """
     paths = case_patterns(config)
     if len(paths) != 1:
         raise InputError("import one promptfoo config at a time.")
     folder, vet = path_of(out or "."), cache(_problem)
-    rules = CaseRules(lambda check: vet(msgspec.json.encode(check)), cache(_is_reserved))
-    conversion = Conversion(locate(Path(), paths[0]), rules)
+    rules = CaseRules(
+        lambda check: vet(msgspec.json.encode(check), folder / "cases"), cache(_is_reserved)
+    )
+    conversion = Conversion(locate(Path(), paths[0]), rules, folder, allow_code)
     files = {folder / name: text for name, text in conversion.files.items()}
     require_free(folder, files)
     for path, text in reversed(files.items()):  # the suite file last, once all that it names exists
@@ -53,11 +58,11 @@ def _position(remark: Remark) -> tuple[str, int]:
     return remark.where.file, remark.where.line
 
 
-def _problem(encoded: bytes) -> str:
+def _problem(encoded: bytes, folder: Path) -> str:
     """Why a run would refuse this check, which would keep the whole suite from loading."""
     try:
         check: Written = parse_json(encoded.decode(), NOWHERE)
-        expectations(written(check, "expect", NOWHERE, Setup(Path(), {"judge": Model()})), {})
+        expectations(written(check, "expect", NOWHERE, Setup(folder, {"judge": Model()})), {})
     except InputError as error:
         return error.message
     return ""

@@ -10,19 +10,17 @@ from promptward.files.nodes import plain
 from promptward.files.yaml_document import parse_yaml
 from promptward.integrations.promptfoo import VOCABULARY, nunjucks
 from promptward.integrations.promptfoo.conditions import Condition, checks, json_at, matches
+from promptward.integrations.promptfoo.graded import GRADED, graded, takes_a_value
 from promptward.integrations.promptfoo.javascript import asserted, transformed
 from promptward.integrations.promptfoo.ledger import Unconvertible, Written
-from promptward.integrations.promptfoo.references import References, is_file
+from promptward.integrations.promptfoo.references import FILE, References, is_file
+from promptward.integrations.promptfoo.scripts import LANGUAGES, as_javascript
 from promptward.integrations.promptfoo.subjects import Operand
 from promptward.integrations.promptfoo.values import printed
 
-_FACTUAL = (
-    "The answer does not contradict the reference on any fact. It may say less or more than the "
-    "reference, or say it differently.\nReference: "
-)
-_FACT_CHECKS = ("factuality", "model-graded-factuality")
-_RUBRICS = ("llm-rubric", "model-graded-closedqa", "g-eval", *_FACT_CHECKS)
 _CONTAINS = re.compile(r"(i?)contains(-all|-any)?")
+_SOME_CALL = {"python": "not isinstance(output, str)", "output": "tool_calls"}
+_SOME_OBJECT = r"""\{\s*(?:["']?[^{}:]+:[\s\S]*)?\}"""  # promptfoo is as lenient
 _FIELD = re.compile(r'[\s,]*(?:"((?:\\["\\]|""|[^"])*)"\s*(?=,|\Z)|([^,"\s][^,]*))')
 
 
@@ -35,6 +33,7 @@ class Scope:
     parsed: bool  # promptfoo parses a reply that was asked for with a JSON Schema
     has_tools: bool
     references: References
+    trusted: bool  # the config's code may run
 
 
 def convert_assertion(assertion: dict[str, Any], scope: Scope, where: Where) -> list[Written]:
@@ -50,18 +49,69 @@ def convert_assertion(assertion: dict[str, Any], scope: Scope, where: Where) -> 
         return [{"max_cost": amount} if kind == "cost" else {"max_latency": threshold / 1000}]
     if kind in VOCABULARY["advice"]:
         raise Unconvertible(VOCABULARY["advice"][kind])
-    if scope.has_tools:
-        raise Unconvertible('promptfoo reads tool calls as the answer. Write a "tools" check')
     if assertion.get("normalizeUnicode"):
         raise Unconvertible('"normalizeUnicode" has no equivalent')
+    if kind == "is-refusal":
+        return [{"refuses": not inverse}]
+    if kind in ("is-valid-openai-tools-call", "is-valid-function-call") and not inverse:
+        return [{"tools": {"valid": True}}, {"script": _SOME_CALL}]
+    try:
+        return _without_code(assertion, scope, where)
+    except Unconvertible as error:
+        try:
+            return [_script(assertion, scope, where)]
+        except Unconvertible as other:
+            raise (other if kind in LANGUAGES else error) from None
+
+
+def _script(assertion: dict[str, Any], scope: Scope, where: Where) -> Written:
+    """The assertion as a `script` check, for what no other check can say."""
+    kind = assertion["type"].removeprefix("not-")
+    value, threshold = assertion.get("value"), assertion.get("threshold")
+    transforms = [str(code) for code in [*scope.transforms, assertion.get("transform")] if code]
+    if kind in LANGUAGES:
+        code = _text(value) if is_file(value) else _text(_filled(value, scope, where))
+        if kind == "javascript" and "\n" in code.strip() and not re.search(r"\breturn\b", code):
+            raise Unconvertible('JavaScript of several lines needs "return": promptfoo fails it')
+        script = {kind: scope.references.code(code, kind), "min_score": threshold}
+    elif not (transforms or scope.has_tools or scope.parsed or kind == "levenshtein"):
+        raise Unconvertible("code would do no better")
+    else:
+        value = _filled(value, scope, where)
+        if found := _CONTAINS.fullmatch(kind):
+            value = _fields(value) if found[2] else [_text(value)]
+        script = {"javascript": as_javascript(kind, value, threshold)}
+    code = "\n".join([*transforms, str(value) if kind in LANGUAGES else ""])
+    known = {"vars": scope.variables, "config": assertion.get("config")}
+    script |= {
+        "transforms": [scope.references.code(each, "javascript") for each in transforms],
+        "output": "tool_calls" if scope.has_tools else "json" if scope.parsed else None,
+        "context": {k: v for k, v in known.items() if v and ("context" in code or FILE in code)},
+        "negated": kind != assertion["type"],
+        "disabled": bool(code) and not scope.trusted,
+    }
+    kept = {key: value for key, value in script.items() if value}
+    return {"script": kept | ({"min_score": 0} if kind in LANGUAGES and threshold == 0 else {})}
+
+
+def _without_code(assertion: dict[str, Any], scope: Scope, where: Where) -> list[Written]:
+    """The assertion as checks that run no code."""
+    kind = assertion["type"].removeprefix("not-")
+    inverse, threshold = kind != assertion["type"], assertion.get("threshold")
+    if scope.has_tools:
+        raise Unconvertible('promptfoo reads tool calls as the answer. Write a "tools" check')
     subject = Operand(() if scope.parsed else None)
     for code in filter(None, [*scope.transforms, assertion.get("transform")]):
         subject = transformed(str(code), subject, scope.variables)
     value = _filled(assertion.get("value"), scope, where)
-    if kind in _RUBRICS or kind in ("similar", "similar:cosine"):
-        if inverse or subject.path or subject.lowered:
-            raise Unconvertible("a model's grade is converted only as it is, for the whole answer")
-        return [_graded(kind, value, threshold)]
+    if kind in GRADED:
+        if subject.path or subject.lowered or assertion.get("contextTransform"):
+            raise Unconvertible("a model's grade is converted only for the whole answer")
+        given = value if isinstance(value, list) else [value]
+        texts = [_text(item) for item in given] if takes_a_value(kind) else []
+        return [graded(kind, texts, threshold, inverse, scope.variables)]
+    if kind == "contains-json" and not value and subject.path is None:
+        return [{"not_regex" if inverse else "regex": _SOME_OBJECT}]
     if kind == "is-json":
         return _is_json(subject, value, inverse, where)
     if kind == "javascript":
@@ -151,15 +201,3 @@ def _is_json(subject: Operand, schema: Any, inverse: bool, where: Where) -> list
     if schema and not isinstance(schema, dict):
         raise Unconvertible("its value is no JSON Schema")
     return [{"schema": {"schema": schema}} if schema else {"json": not inverse}]
-
-
-def _graded(kind: str, value: Any, threshold: float | None) -> Written:
-    """The `judge` or `similar` check for an assertion that a model grades."""
-    texts = [_text(item) for item in (value if isinstance(value, list) else [value])]
-    if kind not in _RUBRICS:
-        return {"similar": {"to": texts, "threshold": 0.75 if threshold is None else threshold}}
-    if threshold is not None:
-        raise Unconvertible('a judge gives 0, 1 or 2, not a score. Use "judge" with "min_grade"')
-    rubric = (_FACTUAL if kind in _FACT_CHECKS else "") + "\n".join(texts)
-    # A single word might be taken for the name of a ready rubric.
-    return {"judge": f"The answer is: {rubric}" if re.fullmatch(r"[A-Za-z_]+", rubric) else rubric}

@@ -9,6 +9,7 @@ from promptward.core.errors import InputError, Where
 from promptward.files.nodes import place, plain
 from promptward.integrations.promptfoo import VOCABULARY
 from promptward.integrations.promptfoo.assertions import Scope, convert_assertion
+from promptward.integrations.promptfoo.graded import NEED_A_THRESHOLD
 from promptward.integrations.promptfoo.layout import Said
 from promptward.integrations.promptfoo.ledger import Ledger, Unconvertible, Written
 from promptward.integrations.promptfoo.references import listed
@@ -16,7 +17,8 @@ from promptward.integrations.promptfoo.tests import Test
 from promptward.integrations.promptfoo.values import Names, literal, printed, slug, stringified
 
 _TEST = VOCABULARY["test"]
-_SCORED = ("judge", "similar")  # these give a score between 0 and 1
+_GRADERS = ("judge", "similar")
+_SCORED = (*_GRADERS, "script")  # these may give a score between 0 and 1
 
 
 def prepared(tests: list[Test]) -> list[Test]:
@@ -103,6 +105,8 @@ class Scoring:
                 own = self._weighed(inner, assertion.get("threshold"), at, test, scope)
             else:
                 own = [("expect", check) for check in self._converted(assertion, at, test, scope)]
+            if assertion["type"] in NEED_A_THRESHOLD and not assertion.get("threshold"):
+                own = [("prefer" if "judge" in check else level, check) for level, check in own]
             weights += [weight] if weight else []
             found += own if weight else [("prefer", check) for _, check in own]
         scored = any(check.keys() & _SCORED for _, check in found)
@@ -130,7 +134,11 @@ class Scoring:
             source = value if isinstance(value, str) else stringified(value) if value else ""
             return [self._ledger.lose(where, f"{kind}: {error}", source)]
         self._ledger.count(key, converted=True)
-        for name in found[0].keys() & _SCORED:
+        if found[0].get("script", {}).get("disabled"):
+            self._ledger.disable(where, kind)
+        if "refuses" in found[0]:
+            self._ledger.note(where, f"{kind}: promptward tells a refusal by its own rules")
+        for name in found[0].keys() & _GRADERS:
             grader = assertion.get("provider") or test.options.get("provider")
             self.graders.setdefault(name, []).append((grader, where))
         return found

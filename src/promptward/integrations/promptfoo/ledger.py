@@ -33,6 +33,13 @@ class Ledger:
         reason = literal(f"not converted: {text}")
         return {"skipped": {"reason": reason, "source": literal(source)} if source else reason}
 
+    def disable(self, where: Where, kind: str) -> None:
+        """List code that was carried over, and is skipped until someone has read it."""
+        advice = 'Read it, then delete "disabled: true", or import with --allow-code'
+        self.losses[Remark("disabled-code", f"{kind}: its code is disabled. {advice}.", where)] = (
+            None
+        )
+
     def count(self, assertion: object, converted: bool) -> None:
         """Count an assertion, as converted only if it is so in every case that it reaches."""
         self.assertions[assertion] = converted and self.assertions.get(assertion, True)

@@ -3,6 +3,8 @@
 import glob
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from os.path import relpath
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ DOCUMENTS = (".yaml", ".yml", ".json")
 MAX_HOPS = 32
 
 _CODE = re.compile(r"\.([cm]?[jt]s|py|rb|go|sh|bash|exe|bat|cmd|ps1|pl)(:[\w.]+)?$", re.IGNORECASE)
+_SUFFIXES = {"python": "py", "javascript": "[cm]?js"}
 _MEDIA = re.compile(r"\.(pdf|png|jpe?g|gif|bmp|webp|svg|mp[34]|m4a|wav|webm|ogg)$", re.IGNORECASE)
 _REMOTE = re.compile(r"(?!file:)[a-z][\w+]+://|exec:|package:")
 
@@ -41,7 +44,8 @@ def selects(wanted: Any, *labels: str) -> bool:
 class References:
     """Finds and reads the files that one config names."""
 
-    def __init__(self, config: Path) -> None:
+    def __init__(self, config: Path, cases: Path) -> None:
+        self._cases = cases  # the folder that the new case files go into
         self.folder = config.parent
         self._config = config
         self._documents: dict[Path, Any] = {}
@@ -59,6 +63,19 @@ class References:
         if path.name.startswith("."):
             raise Unconvertible(f"{name} is a hidden file, which may hold secrets")
         return path
+
+    def code(self, code: str, language: str) -> str:
+        """Inline code as it is, or a code file's name as a case file must write it."""
+        if _REMOTE.match(code):
+            self.path(code)
+        if not is_file(code):
+            return code
+        if not (named := re.fullmatch(rf"(.+\.{_SUFFIXES[language]})(:\w+)?", code[len(FILE) :])):
+            raise Unconvertible(f"{code[len(FILE) :]} is no plain {language} file")
+        path = locate(self.folder, named[1]).absolute()
+        with suppress(ValueError):  # it is on another drive
+            path = Path(relpath(path, self._cases))
+        return FILE + path.as_posix() + (named[2] or "")
 
     def paths(self, name: str, where: Where, folder: Path | None = None) -> list[Path]:
         """What a name or a wildcard matches."""

@@ -52,12 +52,13 @@ class CaseRules(NamedTuple):
 class Conversion:
     """Converts a config. `files` then holds each new file's text, by its path in the suite."""
 
-    def __init__(self, path: Path, rules: CaseRules) -> None:
+    def __init__(self, path: Path, rules: CaseRules, out: Path, trusted: bool) -> None:
+        self._trusted = trusted
         self.ledger = Ledger()
         self.files = {"promptward.yaml": ""}
         self.cases = 0
         self._rules = rules
-        self._references = References(path)
+        self._references = References(path, out / "cases")
         self._scoring = Scoring(self.ledger, rules.vet)
         self._paths: dict[tuple[str, str], str] = {}
         self._file_names = {"prompts": Names(), "cases": Names()}
@@ -148,7 +149,9 @@ class Conversion:
         for test, said in zip(tests, layout.cases, strict=True):
             transform = test.options.get("transform") or test.options.get("postprocess")
             transforms = [provider.transform, transform]
-            scope = Scope(test.vars, transforms, parsed, bool(settings.tools), self._references)
+            scope = Scope(
+                test.vars, transforms, parsed, bool(settings.tools), self._references, self._trusted
+            )
             if not test.skip and (prompt.problem or isinstance(said, Unconvertible)):
                 reason = f"the prompt {prompt.name}: {prompt.problem or said}"
                 test = replace(test, skip=reason, places=test.places | {"skip": prompt.where})
