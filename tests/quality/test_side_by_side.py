@@ -90,6 +90,7 @@ def test_the_flag_finds_better_answers_and_says_when_they_are_just_longer(desk, 
     ended = cli(COMPARE, "--pairwise", "Which sums it up?")
     assert (ended.code, tally(ended)) == (0, ["better", 12, 0, 0])
     assert "pairwise_length" in codes(ended)
+    assert "Safe to ship" in ended.output
     assert "any answer passed" not in ended.output
 
 
@@ -187,6 +188,12 @@ def test_a_missing_criterion_is_refused_before_any_call(desk, cli, model, settin
     desk.set_up("A summary", HELLO, settings=settings)
     ended = cli(COMPARE)
     assert (ended.code, "promptward.yaml:3" in ended.output, model.requests) == (2, True, [])
+
+
+def test_an_empty_flag_is_refused(desk, cli, model):
+    desk.set_up("A summary", HELLO)
+    ended = cli(COMPARE, "--pairwise", "")
+    assert (ended.code, "needs a criterion" in ended.output, model.requests) == (2, True, [])
 
 
 def test_mock_mode_skips_it_and_says_so(desk, cli):

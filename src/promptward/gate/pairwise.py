@@ -247,6 +247,6 @@ def finding_reason(pairwise: Pairwise, policy: Policy) -> Reason:
     facts |= {name: getattr(pairwise, name) for name in ("wins", "losses", "ties")}
     facts |= {name: round(100 * getattr(pairwise, name)) for name in ("change", "low", "high")}
     verdict: Verdict = "block" if pairwise.finding == "worse" else "pass"
-    if pairwise.finding == "undecided":
-        verdict = "review" if policy.margin and policy.undecided == "review" else "conditional"
+    if pairwise.finding == "undecided" and policy.margin:
+        verdict = policy.undecided
     return Reason(f"pairwise_{pairwise.finding}", verdict, _WORDINGS[pairwise.finding], facts)

@@ -38,7 +38,8 @@ def advice(comparison: Comparison) -> str:
     """What the verdict means for the release. Only a suite cleared on real replies is safe."""
     if comparison.mode == "mock" and comparison.exit_code == 0:
         return _MOCKS_PASS
-    cleared = comparison.overall and comparison.overall.finding in ("cleared", "better")
+    codes = {reason.code.removeprefix("pairwise_") for reason in comparison.reasons}
+    cleared = codes & {"cleared", "better"} and "undecided" not in codes
     return (
         _UNCLEARED if comparison.verdict == "pass" and not cleared else _ADVICE[comparison.verdict]
     )
