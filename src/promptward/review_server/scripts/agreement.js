@@ -1,6 +1,6 @@
 // How far the checks and the judge agree with reviewers, and where they do not.
 import { h } from "../../reports/html/scripts/dom.js";
-import { tableCards } from "../../reports/html/scripts/tables.js";
+import { table } from "../../reports/html/scripts/tables.js";
 import { percent, t } from "../../reports/html/scripts/words.js";
 import { items, settings, state } from "./queue.js";
 import { gradeDot } from "./queue_list.js";
@@ -44,7 +44,7 @@ export function agreementView(choose) {
   return [
     h(".tallies", tallyCard(t("Checks"), state.checks, state.intervals.checks), tallyCard(t("Judge"), state.judge, state.intervals.judge)),
     h("small.faint", t("Over all of this suite's reviews. The queue favours doubtful answers, so agreement on ordinary ones may be higher.")),
-    tableCards(state.pairwise),
+    state.pairwise.map((section) => h(".card.judge-table", table(section))),
     h("h2", t("Disagreements")),
     state.disagreements.length
       ? h("ul.card.disagreements", state.disagreements.map((review) => disagreementRow(review, choose)))
