@@ -228,8 +228,10 @@ def test_two_stored_runs_are_judged_as_they_are(desk):
     assert len(desk.model.requests) == 24 + 24
 
 
-def test_pruning_keeps_what_a_replay_needs(desk, cli):
+@pytest.mark.parametrize("winner", ["tie", "unreadable"])
+def test_pruning_keeps_what_a_replay_needs(desk, cli, winner):
     desk.set_up("A summary", "The summary")
+    desk.choose = lambda first, second: winner
     first = cli(COMPARE).json["pairwise"]
     assert not promptward.prune().recordings
     assert cli(f"{COMPARE} --mode replay").json["pairwise"] == first

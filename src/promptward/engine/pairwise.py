@@ -103,11 +103,13 @@ class PairJudge:
             return pair
         case = self._cases[pair.case]
         caller = SampleCaller(self._session, case, draw)
-        (first, reason), (second, _) = [
-            await ask_winner(caller, self.model, question(self.criterion, case, *order))
-            for order in ((before, after), (after, before))
-        ]
-        self._note(caller.calls)
+        try:
+            (first, reason), (second, _) = [
+                await ask_winner(caller, self.model, question(self.criterion, case, *order))
+                for order in ((before, after), (after, before))
+            ]
+        finally:  # an unreadable judgement is recorded too
+            self._note(caller.calls)
         growth = len(str(after)) - len(str(before))
         return structs.replace(
             pair, winners=[first, second], reason=reason, growth=growth, judge=self.id
