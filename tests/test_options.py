@@ -46,9 +46,10 @@ def test_the_choices_are_those_that_the_engine_knows():
 
 @pytest.mark.parametrize("option", LIMITED, ids=lambda option: option.name)
 def test_a_limit_is_refused_in_the_same_words_by_python_and_the_command(option, suite, cli, model):
+    too_low = option.flag.least - (0.5 if option.name == "margin" else 1)
     with pytest.raises(promptward.InputError, match=option.name) as refusal:
-        promptward.compare("p.txt", **{option.name: option.flag.least - 1})
-    ended = cli(f"compare --old p.txt --{option.dashed}={option.flag.least - 1}")
+        promptward.compare("p.txt", **{option.name: too_low})
+    ended = cli(f"compare --old p.txt --{option.dashed}={too_low}")
     assert (ended.code, ended.output) == (2, f"Error: {refusal.value}\n")
 
 

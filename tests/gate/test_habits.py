@@ -74,6 +74,11 @@ def test_answers_that_differ_but_ignore_their_input_do_not_pass(suite):
     assert "no longer relate" in said(found, "collapse")["collapse"].text
 
 
+def test_a_small_suite_collapses_although_some_answers_survive(suite):
+    suite(summary, lambda t: summary(t) if t in TOPICS[:2] else "Hello, I can help.", count=6)
+    assert "4 different inputs" in said(compare(), "collapse")["collapse"].text
+
+
 def test_one_refusal_for_every_request_that_should_be_refused_is_no_collapse(suite):
     suite(summary, lambda topic: "Sorry, I can't help with that.", {"refuses": True})
     assert compare().verdict == "pass"

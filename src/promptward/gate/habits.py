@@ -161,9 +161,10 @@ def _same_answer(pairs: list[_AnswerPair]) -> Reason | None:
     spoken = [pair for pair in pairs if squeezed(pair.new.trace.output)]
     old, new = ([squeezed(s.trace.output) for s in side] for side in _sides(spoken))
     gained, lost = _merged(old, new), _merged(new, old)
-    beyond_chance = (
-        len(gained) == len(pairs) or sign_chance(len(gained), len(lost)) <= _COLLAPSE_ALPHA
-    )
+    # A small suite can never pass the sign test, so there most of its answers must be a new one.
+    is_new = bool(gained) and new[gained[0]] not in old
+    most = len(gained) == len(pairs) or (is_new and len(gained) >= max(4, len(pairs) * 2 / 3))
+    beyond_chance = most or sign_chance(len(gained), len(lost)) <= _COLLAPSE_ALPHA
     if len(gained) < max(3, len(pairs) / 3) or not beyond_chance:
         return None
     answer = quote(spoken[gained[0]].new.trace.output)
