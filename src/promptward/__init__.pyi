@@ -12,6 +12,7 @@ from promptward.core.errors import SampleError as SampleError
 from promptward.core.estimate import Estimate as Estimate
 from promptward.core.explanation import Blame as Blame
 from promptward.core.explanation import Coverage as Coverage
+from promptward.core.explanation import Generated as Generated
 from promptward.core.history import CaseRecord as CaseRecord
 from promptward.core.history import Matrix as Matrix
 from promptward.core.history import RunSummary as RunSummary
@@ -42,6 +43,7 @@ from promptward.jobs.dify import diff_dify as diff_dify
 from promptward.jobs.dify import downgrade_dify as downgrade_dify
 from promptward.jobs.dify import stage_dify as stage_dify
 from promptward.jobs.estimate import estimate as estimate
+from promptward.jobs.generate import generate as generate
 from promptward.jobs.grow import Grown as Grown
 from promptward.jobs.grow import grow as grow
 from promptward.jobs.history import case_history as case_history

@@ -18,6 +18,7 @@ COMMANDS = {
     "Start": {
         "demo": "Watch the gate stop a bad prompt change. Needs no key.",
         "init": "Start a suite from an example.",
+        "generate": "Have a model draft a first suite from a prompt.",
     },
     "Test": {
         "run": "Run the cases against one version.",

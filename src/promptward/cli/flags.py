@@ -35,7 +35,8 @@ class CasesCommand(click.Command):
         from promptward.jobs.sources import protect_sources
 
         given = ctx.params
-        versions = [v for key in ("prompt", "prompts", "old", "new") for v in _each(given.get(key))]
+        keys = ("prompt", "prompts", "old", "new", "source")
+        versions = [version for key in keys for version in _each(given.get(key))]
         # A folder is a suite, and JSON is an earlier report, which the next one may replace.
         prompts = [v for v in versions if not (v.endswith(".json") or Path(v).is_dir())]
         for kind in REPORTS:

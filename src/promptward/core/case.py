@@ -15,6 +15,8 @@ from promptward.core.sentence import sentence
 Kind = Literal["standard", "boundary", "perturbed", "adversarial"]
 Level = Literal["expect", "prefer"]
 
+MODEL_WRITTEN = "model-written"  # the tag of a drafted case that nobody has accepted yet
+
 
 class Expectation(Struct, frozen=True, omit_defaults=True):
     """A check as one case uses it, with its options validated and rendered."""

@@ -100,11 +100,25 @@ class Rule(Struct, frozen=True):
     cases: list[str]  # the guards that were proven; others may notice too
     tokens: int  # what it adds to a call's input
     estimated: bool  # no reported usage showed `tokens`
-    drafted: list[str] = []  # drafted cases that were proven to guard it
+    drafted: list[str] = []  # cases drafted for it; `mutate` keeps only proven guards
 
     @property
     def guarded(self) -> bool:
         return self.status == "guarded"
+
+
+Dropped = Literal["unreadable", "copied", "duplicate", "other_language", "no_check", "off_subject"]
+
+
+class Generated(Struct, frozen=True):
+    """The cases that `generate` wrote."""
+
+    file: str
+    cases: list[str]
+    failing: list[str]  # those that failed with the whole prompt
+    dropped: dict[Dropped, int]  # drafts that were no use, by reason
+    complete: bool  # no call failed while cases were drafted and first run
+    suite: str = ""  # the suite file, if one was written
 
 
 class Coverage(Struct, frozen=True):
@@ -119,6 +133,7 @@ class Coverage(Struct, frozen=True):
     minimum: float
     warnings: list[str]
     drafts: str = ""  # the file of drafted cases that was written
+    generated: Generated | None = None
 
     @property
     def share(self) -> float:
@@ -129,7 +144,8 @@ class Coverage(Struct, frozen=True):
         statuses = [rule.status for rule in self.rules]
         if 1 - statuses.count("unguarded") / len(statuses) < self.minimum - 1e-9:
             return 1
-        return 3 if "unresolved" in statuses else 0
+        incomplete = self.generated and not self.generated.complete
+        return 3 if "unresolved" in statuses or incomplete else 0
 
 
 Explanation = Blame | Coverage

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from promptward.core.case import Case
+from promptward.core.case import MODEL_WRITTEN, Case
 from promptward.core.comparison import CaseChange
 from promptward.core.rates import RATES
 from promptward.core.run import CaseResult
@@ -46,19 +46,31 @@ def result_reasons(results: list[CaseResult]) -> Iterator[Reason]:
 
 
 def unchecked_warnings(cases: list[Case]) -> list[str]:
-    """A warning that names the cases which have no check, if there are any."""
-    bare = [case.id for case in cases if not (case.checks or case.review)]
-    return (
-        [
+    """Warnings that name the cases which have no check, and those that nobody has accepted."""
+    warnings = unaccepted_warnings(cases)
+    if bare := [case.id for case in cases if not (case.checks or case.review)]:
+        warnings.append(
             sentence(
                 "{count} case{s} had no check, so any answer passed: {cases}.",
                 count=f"{len(bare):,}",
                 cases=listed(bare),
             )
-        ]
-        if bare
-        else []
-    )
+        )
+    return warnings
+
+
+def unaccepted_warnings(cases: list[Case]) -> list[str]:
+    """A warning that names the model-written cases, if there are any."""
+    if not (drafted := [case.id for case in cases if MODEL_WRITTEN in case.tags]):
+        return []
+    return [
+        sentence(
+            "A model wrote {count:,} case{s} that nobody has accepted: {cases}. Read each, then "
+            'delete its "model-written" tag.',
+            count=len(drafted),
+            cases=listed(drafted, 3),
+        )
+    ]
 
 
 def _checked(result: CaseResult) -> bool:

@@ -17,6 +17,7 @@ from promptward.engine.rewriting import rewritten
 from promptward.engine.rounds import side_by_side
 from promptward.engine.session import Session
 from promptward.engine.trial import outcome
+from promptward.gate.checked import unaccepted_warnings
 from promptward.gate.guards import Guarding, find_guards
 from promptward.gate.subject import Outcome, Subject, Want
 from promptward.jobs.mutate.wire_rules import WireRules
@@ -62,6 +63,13 @@ class Mutants:
             rewritten(self.whole, partial(rules.without, number), self.cases)
             for number in range(len(rules.texts))
         ]
+
+    def add(self, case: Case, rule: str) -> None:
+        """Take on a case that tests one rule. Raises InputError if it cannot be played."""
+        texts = self.rules.texts
+        for side in [self.whole, *(self.sides[n] for n, text in enumerate(texts) if text == rule)]:
+            side.prepare(case)
+        self.cases[case.id] = case
 
     async def sample(self, rule: int | None, case: Case, draw: Draw) -> Sample:
         """A sample without one rule, or of the whole prompt."""
@@ -110,16 +118,30 @@ class Rehearsed(Mutants):
         return found if found and found.recorded else Outcome(frozenset(), 1.0)
 
 
-async def cover(session: Session, mutants: Mutants, minimum: float) -> Coverage:
-    job, cases = session.job, list(mutants.cases.values())
+async def first_samples(session: Session, mutants: Mutants) -> dict[str, Sample]:
+    """One sample of each case with the whole prompt."""
+    cases = list(mutants.cases.values())
     taken = await session.each(lambda case: mutants.sample(None, case, Draw()), cases)
-    first = dict(zip(mutants.cases, taken, strict=True))
+    return dict(zip(mutants.cases, taken, strict=True))
+
+
+async def cover(
+    session: Session,
+    mutants: Mutants,
+    minimum: float,
+    first: Mapping[str, Sample] | None = None,
+    own: Mapping[str, list[str]] | None = None,
+) -> Coverage:
+    """Find each rule's guards: among all cases, or among those that `own` gives for its text."""
+    job, cases = session.job, list(mutants.cases.values())
+    first = first or await first_samples(session, mutants)
     mutants.read_rules(first)
     likelihood = Likelihood(cases, {case: sample.trace.output for case, sample in first.items()})
 
     def likeliest(rule: str) -> list[str]:
         scores = likelihood.scores(rule)
-        return sorted(first, key=lambda case: (first[case].status != "pass", -scores[case]))
+        tried = first if own is None else own.get(rule, [])
+        return sorted(tried, key=lambda case: (first[case].status != "pass", -scores[case]))
 
     searches = [
         find_guards(mutants.subjects(number, likeliest(text)), job.policy)
@@ -128,6 +150,7 @@ async def cover(session: Session, mutants: Mutants, minimum: float) -> Coverage:
     found = await side_by_side(session, searches, mutants.take)
     rules = [_rule(mutants, number, guarding) for number, guarding in enumerate(found)]
     warnings = [*dict.fromkeys(session.warnings), *[MOCKED.text] * (job.mode == "mock")]
+    warnings += unaccepted_warnings(cases)
     if failing := [case for case, sample in first.items() if sample.status == "fail"]:
         warnings.append(
             sentence(

@@ -64,6 +64,7 @@ def _coverage(coverage: Coverage) -> dict[str, Any]:
         "coverage": coverage.share,
         "min_coverage": coverage.minimum,
         "drafts": coverage.drafts or None,
+        "generated": coverage.generated,
         "rules": [
             {
                 "text": rule.text,

@@ -1,7 +1,9 @@
 """The sentences that every view of blame and mutate shares."""
 
+from collections.abc import Mapping
+
 from promptward.core.errors import Where
-from promptward.core.explanation import Blame, Coverage, Culprit, Repair, Rule
+from promptward.core.explanation import Blame, Coverage, Culprit, Dropped, Generated, Repair, Rule
 from promptward.core.sentence import sentence
 from promptward.core.text import listed
 from promptward.locale import Words
@@ -11,6 +13,14 @@ UNGUARDED = (
     "An unguarded rule is either untested or unneeded, and this run cannot tell which. "
     "Add a case for it (--draft FILE proposes some), or delete it."
 )
+_DROPPED: dict[Dropped, str] = {
+    "unreadable": "{count} unreadable",
+    "copied": "{count} copied from the request",
+    "duplicate": "{count} repeated",
+    "other_language": "{count} in another language",
+    "no_check": "{count} without a usable check",
+    "off_subject": "{count} off the rule's subject",
+}
 
 
 def blame_headline(blame: Blame) -> str:
@@ -121,7 +131,9 @@ def coverage_headline(coverage: Coverage) -> str:
 
 def coverage_notes(coverage: Coverage) -> list[str]:
     notes: list[str] = []
-    if unguarded := [rule for rule in coverage.rules if rule.status == "unguarded"]:
+    if coverage.generated:
+        notes += _generated_notes(coverage.generated, coverage.rules)
+    elif unguarded := [rule for rule in coverage.rules if rule.status == "unguarded"]:
         tokens = f"{sum(rule.tokens for rule in unguarded):,}"
         notes += [
             sentence("Unguarded rules cost {count} token{s} a call.", count=tokens),
@@ -139,6 +151,44 @@ def coverage_notes(coverage: Coverage) -> list[str]:
             )
         )
     return notes
+
+
+def _generated_notes(generated: Generated, rules: list[Rule]) -> list[str]:
+    count, file = len(generated.cases), generated.file
+    notes = [sentence("Wrote {count:,} case{s} to {file}.", count=count, file=file)]
+    if generated.failing:
+        notes.append(
+            sentence(
+                'Tagged {count:,} as "already-fails": the prompt or the case is wrong.',
+                count=len(generated.failing),
+            )
+        )
+    if generated.dropped:
+        notes.append(dropped_note(generated.dropped))
+    if any(rule.status == "unguarded" for rule in rules):
+        notes.append(
+            "No case drafted for an unguarded rule was proven to fail without it, so its deletion "
+            "may go unnoticed."
+        )
+    if generated.suite:
+        notes.append(
+            sentence(
+                "Wrote {file}. Keep a copy of the prompt, and after an edit run: "
+                "promptward compare --old COPY",
+                file=generated.suite,
+            )
+        )
+    return notes
+
+
+def dropped_note(dropped: Mapping[Dropped, int]) -> str:
+    return sentence(
+        "Dropped {count:,} unusable draft{s}: {reasons:, }.",
+        count=sum(dropped.values()),
+        reasons=[
+            sentence(why, count=dropped[key]) for key, why in _DROPPED.items() if key in dropped
+        ],
+    )
 
 
 def about(rule: Rule, words: Words) -> str:
