@@ -149,3 +149,31 @@ def test_grown_variants_keep_the_reference(project, model):
     shutil.copy(FILES / "team.csv", project({}))
     grown = promptward.grow(cases="team.csv", methods=["no_punctuation"])
     assert grown.cases[0].checks[0].options["to"] == ["北京"]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"instruction": "Who?", "instances": [{"input": "", "output": "Elm"}]},
+        {"instruction": "Who?", "input": "<noinput>", "output": "Elm"},
+        {"item": {"question": "Who?", "ground_truth": "Elm"}},
+        {"conversation": [{"human": "Who?", "assistant": "Elm"}]},
+        {"conversation": [{"input": "Who?", "output": "Elm"}]},
+        {
+            "contents": [
+                {"role": "user", "parts": [{"text": "Who?"}]},
+                {"role": " Model", "parts": [{"text": "Elm"}]},
+            ]
+        },
+        {"inputs": {"question": "Who?"}, "reference_outputs": {"answer": "Elm"}},
+        {"input": {"question": "Who?"}, "expected_output": {"answer": "Elm"}},
+        {"user_input": "Who?", "retrieved_contexts": [], "reference": "Elm", "context_recall": 1},
+        {"input": "Who?", "target": "Elm"},
+        {"问题": "Who?", "回答": "Elm"},
+    ],
+)
+def test_the_shapes_relatives_ask_and_compare_alike(record, project, model):
+    project({"p.md": "Help.", "c.jsonl": json.dumps(record)})
+    for model.reply, status in [("Elm", "pass"), ("Oak", "fail")]:
+        assert promptward.run("p.md", cases="c.jsonl", mode="live").cases[0].status == status
+    assert sent(model)[0] == [("system", "Help."), ("user", "Who?")]

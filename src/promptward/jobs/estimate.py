@@ -6,6 +6,7 @@ from promptward.core.estimate import Estimate
 from promptward.core.options import CompareOptions
 from promptward.core.run import Run
 from promptward.engine.options import File, plan
+from promptward.engine.own_tests import with_own_tests
 from promptward.engine.sync import wait_for
 from promptward.jobs.forecast.rehearsal import rehearse_comparison, rehearse_runs
 from promptward.sides.loading import side_to_run
@@ -24,7 +25,7 @@ def estimate(
     Makes no call and writes no file. Raises InputError for whatever the job itself would.
     """
     if old is None:
-        job = plan(options, takes=CompareOptions)
+        job = plan(with_own_tests(options, new), takes=CompareOptions)
         side = side_to_run(new, job)
         return wait_for(rehearse_runs(job, [side], int(options.get("repeat") or 1)))
     with open_sides(old, new, prompt, options) as (job, old_side, new_side):

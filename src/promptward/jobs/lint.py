@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from promptward.core.case import Case
 from promptward.engine.options import File, case_patterns, open_suite, path_of
+from promptward.engine.own_tests import with_own_tests
 from promptward.engine.sync import wait_for
 from promptward.suite.coverage import DEFAULT_MIX
 from promptward.suite.fitting import fitted
@@ -38,6 +39,7 @@ def lint(
     input_column: str | None = None,
 ) -> Lint:
     """Find what is wrong or weak in a suite, offline. Raises InputError if it does not load."""
+    cases = with_own_tests({"cases": cases, "suite": suite}, prompt)["cases"]
     found, patterns = open_suite(suite).with_input_column(input_column), case_patterns(cases)
     everything = [case for case in found.cases(patterns) if not case.attack]
     active = [case for case in everything if not case.skip]

@@ -13,6 +13,7 @@ from promptward.core.sentence import sentence
 from promptward.core.verdict import gravest
 from promptward.engine.job import Job
 from promptward.engine.options import File, Options, checked, plan
+from promptward.engine.own_tests import with_own_tests
 from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
 from promptward.engine.trial import Contender
@@ -27,7 +28,7 @@ async def run_async(
     prompt: File | None = None, *, retry_failed: int = 0, **options: Unpack[Options]
 ) -> Run:
     """`run`, for async code."""
-    job, repeat = plan(options), options.get("repeat")
+    job, repeat = plan(with_own_tests(options, prompt)), options.get("repeat")
     retries = checked(retry_failed, Annotated[int, Meta(ge=0, le=1000)], "retry_failed")
     if repeat and retries:
         raise InputError("--repeat and --retry-failed are two ways to decide a case. Choose one.")

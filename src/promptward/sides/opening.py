@@ -15,6 +15,7 @@ from promptward.core.options import CompareOptions
 from promptward.core.run import Run
 from promptward.engine.job import Job
 from promptward.engine.options import File, Options, case_patterns, open_suite, plan
+from promptward.engine.own_tests import with_own_tests
 from promptward.files.text import locate
 from promptward.gate.standard import Standard
 from promptward.providers.settings import is_own, resolve
@@ -50,6 +51,7 @@ def open_sides(
 
     `prompt` is the prompt file in a git revision or the working tree, if not the suite's.
     """
+    options = with_own_tests(options, prompt or new)
     suite_file = options.get("suite") or find_suite_file(Path())
     if not suite_file and isinstance(new, str | PathLike):
         suite_file = suite_file_at(Path(new))

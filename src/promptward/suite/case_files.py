@@ -46,18 +46,22 @@ class CaseShape(NamedTuple):
     in_tables: bool = True
 
 
+_GITHUB_TESTS = "promptward.suite.prompt_formats.github:rows"
+_TALKS = ("messages", "conversations", "conversation", "contents")
 _TOOLS = "promptward.suite.other_tools"
 # A record has the first shape whose marks it all has and whose translator takes it. With none, it
 # is in our own keys.
 SHAPES = [
-    CaseShape(("messages|conversations|conversation",), f"{_TOOLS}:chat"),  # also ShareGPT
+    CaseShape(("messages|conversations|conversation|contents",), f"{_TOOLS}:chat"),  # also ShareGPT
+    CaseShape(("item",), f"{_TOOLS}:wrapped", in_tables=False),  # OpenAI's Evals API
     CaseShape(("inputs|inputs.*|input_*", "outputs|outputs.*|output_*"), f"{_TOOLS}:langsmith"),
     CaseShape(("inputs",), f"{_TOOLS}:langsmith"),
     CaseShape(("instruction", "input|output|response"), f"{_TOOLS}:alpaca"),
     CaseShape(("input",), f"{_TOOLS}:openai_evals", in_tables=False),
+    CaseShape(("input", "expected*output"), f"{_TOOLS}:langfuse", in_tables=False),
     CaseShape(("input", "ideal"), f"{_TOOLS}:openai_evals"),
     CaseShape(("input", "expected_output|retrieval_context"), f"{_TOOLS}:question_and_answer"),
-    CaseShape(("user_input|question", "*contexts"), f"{_TOOLS}:question_and_answer"),  # Ragas
+    CaseShape(("user?input|question", "*contexts"), f"{_TOOLS}:question_and_answer"),  # Ragas
     CaseShape(("*",), f"{_TOOLS}:question_and_answer", in_tables=False),  # a team's own keys
 ]
 
@@ -88,6 +92,7 @@ class Reading(NamedTuple):
 
     encoding: str | None = None
     input_column: str = ""
+    has_judge: bool = False
 
 
 class Notice(NamedTuple):
@@ -120,6 +125,12 @@ def find_case_files(patterns: Iterable[str], folder: Path, named_at: Where) -> l
     return list(found.values())
 
 
+def holds_tests(path: Path) -> bool:
+    """Whether a prompt file brings cases of its own, as GitHub's may."""
+    is_yaml = path.suffix.lower() in (".yml", ".yaml") and path.is_file()
+    return is_yaml and bool(re.search(r"(?m)^testData\s*:", read_text(path)))
+
+
 def shapes_of(keys: Collection[str], in_table: bool) -> list[CaseShape]:
     """The shapes whose marks are among these keys of a record, or headings of a table."""
     shapes = [shape for shape in SHAPES if shape.in_tables or not in_table]
@@ -146,10 +157,12 @@ def translated(fields: Map, input_column: str, in_table: bool = False) -> Map | 
     return None
 
 
-def read_rows(path: Path, encoding: str | None, input_column: str = "") -> Iterable[Map | Notice]:
+def read_rows(
+    path: Path, encoding: str | None, input_column: str = "", has_judge: bool = False
+) -> Iterable[Map | Notice]:
     """A row for each case in a file of any known type, and notices on how it was read."""
     reader = look_up("kind of case file", path.suffix.lower(), READERS, where=Where(shown(path)))
-    rows: Iterable[Map | Notice] = reader(path, Reading(encoding, input_column))
+    rows: Iterable[Map | Notice] = reader(path, Reading(encoding, input_column, has_judge))
     return rows
 
 
@@ -164,7 +177,10 @@ def yaml_rows(path: Path, reading: Reading) -> Iterator[Map]:
 
     start = Where(shown(path), 1)
     for document in parse_yaml_stream(read_text(path, reading.encoding), start):
-        yield from _rows(document, start, reading)
+        if isinstance(document, Map) and document.keys() >= {"messages", "testData"}:
+            yield from load_reference(_GITHUB_TESTS)(path, reading.has_judge)
+        else:
+            yield from _rows(document, start, reading)
 
 
 def json_rows(path: Path, reading: Reading) -> Iterator[Map]:
@@ -207,9 +223,12 @@ def _records_in(document: Map, reading: Reading) -> list[Map]:
         rows = zip(*lists.values(), strict=True)
         records = [Map.of(dict(zip(lists, row, strict=True)), document.where) for row in rows]
         is_text = any(isinstance(value, str) for value in records[0].values())
-        if is_text and not document.keys() & {"turns", "messages", "conversations"}:
+        if is_text and not document.keys() & {"turns", *_TALKS}:
             return records if translated(records[0], reading.input_column) else []
-    if document.keys() & {"input", "question", "turns", "expect", "vars"}:
+    if "instruction" in document and all(isinstance(i, Map) for i in lists.get("instances", "?")):
+        instruction = {"instruction": document["instruction"]}  # Self-Instruct: it is each one's
+        return [Map.of(instruction | each, each.where) for each in lists["instances"]]
+    if document.keys() & {"input", "question", "turns", "expect", "vars", *_TALKS}:
         return []
     found = []
     for items in lists.values():

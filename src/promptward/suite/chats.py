@@ -4,10 +4,11 @@ from typing import Any
 
 from promptward.core.errors import InputError, Where
 from promptward.core.sentence import sentence
+from promptward.core.text import fold
 from promptward.files.nodes import is_null
 from promptward.suite.cells import data_in
 
-_ROLES = {
+ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
     **dict.fromkeys(("assistant", "gpt", "ai", "chatgpt", "bing", "bard", "model"), "assistant"),
     **dict.fromkeys(("bot", "chatbot"), "assistant"),
@@ -15,7 +16,7 @@ _ROLES = {
     **dict.fromkeys(("tool", "function", "observation", "function_call", "ipython"), "tool"),
 }
 _SPEAKER_KEYS = ("role", "from", "type")
-_TEXT_KEYS = ("content", "value", "text")
+_TEXT_KEYS = ("content", "value", "text", "parts")
 
 
 def as_messages(node: Any, where: Where) -> list[dict[str, Any]] | None:
@@ -24,13 +25,15 @@ def as_messages(node: Any, where: Where) -> list[dict[str, Any]] | None:
     A tool's call or result has the role "tool", and a message with a picture or sound "media".
     """
     items = data_in(node)
+    if isinstance(items, list):
+        items = [message for item in items for message in _unpaired(item)]
     if not (isinstance(items, list) and items and all(map(_speaker, items))):
         return None
-    if not any(_speaker(item) in _ROLES for item in items):
+    if not any(_speaker(item) in ROLES for item in items):
         return None
     messages = []
     for item in items:
-        role, body = _ROLES.get(_speaker(item)), _body(item)
+        role, body = ROLES.get(_speaker(item)), _body(item)
         if role is None:
             problem = sentence('a message is from "{name}", which is no role.', name=_speaker(item))
             raise InputError(problem, where)
@@ -44,10 +47,19 @@ def as_messages(node: Any, where: Where) -> list[dict[str, Any]] | None:
     return messages
 
 
+def _unpaired(item: Any) -> list[Any]:
+    """A whole round in one mapping, as Firefly and XTuner write it, as its messages."""
+    if not isinstance(item, dict) or _speaker(item) or not item.keys() & {"human", "input"}:
+        return [item]
+    roles = ROLES | {"input": "user", "output": "assistant"}
+    said = {roles[key]: text for key, text in item.items() if key in roles and text}
+    return [{"role": r, "content": said[r]} for r in ("system", "user", "assistant") if r in said]
+
+
 def _speaker(item: Any) -> str:
     if not isinstance(item, dict):
         return ""
-    return next((str(item[key]).lower() for key in _SPEAKER_KEYS if item.get(key)), "")
+    return next((fold(str(item[key])).strip() for key in _SPEAKER_KEYS if item.get(key)), "")
 
 
 def _body(item: dict[str, Any]) -> dict[str, Any]:
@@ -71,7 +83,7 @@ def said_in(node: Any) -> str:
     """The text of a message, or of the last of a list of them; "" for anything else."""
     data = data_in(node)
     last = data[-1] if isinstance(data, list) and data else data
-    return (_text(_body(last)) or "") if _speaker(last) in _ROLES else ""
+    return (_text(_body(last)) or "") if _speaker(last) in ROLES else ""
 
 
 def asked_and_answered(messages: list[dict[str, Any]], is_graded: bool) -> dict[str, Any]:

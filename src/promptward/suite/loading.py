@@ -16,7 +16,7 @@ from promptward.core.text import fold
 from promptward.files.nodes import Map, place
 from promptward.files.text import locate
 from promptward.store.folder import DEFAULT_FOLDER
-from promptward.suite.case_files import Notice, find_case_files
+from promptward.suite.case_files import Notice, find_case_files, holds_tests
 from promptward.suite.cases import Defaults, read_cases, read_vars
 from promptward.suite.check_models import check_model
 from promptward.suite.coverage import unused_categories
@@ -161,4 +161,7 @@ def load_suite(path: Path | None = None) -> Suite:
     log.info("suite file: %s", file or "none")
     if file is None:
         return Suite(path or Path(), SuiteFile(), Map(NOWHERE))
-    return Suite(file.parent, *read_suite_file(file))
+    settings, document = read_suite_file(file)
+    if settings.prompt and not settings.cases and holds_tests(locate(file.parent, settings.prompt)):
+        settings = structs.replace(settings, cases=[settings.prompt])
+    return Suite(file.parent, settings, document)

@@ -12,7 +12,7 @@ from promptward.core.errors import nearest
 from promptward.core.text import squeezed
 from promptward.files.nodes import Map, is_null, plain
 from promptward.suite import cells
-from promptward.suite.case_files import Record, Translated
+from promptward.suite.case_files import Record, Translated, translated
 from promptward.suite.cases import CASE_KEYS
 from promptward.suite.chats import as_messages, asked_and_answered, said_in
 from promptward.suite.columns import input_heading, meaning
@@ -24,17 +24,41 @@ from promptward.suite.shapes import CHECK_FIELDS
 _EVERYDAY = ("language", "tools", "schema", "fields", "json", "judge", "similar")
 
 
+def is_ragas_score(key: str, keys: Collection[str]) -> bool:
+    """Whether a key holds what Ragas once measured, although a check has that name too."""
+    is_ragas = "retrieved_contexts" in keys or "contexts" in keys
+    return is_ragas and key in ("context_recall", "context_precision")
+
+
 def chat(record: Record) -> Translated | None:
     """Chat fine-tuning and ShareGPT, whose last assistant turn is the reference."""
-    key = _key(record, "messages", "conversations", "conversation")
+    key = _key(record, "messages", "conversations", "conversation", "contents")
     messages = as_messages(record[key], record.where)
     if messages is None:
         return None
-    system = _key(record, "system", "system_prompt")
-    if system and _text(record[system]):
-        messages.insert(0, {"role": "system", "content": _text(record[system])})
+    system = _key(record, "system", "system_prompt", "systeminstruction", "system_instruction")
+    told = record.get(system)
+    if told := said_in({**told, "role": "system"}) if isinstance(told, dict) else _text(told):
+        messages.insert(0, {"role": "system", "content": told})
     is_graded = bool(reference_name(record)) or "expect" in record
     return _case(record, asked_and_answered(messages, is_graded), [key, system])
+
+
+def wrapped(record: Record) -> Map | None:
+    """A record of any shape, alone under `item`."""
+    item = record[_key(record, "item")]
+    is_alone = isinstance(item, Map) and len(record) == 1
+    return translated(item, record.input_column) or item if is_alone else None
+
+
+def langfuse(record: Record) -> Translated | None:
+    """As LangSmith's, with the mappings under `input` and `expected_output`."""
+    asked, answer = _key(record, "input"), _key(record, "expected_output", "expectedoutput")
+    if not isinstance(record[asked], dict):
+        return None
+    renamed = Record(record.where, record.input_column)
+    renamed.update({{asked: "inputs", answer: "outputs"}.get(k, k): v for k, v in record.items()})
+    return langsmith(renamed)
 
 
 def openai_evals(record: Record) -> Translated | None:
@@ -52,6 +76,7 @@ def alpaca(record: Record) -> Translated:
     instruction, material, system = (
         _text(record.get(keys[name])) for name in ("instruction", "input", "system")
     )
+    material = "" if material.lower() in ("<noinput>", "<no input>") else material
     fields: dict[str, Any] = {"input": "\n\n".join(filter(None, [instruction, material]))}
     history = [{"role": "system", "content": system}] if system else []
     turns, taken = cells.data_in(record.get(keys["history"])), [keys["input"]]
@@ -71,7 +96,7 @@ def langsmith(record: Record) -> Translated | None:
     sides: dict[str, Map] = {"input": Map(record.where), "output": Map(record.where)}
     taken = []
     for key, value in record.items():
-        side, _, name = key.replace(".", "_", 1).partition("_")
+        side, _, name = key.removeprefix("reference_").replace(".", "_", 1).partition("_")
         fields = sides.get(side.lower().removesuffix("s"))
         if fields is None or not (name or side.lower().endswith("s")):
             continue
@@ -168,6 +193,8 @@ def _case(
         column = meaning(key)
         if key in taken or key in fields or key in ("context", "question"):
             continue
+        if is_ragas_score(key, record):
+            continue
         if key == "vars" and isinstance(value, dict):
             variables |= value
         elif is_reference(key):
@@ -185,9 +212,9 @@ def _case(
         case["skip"] = fields["skip"]
     if variables:
         case["vars"] = Map.of(variables, record.where)
-    translated = Translated.of(case, record.where)
-    translated.lines |= {key: line for key, line in record.lines.items() if key in case}
-    return translated
+    made = Translated.of(case, record.where)
+    made.lines |= {key: line for key, line in record.lines.items() if key in case}
+    return made
 
 
 def _listed_answers(key: str, value: Any) -> Any:

@@ -68,6 +68,11 @@ def read_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
     )
 
 
+def has_front_matter(text: str) -> bool:
+    """Whether a text opens with settings between two `---` lines, as a prompt file may."""
+    return bool((found := _FRONT_MATTER.match(text)) and _is_settings(found[1]))
+
+
 def _is_settings(block: str) -> bool:
     """Whether the text between two `---` rules is meant as front matter, valid or not.
 

@@ -28,13 +28,22 @@ def make_patch(prompt: Prompt, wanted: Prompt) -> tuple[bytes, Path]:
     That is the working folder, unless a file lies outside it, where git would refuse to reach.
     """
     path = Path(prompt.system.where.file)
+    # Of another tool's format, only a text that ends its file can be written back.
+    is_in_place = (
+        prompt.script
+        and prompt.script.marks
+        and prompt == msgspec.structs.replace(wanted, system=prompt.system)
+    )
+    if prompt.script and prompt.script.fits and not is_in_place:
+        raise Unpatchable(f"{path.as_posix()} is in another tool's format, so revert it by hand")
     if split_part(path)[1]:
         raise Unpatchable(f"{path.as_posix()} is part of another tool's file, so revert it there")
     text = read_text(path) if path.is_file() else None
     if text is None or not text.endswith(prompt.system.text):
         raise Unpatchable("the new prompt is not the one in a file of the working folder")
     head = text.removesuffix(prompt.system.text)
-    files = {path: _front_matter(head, prompt, wanted) + wanted.system.text}
+    head = head if is_in_place else _front_matter(head, prompt, wanted)
+    files = {path: head + wanted.system.text}
     for name, template in wanted.includes.items():
         if name not in prompt.includes or prompt.includes[name].text != template.text:
             files[locate(path.parent, name)] = template.text

@@ -1,4 +1,4 @@
-"""A prompt where it lives: a prompt file, or `FILE#part` of another tool's configuration."""
+"""A prompt where it lives: a file of any format, or `FILE#part` of a tool's configuration."""
 
 import re
 from pathlib import Path
@@ -8,6 +8,7 @@ from promptward.core.errors import NOWHERE, InputError, Where
 from promptward.core.prompt import Prompt
 from promptward.files.text import read_bytes, shown
 from promptward.suite.prompt_file import read_prompt
+from promptward.suite.prompt_formats import read_format
 
 # By file type, the readers that may find a prompt in `FILE` or `FILE#part`, tried in order.
 # Each is `read(path: Path, part: str, named_at: Where) -> Prompt | None`, with None for a file that
@@ -59,4 +60,4 @@ def find_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
             "that it sends. Or move the prompt's text to a .md or .txt file."
         )
         raise InputError(problem, Where(shown(file)))
-    return read_prompt(file, named_at)
+    return read_format(file, named_at) or read_prompt(file, named_at)

@@ -23,13 +23,13 @@ SAME_ANSWER = "same_answer"
 # The surest names first: beside "ground_truth", an "answer" is what some model once said.
 _NAMES = [
     re.compile(
-        r"(expected|ideal|gold|golden|correct|groundtruth|reference(?=[aor]))"
+        r"(expected|ideal|gold|golden|best|correct|groundtruth|reference(?=[aor]))"
         r"(answer|output|response|reply|result|label)?s?"
         r"|(标准|参考|正确|期望|预期|理想)(答案|输出|回答|回复|结果)"
     ),
     re.compile(r"references?"),
     re.compile(r"answers?|答案"),
-    re.compile(r"output|completion"),
+    re.compile(r"output|completion|target|回答|答"),
 ]
 _WORKED_SOLUTION = re.compile(r".*\n#### *(\S+)", re.DOTALL)  # as in GSM8K
 _MOST_RIVALS = 50

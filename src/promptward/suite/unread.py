@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from promptward.core.case import Case
-from promptward.core.prompt import Prompt
+from promptward.core.errors import InputError, Where
+from promptward.core.prompt import Prompt, Script
 from promptward.core.sentence import sentence
 from promptward.core.text import squeezed
 from promptward.suite.lint.problem import Problem
 from promptward.suite.references import is_compared, is_reference
+from promptward.templates.chat import Chat
 from promptward.templates.jinja import has_syntax, included_names, literal_text
-from promptward.templates.parts import parts, place_of
+from promptward.templates.parts import parts
 from promptward.templates.request import Renderer
 
 _TAG = re.compile(r"\{[{%]([^{}]*)[}%]\}")
@@ -69,6 +72,8 @@ def prompt_problems(prompt: Prompt, cases: list[Case], used: set[str]) -> Iterat
             'To send the input alone, put user: "{{ input }}" in the front matter.'
         )
         yield Problem("empty-prompt", message, prompt.system.where, level="error")
+    if prompt.script and prompt.script.fits:
+        yield from _unsent(prompt, prompt.script, cases)
     supplied = {"question": "input"}
     for name in {name for case in cases for name in case.variables()}:
         supplied[squeezed(name)] = name
@@ -93,10 +98,33 @@ def prompt_problems(prompt: Prompt, cases: list[Case], used: set[str]) -> Iterat
             )
             # The input and the context reach the model even where no template names them.
             is_used = variable in ("input", "context") or used & {squeezed(variable), _EVERY_NAME}
-            where = place_of(template, found.start())
+            where = template.place(found.start())
             yield Problem(
                 "unfilled-placeholder", message, where, level="warning" if is_used else "error"
             )
+
+
+def _unsent(prompt: Prompt, script: Script, cases: list[Case]) -> Iterator[Problem]:
+    """The settings of another tool's prompt file, and the inputs, that the model does not get."""
+    file = Where(prompt.system.where.file)
+    if script.left_out:
+        message = sentence(
+            "these settings of the prompt file are not sent: {names}.",
+            names=", ".join(script.left_out),
+        )
+        yield Problem("unsent", message, file)
+    chat, dropped = Chat(prompt, script), []
+    for case in cases:
+        with suppress(InputError):  # which rendering reports
+            dropped += [case] if chat.drops_input(case.variables()) else []
+    if dropped:
+        message = sentence(
+            'the input of {count} case{s}, such as "{id}", is not sent: the prompt has no variable '
+            "left for it.",
+            count=len(dropped),
+            id=dropped[0].id,
+        )
+        yield Problem("unsent", message, file)
 
 
 def _is_empty(prompt: Prompt) -> bool:

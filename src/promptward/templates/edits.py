@@ -7,12 +7,12 @@ from typing import Any
 
 from msgspec import structs
 
-from promptward.core.errors import Where
+from promptward.core.errors import InputError, Where
 from promptward.core.explanation import Edit, Passage, Span
 from promptward.core.model import Model
 from promptward.core.prompt import Prompt, Script, Template, Tool
 from promptward.core.sentence import sentence
-from promptward.templates.parts import parts, place_of, rewritten
+from promptward.templates.parts import parts, rewritten
 from promptward.templates.pieces import split
 from promptward.templates.text_edits import LAYOUT, Stretch, stretches
 
@@ -27,6 +27,11 @@ class Edits:
     """The edits from one prompt to another. An edit's number is its index in `found`."""
 
     def __init__(self, old: Prompt, new: Prompt) -> None:
+        if _notation(old) != _notation(new):
+            problem = sentence(
+                "the two prompts are in different formats, so their edits cannot be told apart."
+            )
+            raise InputError(problem, Where(new.system.where.file))
         self._old, self._new = old, new
         self.found: list[Edit] = []
         self._numbers: dict[Key, int] = {}
@@ -102,6 +107,12 @@ class Edits:
             self._add((name, edit), Edit(name, was, now, places[edit]))
 
 
+def _notation(prompt: Prompt) -> set[str]:
+    """What keeps a prompt's text from being mixed with text that is written in another way."""
+    used = {template.syntax for template in parts(prompt).values()} & {"format", "handlebars"}
+    return {*used, prompt.script.marks if prompt.script else ""}
+
+
 def _title(key: Key) -> str:
     """Name the setting or the part of a tool that `key` stands for."""
     match key:
@@ -117,8 +128,8 @@ def _title(key: Key) -> str:
 def _place(template: Template, stretch: Stretch, at: int) -> Where:
     """Return an edit's line in the new text; for a removal, where it would be put back."""
     old, new = stretch.pair
-    where = place_of(template, new.start if new else at)
-    if new or not old:
+    where = template.place(new.start if new else at)
+    if new or not old or template.lines is not None:
         return where
     return Where(where.file, where.line + stretch.old.partition(old.text)[0].count("\n"))
 
@@ -148,7 +159,8 @@ def _settings(old: Prompt, new: Prompt) -> dict[Key, tuple[Any, Any]]:
 def _outline(script: Script | None) -> str:
     if not script:
         return ""
-    return ", ".join([*script.named(), "memory" if script.remembers else "no memory"])
+    defaults = [json.dumps(script.defaults, ensure_ascii=False)] if script.defaults else []
+    return ", ".join([*script.named(), "memory" if script.remembers else "no memory", *defaults])
 
 
 def _model(old: Model, new: Model, undone: dict[Key, Any]) -> Model:

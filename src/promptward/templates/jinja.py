@@ -142,7 +142,7 @@ class Templates:
             kind = next((known for known, words in _KINDS.items() if words in detail), kind)
         template = self._templates.get(inside or name, self._templates[name])
         offset = int(number or 1) - 1
-        where = Where(template.where.file, template.where.line + offset)
+        where = template.place(sum(len(each) + 1 for each in template.text.split("\n")[:offset]))
         line = "".join(template.text.split("\n")[offset : offset + 1])
         undefined = _UNDEFINED.search(detail or "")
         if kind != "UndefinedError" and (awkward := _AWKWARD_NAME.search(line)):

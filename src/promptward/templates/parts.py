@@ -4,17 +4,21 @@ from collections.abc import Mapping
 
 from msgspec import structs
 
-from promptward.core.errors import Where
 from promptward.core.prompt import Prompt, Template
 from promptward.templates.jinja import included_names
 
 SYSTEM, USER = "system message", "user template"
+_EVERY_MESSAGE = "messages"
+
+
+def _first(prompt: Prompt) -> str:
+    return _EVERY_MESSAGE if prompt.script and prompt.script.marks else SYSTEM
 
 
 def parts(prompt: Prompt) -> dict[str, Template]:
     lines = prompt.script.named() if prompt.script else {}
     user = {USER: prompt.user} if prompt.user else {}
-    return {SYSTEM: prompt.system} | lines | user | prompt.includes
+    return {_first(prompt): prompt.system} | lines | user | prompt.includes
 
 
 def rewritten(prompt: Prompt, texts: Mapping[str, str]) -> Prompt:
@@ -23,7 +27,7 @@ def rewritten(prompt: Prompt, texts: Mapping[str, str]) -> Prompt:
         name: structs.replace(template, text=texts.get(name, template.text))
         for name, template in parts(prompt).items()
     }
-    system, user = every.pop(SYSTEM), every.pop(USER, None)
+    system, user = every.pop(_first(prompt)), every.pop(USER, None)
     reached: dict[str, Template] = {}
     waiting = [("", template) for template in (system, user) if template]
     while waiting:
@@ -32,9 +36,7 @@ def rewritten(prompt: Prompt, texts: Mapping[str, str]) -> Prompt:
             if name in every and name not in reached:
                 reached[name] = every[name]
                 waiting.append((name, every[name]))
+    if system.syntax == "handlebars":
+        reached = {name: every[name] for name in prompt.includes}
     script = prompt.script and prompt.script.using(every)
     return structs.replace(prompt, system=system, user=user, includes=reached, script=script)
-
-
-def place_of(template: Template, offset: int) -> Where:
-    return Where(template.where.file, template.where.line + template.text.count("\n", 0, offset))

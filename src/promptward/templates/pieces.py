@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from promptward.core.errors import InputError
 from promptward.core.text import fold
+from promptward.templates.role_marks import ROLE_LINE
 
 MAX_PIECES = 5000
 
@@ -14,8 +15,10 @@ MAX_PIECES = 5000
 _WHOLE = re.compile(
     r"^[ \t]*```.*?(?:^[ \t]*```|\Z)"
     r"|\{%[-+]?\s*(raw|for|macro)\b.*?(?:\{%[-+]?\s*end\1\s*[-+]?%\}|\Z)"
-    r"|\{\{.*?(?:\}\}|\Z)"
-    r"|(?P<tag>\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z))",
+    r"|\{\{~?#each\b.*?(?:\{\{~?/each~?\}\}|\Z)"
+    r"|(?P<tag>\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)"
+    r"|\{\{~?(?:[#/^>!](?![\w.]+#)|else\b|role [\"']).*?(?:\}\}|\Z))"  # of Handlebars
+    r"|\{\{.*?(?:\}\}|\Z)",
     re.DOTALL | re.MULTILINE,
 )
 _QUOTED = re.compile(r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|「[^」\n]{1,300}」|`[^`\n]{1,300}`')
@@ -118,6 +121,8 @@ def _lines(mask: str) -> Iterator[tuple[int, int]]:
 
 def _wrapped(line: str, following: str) -> bool:
     if not (line and following) or MARKER.match(following) or line[-1] in ".!?:。！？：":
+        return False
+    if ROLE_LINE.match(following):
         return False
     return line[-1] in ",，、" or (len(line) >= _WRAP_WIDTH and following[0].islower())
 

@@ -22,14 +22,18 @@ class Renderer:
         self._last = ""
         user = {_USER: prompt.user} if prompt.user else {}
         lines = prompt.script.named() if prompt.script else {}
-        self._spring = None
-        if prompt.system.syntax != "jinja":
+        self._spring = self._chat = None
+        if prompt.script and prompt.script.fits:
+            from promptward.templates.chat import Chat
+
+            self._chat = Chat(prompt, prompt.script)
+        elif prompt.system.syntax != "jinja":
             from promptward.templates.spring_ai import SpringTemplate
 
             self._spring = SpringTemplate(prompt.system)
         system = {} if self._spring else {_SYSTEM: prompt.system}
-        self._templates = Templates(prompt.includes | system | user | lines)
-        self.variables = (self._spring or self._templates).variables
+        self._templates = Templates({} if self._chat else prompt.includes | system | user | lines)
+        self.variables: set[str] = (self._chat or self._spring or self._templates).variables
         self._tools = [
             {"type": "function", "function": msgspec.to_builtins(tool)} for tool in prompt.tools
         ]
@@ -42,6 +46,9 @@ class Renderer:
 
     def request(self, variables: Mapping[str, Any]) -> Request:
         """`variables` holds `input`, perhaps `context`, and the case's own."""
+        if self._chat:
+            said = [text_message(role, text) for role, text in self._chat.messages(variables)]
+            return Request(said, self._tools, self._parameters)
         if script := self._prompt.script:
             return Request(self._scripted(script, variables), self._tools, self._parameters)
         if self._spring:

@@ -10,10 +10,13 @@ from promptward.core.case import Case
 from promptward.core.errors import Where
 from promptward.core.explanation import Passage, Span
 from promptward.core.prompt import Prompt
-from promptward.templates.parts import parts, place_of, rewritten
+from promptward.templates.chat import is_case_slot
+from promptward.templates.parts import parts, rewritten
 from promptward.templates.pieces import MARKER, Piece, split, terms, without
+from promptward.templates.role_marks import ROLE_LINE
 
 _CASE_SLOT = re.compile(r"\{\{-?\s*(?:input|context)\b")
+_SLOT = re.compile(r"\{ *(\w+) *\}")
 _MARKUP = re.compile(r"\{\{.*?(?:\}\}|\Z)|</?[\w-]+>", re.DOTALL)
 _HEADING = re.compile(r"#+ .*|【[^】]*】|(?:[^\s一-鿿]+ ?){1,3}:\**|.{1,8}：\**|[一-鿿]{1,8}:")
 _SHORT = 80  # no heading but Markdown's is longer
@@ -44,12 +47,13 @@ class Rules:
             for name, template in self._parts.items()
             for piece in split(template.text)
             if _is_rule(piece) and not _heads_what_follows(piece, template.text)
+            if not (prompt.script and prompt.script.fits and _is_slot(piece))
         ]
         self.texts = [piece.text for _, piece in self._found]
 
     def where(self, number: int) -> Where:
         name, piece = self._found[number]
-        return place_of(self._parts[name], piece.start)
+        return self._parts[name].place(piece.start)
 
     def without(self, number: int) -> Prompt:
         name, piece = self._found[number]
@@ -74,6 +78,13 @@ def _is_rule(piece: Piece) -> bool:
     if piece.tag or _CASE_SLOT.search(text) or (len(text) < _SHORT and _HEADING.fullmatch(text)):
         return False
     return any(letter.isalpha() for letter in _MARKUP.sub("", text))
+
+
+def _is_slot(piece: Piece) -> bool:
+    """Whether a piece of another tool's prompt is where the case goes, or where a role begins."""
+    names = _SLOT.findall(piece.text)
+    has_words = any(letter.isalpha() for letter in _SLOT.sub("", piece.text))
+    return any(map(is_case_slot, names)) or not has_words or bool(ROLE_LINE.search(piece.text))
 
 
 def _heads_what_follows(piece: Piece, text: str) -> bool:
