@@ -176,6 +176,14 @@ def test_a_judge_drafts_and_decides_what_no_cheaper_check_can(cli, project, mode
     assert 'add generated.yaml to "cases"' in said(ended)
 
 
+def test_an_existing_case_lends_its_variables_but_not_its_answer(cli, project, model):
+    case = {"input": "Is my bike ready?", "vars": {"shop": "Fern"}, "expected": "Yes"}
+    project({"prompt.txt": f"{RETURNS}\nSpeak for {{{{ shop }}}}.", "mine.json": [case]})
+    assert cli(GENERATE, "--cases", "mine.json").code == 0
+    assert [row["vars"] for row in rows()] == [{"shop": "Fern"}] * 3
+    assert "A real message: Is my bike ready?" in model.requests[0].user
+
+
 def test_documents_give_questions_and_each_rule_its_context(cli, project):
     locks = "# Locks\n\nWe sell good ones. Locks cost $19."
     project({"kb/a.md": f"{locks}\n# Returns\nReturns need a receipt.", "kb/b.pdf": b"%PDF"})

@@ -26,6 +26,7 @@ from promptward.jobs.mutate.lessons import CHINESE, ENGLISH, EXAMPLE_INPUTS
 from promptward.jobs.mutate.mutants import Mutants
 from promptward.jobs.mutate.rule_checks import Checks, checks_in, may_refuse
 from promptward.suite.cases import build_case
+from promptward.suite.unread import is_reference, used_names
 from promptward.templates.jinja import has_syntax
 
 _ATTEMPTS = 2
@@ -56,13 +57,25 @@ class Draft(NamedTuple):
 class Drafter:
     """Drafts cases for the rules of `mutants`, and makes them ready to play on each side."""
 
-    def __init__(self, session: Session, mutants: Mutants, path: Path, example: Case) -> None:
-        """`example` lends its variables, and its input if a file holds it."""
+    def __init__(
+        self, session: Session, mutants: Mutants, path: Path, example: Case, per_rule: bool = False
+    ) -> None:
+        """`example` lends its variables, and its input if a file holds it.
+
+        With `per_rule`, two rules may get the same case: it may guard only the second.
+        """
+        self._per_rule = per_rule
         self.dropped = Counter[Dropped]()
         self.errors: dict[str, str] = {}  # by rule
         self._session, self._mutants, self._where = session, mutants, Where(shown(path))
         self._defaults = defaults = session.job.suite.defaults()
-        self._vars = {k: v for k, v in example.vars.items() if defaults.vars.get(k) != v}
+        used = used_names(mutants.whole.prompts.get(""), set())
+        self._vars = {
+            name: value
+            for name, value in example.vars.items()
+            if defaults.vars.get(name) != value
+            if squeezed(name) in used or not is_reference(name)  # that answers another question
+        }
         self._real_input = excerpt(example.input, _LONGEST_QUOTED) if example.where.file else ""
         self._chinese = is_chinese(self._real_input or " ".join(mutants.rules.texts))
         self._seen = set(map(_essence, session.job.cases))
@@ -147,10 +160,12 @@ class Drafter:
     def _loaded(self, brief: Brief, row: dict[str, Any]) -> Draft | Dropped:
         encoded = json.dumps(row)
         case = build_case(parse_json(encoded, self._where), self._defaults, self._defaults.setup)
-        if _essence(case) in self._seen or case.id in self._mutants.cases:
+        essence = _essence(case)
+        mark = essence + brief.rule if self._per_rule else essence
+        if essence in self._seen or mark in self._seen or case.id in self._mutants.cases:
             return "duplicate"
         self._mutants.add(case, brief.rule)
-        self._seen.add(_essence(case))
+        self._seen.add(mark)
         return Draft(brief, json.loads(encoded), case)
 
 

@@ -27,7 +27,7 @@ async def draft(session: Session, mutants: Mutants, coverage: Coverage, path: Pa
     """Write the proven drafts to `path`, if there are any."""
     numbers = [n for n, rule in enumerate(coverage.rules) if rule.status == "unguarded"]
     texts, example = mutants.rules.texts, next(iter(mutants.cases.values()))
-    drafter = Drafter(session, mutants, path, example)
+    drafter = Drafter(session, mutants, path, example, per_rule=True)
     drafts = await drafter.write(
         [Brief(texts[n], kind, example.context) for kind in KINDS for n in numbers]
     )
