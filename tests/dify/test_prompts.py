@@ -1,4 +1,5 @@
 import copy
+import json
 import subprocess
 
 import pytest
@@ -35,6 +36,45 @@ def test_the_model_gets_the_nodes_messages_and_settings(sent):
         "top_k": 3,
         "response_format": {"type": "json_object"},
     }
+
+
+SEARCH = {"type": "web_search", "web_search": {"enable": True, "search_engine": "search_pro"}}
+
+
+@pytest.mark.parametrize(
+    ("plugin", "settings", "fields"),
+    [
+        ("zhipuai", {"thinking": False, "web_search": False}, {"thinking": {"type": "disabled"}}),
+        ("langgenius/zhipuai/zhipuai", {"web_search": True}, {"tools": [SEARCH]}),
+        ("langgenius/deepseek/deepseek", {"thinking": True}, {"thinking": {"type": "enabled"}}),
+        (
+            "anthropic",
+            {"thinking": True, "thinking_budget": 2000, "temperature": 0.2},
+            {"thinking": {"type": "enabled", "budget_tokens": 2000}},
+        ),
+        ("bedrock", {"max_new_tokens": 9}, {"max_tokens": 9}),
+        ("tongyi", {"enable_thinking": False}, {"enable_thinking": False}),
+    ],
+)
+def test_a_plugins_settings_are_translated_below_the_recording(
+    project, sent, plugin, settings, fields
+):
+    chosen = MODEL | {"provider": plugin, "completion_params": settings}
+    request = sent(export(start(), llm(model=chosen)))
+    assert {k: v for k, v in request.items() if k not in ("model", "messages")} == fields
+    [recording] = project({}).glob(".promptward/recordings/*/*/*.jsonl")
+    assert json.loads(recording.read_bytes().splitlines()[0])["request"]["parameters"] == settings
+
+
+def test_a_setting_with_no_known_translation_is_warned_of(project, model, cli):
+    chosen = MODEL | {"provider": "zhipuai", "completion_params": {"thinking": True, "novel": 1}}
+    project({"cases.json": [{"input": "问题"}]})
+    ended = cli(
+        "run --cases cases.json --json out.json --prompt", save(export(start(), llm(model=chosen)))
+    )
+    [warning] = [each for each in ended.json["warnings"] if "plugin" in each]
+    assert '"novel"' in warning
+    assert model.requests[0]["novel"] == 1
 
 
 def test_what_dify_would_not_send_is_not_sent(sent):

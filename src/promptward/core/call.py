@@ -36,6 +36,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     messages: list[Message]
     tools: list[dict[str, Any]] = []
     parameters: dict[str, Any] = {}
+    plugin: str = ""  # the Dify plugin in whose terms the parameters are. No part of a key
 
     def field_orders(self) -> list[list[str]]:
         """The order of an output schema's fields, which decides a reply and a digest loses."""

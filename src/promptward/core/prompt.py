@@ -57,6 +57,7 @@ class Script(Struct, frozen=True, omit_defaults=True):
     marks: Marks = ""  # if set, the prompt's `system` holds every message
     defaults: dict[str, Any] = {}  # for the variables that a case does not give
     left_out: list[str] = []  # the file's settings that are not sent
+    plugin: str = ""  # the Dify plugin whose settings are under the model's `extra`
 
     def named(self) -> dict[str, Template]:
         return {f"{e.role} message {n}": e.template for n, e in enumerate(self.lines, 1)}

@@ -16,6 +16,7 @@ from promptward.transport.http import DEFAULT_TIMEOUT, Response
 from promptward.user_code.calling import call_function
 from promptward.user_code.loading import load
 from promptward.user_code.provider_pins import provider_pin
+from promptward.wire.dify_plugins import as_its_plugin_sends
 from promptward.wire.openai_chat import chat_body, chat_reply
 
 
@@ -26,7 +27,7 @@ class Own:
         function = load(ask.model.provider or "", provider_pin(ask.model))
         seconds, started = ask.model.timeout or DEFAULT_TIMEOUT, time.perf_counter()
         # A copy, since the function may change what it is given.
-        body = copy.deepcopy(chat_body(ask.model, ask.seeded().request))
+        body = copy.deepcopy(chat_body(ask.model, as_its_plugin_sends(ask.seeded().request)))
         try:
             answer = await call_function(partial(function, body), seconds)
         except TimeoutError:

@@ -10,13 +10,14 @@ from promptward.providers.settings import first_set
 from promptward.wire import load_format, served_formats
 from promptward.wire.base import Json, WireFormat
 from promptward.wire.conversation import ConversationFormat
+from promptward.wire.dify_plugins import as_its_plugin_sends
 
 MESSAGES, RESPONSES, _CHAT = "/messages", "/responses", "/chat/completions"
 
 
 def outgoing(ask: Ask) -> tuple[WireFormat, Json, dict[str, str]]:
     """The format, body and further headers in which to send a call."""
-    model, request, written = ask.model, ask.seeded().request, ask.written
+    model, request, written = ask.model, as_its_plugin_sends(ask.seeded().request), ask.written
     wire = _format_of(model, ask.role)
     # A typed request is a chat request, so one that came as such needs no more care.
     if written and written.protocol != _CHAT:

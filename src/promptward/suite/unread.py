@@ -16,6 +16,7 @@ from promptward.templates.chat import Chat
 from promptward.templates.jinja import has_syntax, included_names, literal_text
 from promptward.templates.parts import parts
 from promptward.templates.request import Renderer
+from promptward.wire.dify_plugins import unknown_settings
 
 _TAG = re.compile(r"\{[{%]([^{}]*)[}%]\}")
 _WORD = re.compile(r"\w+")
@@ -74,6 +75,15 @@ def prompt_problems(prompt: Prompt, cases: list[Case], used: set[str]) -> Iterat
         yield Problem("empty-prompt", message, prompt.system.where, level="error")
     if prompt.script and prompt.script.fits:
         yield from _unsent(prompt, prompt.script, cases)
+    if prompt.script and (plugin := prompt.script.plugin):
+        for setting in unknown_settings(plugin, prompt.model.extra):
+            message = sentence(
+                'Dify\'s plugin "{plugin}" may translate the setting "{setting}". Here it is sent '
+                "as written, and the endpoint may refuse or ignore it.",
+                plugin=plugin,
+                setting=setting,
+            )
+            yield Problem("unknown-setting", message, prompt.system.where, level="warning")
     supplied = {"question": "input"}
     for name in {name for case in cases for name in case.variables()}:
         supplied[squeezed(name)] = name

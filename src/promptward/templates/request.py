@@ -50,7 +50,9 @@ class Renderer:
             said = [text_message(role, text) for role, text in self._chat.messages(variables)]
             return Request(said, self._tools, self._parameters)
         if script := self._prompt.script:
-            return Request(self._scripted(script, variables), self._tools, self._parameters)
+            return Request(
+                self._scripted(script, variables), self._tools, self._parameters, script.plugin
+            )
         if self._spring:
             system = self._spring.render(variables)
         else:

@@ -115,7 +115,7 @@ def _of_node(export: Export, node: Node, at: Where) -> Prompt:
         examples = sum(line.role == "user" for line in prompt.script.lines)
         kept = Truncation(max_turns=int(window["size"]), keep_first=examples)
         prompt = structs.replace(prompt, truncate=kept)
-    return structs.replace(prompt, model=_model(mapping(data.get("model") or chosen)))
+    return _with_model(prompt, mapping(data.get("model") or chosen))
 
 
 def _llm_messages(export: Export, node: Node, memory: Map) -> Said:
@@ -183,7 +183,7 @@ def _of_basic_app(export: Export, at: Where) -> Prompt:
         said = [("system" if chat else "user", knowledge + said[0][1])]
     if chat and "#query#" not in named:
         said.append(("user", "{{ input }}"))
-    return structs.replace(_prompt(said, chat, at), model=_model(mapping(settings, "model")))
+    return _with_model(_prompt(said, chat, at), mapping(settings, "model"))
 
 
 def _prompt(said: Said, remembers: bool, at: Where) -> Prompt:
@@ -194,6 +194,15 @@ def _prompt(said: Said, remembers: bool, at: Where) -> Prompt:
     system = lines.pop(0).template if lines[0].role == "system" else Template("", at)
     user = lines.pop().template if lines and lines[-1].role == "user" else None
     return Prompt(system, user, script=Script(lines, remembers))
+
+
+def _with_model(prompt: Prompt, chosen: Map) -> Prompt:
+    """Return `prompt` with a node's model, and with its plugin if that has settings of its own."""
+    model, script = _model(chosen), prompt.script
+    if script and model.extra:
+        plugin = text(chosen.get("provider")).rpartition("/")[2]
+        script = structs.replace(script, plugin=plugin or "unnamed")
+    return structs.replace(prompt, model=model, script=script)
 
 
 def _model(model: Map) -> Model:
