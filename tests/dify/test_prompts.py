@@ -1,5 +1,4 @@
 import copy
-import json
 import subprocess
 
 import pytest
@@ -8,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import promptward
+from promptward.store.recordings import Recordings
 
 
 @pytest.fixture
@@ -62,8 +62,8 @@ def test_a_plugins_settings_are_translated_below_the_recording(
     chosen = MODEL | {"provider": plugin, "completion_params": settings}
     request = sent(export(start(), llm(model=chosen)))
     assert {k: v for k, v in request.items() if k not in ("model", "messages")} == fields
-    [recording] = project({}).glob(".promptward/recordings/*/*/*.jsonl")
-    assert json.loads(recording.read_bytes().splitlines()[0])["request"]["parameters"] == settings
+    recordings = Recordings(project({}) / ".promptward")
+    assert next(recordings.requests(*recordings.sources(), 1)).parameters == settings
 
 
 def test_a_setting_with_no_known_translation_is_warned_of(project, model, cli):
