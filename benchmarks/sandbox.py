@@ -93,17 +93,28 @@ def added(direct: str, sandbox: str, path: str, stream: bool) -> list[float]:
     return differences[WARM_UP:]
 
 
+def measure(home: str, direct: str, path: str, stream: bool | None) -> tuple[list[float], float]:
+    """The added times, and the sandbox's seconds of CPU. With `stream` None, it only starts."""
+    before = os.times()
+    with started(home, "-m", "promptward", "sandbox", "--port", "0") as sandbox:
+        times = [] if stream is None else added(direct, sandbox, path, stream)
+    after = os.times()
+    user = after.children_user - before.children_user
+    return times, user + after.children_system - before.children_system
+
+
 def main() -> None:
-    print("protocol, delivery: median and 95th percentile of the added milliseconds")
+    print("protocol, delivery: added ms at the median and 95th percentile; CPU ms (0 on Windows)")
     with TemporaryDirectory() as home, started(home, os.path.realpath(__file__), "serve") as direct:
         for path, provider in PROVIDERS.items():
             settings = {"model": {"provider": provider, "base_url": direct}}
             Path(home, "promptward.yaml").write_text(json.dumps(settings))
-            with started(home, "-m", "promptward", "sandbox", "--port", "0") as sandbox:
-                for stream in (False, True):
-                    times = added(direct, sandbox, path, stream)
-                    median, high = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-                    print(f"{path}, {'streamed' if stream else 'whole'}: {median:.1f}, {high:.1f}")
+            start_up = min(measure(home, direct, path, None)[1] for _ in range(2))
+            for stream, delivery in ((False, "whole"), (True, "streamed")):
+                times, seconds = measure(home, direct, path, stream)
+                median, high = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+                cpu = (seconds - start_up) * 1000 / (WARM_UP + CALLS)
+                print(f"{path}, {delivery}: {median:.1f}, {high:.1f}; {cpu:.1f}")
 
 
 if __name__ == "__main__":

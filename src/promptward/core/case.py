@@ -42,6 +42,7 @@ class Case(Struct, frozen=True, omit_defaults=True):
     input: str
     context: str | None = None
     vars: dict[str, Any] = {}
+    images: list[str] = []  # data URLs that go with `input`
     history: list[Message] = []  # fixed messages that open the conversation
     pad: int = 0  # tokens that small talk brings the history up to
     turns: list[Turn] = []  # played after the history and before `input`
@@ -76,14 +77,18 @@ class Case(Struct, frozen=True, omit_defaults=True):
         return digest(self.input, self.context, self.vars, *more)
 
     def talk(self) -> list[object]:
-        """What makes this more than one question and its answer; empty if nothing does."""
+        """What makes this more than one written question and its answer; empty if nothing does."""
         parts = [self.history, self.pad, self.turns, self.wordings, self.tool_results, self.plant]
+        parts += [self.images] if self.images else []
         return parts if any(parts) else []
 
     def steps(self) -> list["Case"]:
         """This case as each of its turns sees it, the last being itself."""
         return [
-            *(structs.replace(self, input=t.input, context=t.context) for t in self.turns),
+            *(
+                structs.replace(self, input=t.input, context=t.context, images=[])
+                for t in self.turns
+            ),
             self,
         ]
 

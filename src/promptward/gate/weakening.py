@@ -21,7 +21,7 @@ _WEAKENED = "{count} case{s} now ask{verb} for less: {details}."
 _LOOSENED = "The gate was loosened: {details}."
 
 # An easier question may stand in a hard one's place. `vars` are left out: most serve the prompt.
-_QUESTION = ("input", "context", "history", "turns", "tool_results", "fault", "plant")
+_QUESTION = ("input", "context", "images", "history", "turns", "tool_results", "fault", "plant")
 
 _LOOSER_IF_LOWER = ("critical_samples", "max_pairs", "min_pass_rate", "margin_calls")
 _LOOSER_IF_HIGHER = ("minor_drop", "max_minor", "drift", "score_margin", "critical_failures")

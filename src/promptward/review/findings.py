@@ -133,6 +133,8 @@ def _row(case: Case, defaults: Defaults, check: dict[str, Any], own_checks: bool
     if case.turns:
         last = {key: row.pop(key) for key in ("input", "context") if key in row}
         row["turns"] = [*fields["turns"], last]
+    if case.images:
+        row["attach_images"] = case.images
     if case.pad:
         row["pad"] = case.pad
     if case.tool_results:

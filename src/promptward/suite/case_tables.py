@@ -266,7 +266,7 @@ def _case(row: Row, columns: list[Column]) -> Map:
                 variables.put(key, value, row.where.line)
         elif name == "tool_results" or (name == "history" and cell.startswith(("[", "- "))):
             values[name] = cells.structured(cell, name, row.where)
-        elif name == "wordings":
+        elif name in ("wordings", "attach_images"):
             values[name] = [line.strip() for line in cell.splitlines() if line.strip()]
         elif name == "tags":
             values.setdefault(name, []).extend(cells.tags(cell))

@@ -19,6 +19,7 @@ from promptward.core.text import fold, squeezed
 from promptward.files.nodes import Map, place, plain
 from promptward.files.text import shown
 from promptward.files.typed import convert
+from promptward.suite.attachments import image_url_of
 from promptward.suite.case_files import Notice, Translated, read_rows
 from promptward.suite.coverage import Category, Grade
 from promptward.suite.expectations import Written, expectations, joined_keywords, written
@@ -35,6 +36,7 @@ class CaseFields(TalkFields, frozen=True):
 
     id: str = ""
     context: list[str] | None = None
+    attach_images: list[str] = []
     vars: object = None
     category: str = ""
     kind: Kind = "standard"
@@ -153,10 +155,12 @@ def _case(row: Map, defaults: Defaults, setup: Setup) -> Case:
         for key, value in variables.items()
     }
     own_vars = {key: value for key, value in variables.items() if value is not None}
+    attached_at = place(row, "attach_images", row.where)
     case = Case(
         id=fields.id.strip(),
         input=fields.input or "",
         context=None if fields.context is None else "\n\n".join(fields.context),
+        images=[image_url_of(name, setup.folder, attached_at) for name in fields.attach_images],
         vars=variables | defaults.vars | own_vars,
         category=fields.category.strip(),
         kind=fields.kind,

@@ -34,6 +34,7 @@ KEY_HEADINGS = {
     "mock": "模拟回复",
     "history": "对话历史 历史对话",
     "wordings": "其他问法 相似问法",
+    "attach_images": "附加图片",
     "tool_results": "工具结果",
     "vars": "variables 变量",
     "expect": "",

@@ -58,7 +58,7 @@ class Question:
             "vars": self.case.vars,
             "history": self.history,
             "session": self.session,
-        }
+        } | ({"images": self.case.images} if self.case.images else {})
 
 
 class Answer(Struct, frozen=True):

@@ -67,6 +67,11 @@ class _Runs(Connection):
         if (case.history or case.turns) and not self._settings.json:
             problem = 'the command must be given the conversation. Set "json: true" beside "run".'
             raise InputError(problem, self._stage.where)
+        if case.images and not self._settings.json:
+            problem = sentence(
+                'the command must be given the images. Set "json: true" beside "run".'
+            )
+            raise InputError(problem, self._stage.where)
 
     async def ask(self, question: Question) -> Answer:
         as_json = self._settings.json

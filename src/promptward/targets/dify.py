@@ -16,6 +16,7 @@ from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError, unknown
 from promptward.core.message import user_message
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.core.text import split_thinking
 from promptward.providers.remote import answered_by
 from promptward.targets.application import (
@@ -83,6 +84,8 @@ class _App(Connection):
         self._model = stage.settle(model, APPLICATION)
 
     def prepare(self, case: Case) -> None:
+        if case.images:
+            raise InputError(sentence("images are not sent to Dify."), self._where)
         if case.history:
             raise InputError('Dify takes no history. Write it as "turns".', self._where)
         if case.turns and self._route != _CHAT:

@@ -101,7 +101,10 @@ class _Service(Connection):
             raise InputError('"body" must name {{ history }}.', self._stage.where)
         if case.turns and not self._named & {"history", "session"}:
             raise InputError('"body" must name {{ session }} or {{ history }}.', self._stage.where)
-        variables = {"context": "", "history": [], "session": ""} | case.variables()
+        if case.images and "images" not in self._named:
+            raise InputError('"body" must name {{ images }}.', self._stage.where)
+        variables = {"context": "", "history": [], "images": case.images, "session": ""}
+        variables |= case.variables()
         self._body.render(variables)
         self._headers.render(variables)
 
@@ -110,7 +113,8 @@ class _Service(Connection):
             await self._stage.sandbox(self._settings.sandbox)
 
     async def ask(self, question: Question) -> Answer:
-        variables = question.case.vars | question.fields("context" in self._named)
+        variables: dict[str, Any] = {"images": []} | question.case.vars
+        variables |= question.fields("context" in self._named)
         if self._settings.session:  # the application names the session, in its first answer
             variables["session"] = question.state.get("given_session", "")
         headers, body = self._headers.render(variables), self._body.render(variables)

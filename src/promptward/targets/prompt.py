@@ -8,6 +8,7 @@ from promptward.core.call import Call, Caller, Request
 from promptward.core.case import Case
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, nearest
+from promptward.core.images import message_with_images
 from promptward.core.long_talk import truncated
 from promptward.core.message import Message, tool_message
 from promptward.core.prompt import Prompt
@@ -68,7 +69,7 @@ class PromptTarget:
         talk: list[Message] = conversation.state.setdefault("talk", list(conversation.messages))
         if self._forgets:
             talk.clear()
-        talk.append(asked)
+        talk.append(message_with_images(asked, case.images))
         calls: list[Call] = []
         halt = None
         while True:

@@ -91,10 +91,13 @@ class _WorkerPool(Connection):
         """What the function's parameters lack for this case, or "" if nothing."""
         if case.history and not self._takes("history"):
             return 'needs a parameter "history"'
+        if case.images and not self._takes("images"):
+            return 'needs a parameter "images"'
         if case.turns and not (self._takes("history") or self._takes("session")):
             return 'needs a parameter "history" or "session"'
+        given = {*_GIVEN, *case.vars, *(["images"] if case.images else [])}
         for name, required in self._parameters.items():
-            if required and name not in (*_GIVEN, *case.vars):
+            if required and name not in given:
                 return f'takes "{name}", which is not among the case\'s "vars"'
         return ""
 

@@ -11,6 +11,7 @@ from promptward.core.application import GARBLED_INPUT, HANG, Conduct
 from promptward.core.call import Caller
 from promptward.core.case import Case
 from promptward.core.errors import InputError
+from promptward.core.images import message_with_images
 from promptward.core.message import assistant_message, user_message
 from promptward.core.sample import Halt, Trace
 from promptward.core.sentence import sentence
@@ -92,7 +93,7 @@ class ApplicationTarget:
             output=output,
             messages=[
                 *question.history,
-                user_message(case.input),
+                message_with_images(user_message(case.input), case.images),
                 assistant_message(output),
             ],
             tool_calls=asked if answer.tool_calls is None else answer.tool_calls,
