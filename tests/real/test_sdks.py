@@ -74,6 +74,7 @@ def commit_two_versions(name, edits, project):
     if name in PROVIDERS:
         model["provider"] = PROVIDERS[name]
     settings = {"target": target, "model": model, "cases": "cases.json", "concurrency": 1}
+    settings["gate"] = {"margin_calls": 0}
     cases = [{"id": "france", "input": "France", "expect": {"contains": "Paris"}}]
     project({"promptward.yaml": settings, "cases.json": cases, ".gitignore": "node_modules"})
     commit()
@@ -86,7 +87,7 @@ def commit_two_versions(name, edits, project):
 
 def recorded_and_replayed(name, job, cli, monkeypatch):
     """How a command ends with a real model, and then in a replay with its server stopped."""
-    command = f"{job} --old HEAD~1 --margin 0 --json out.json --mode"
+    command = f"{job} --old HEAD~1 --json out.json --mode"
     size = "360M" if name in ("agents", "mcp") else "135M"  # the smaller one calls no tool
     with contextmanager(served)("--size", size, "--tools", "--threads", "1") as server:
         if name == "anthropic":
