@@ -22,6 +22,7 @@ def inaccessible(page):
     """What axe-core finds against WCAG 2.2 AA and its own best practices, as the page stands."""
     from axe_playwright_python.sync_playwright import Axe
 
+    page.evaluate("scrollTo(0, 0)")  # or the top bar would count as hiding what is under it
     tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
     found = Axe().run(page, options={"runOnly": tags, "resultTypes": ["violations"]}).response
     return [

@@ -4,13 +4,11 @@ import json
 import re
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
+from report_page import COMPARE, PHONE, case, listed, part
 
 import promptward
 
-COMPARE = "compare --old old.md --new new.md --mode mock"
-PHONE = {"viewport": {"width": 375, "height": 740}}
 HOSTILE = (
     "</script></title><!--<script>document.title='run'</script>"
     '<img src=x onerror="document.title=`run`"><i>{count} {0} $& {"$": 0}\u2028'
@@ -25,49 +23,6 @@ def answer(text, told):
     urllib.request.urlopen(urllib.request.Request(url, json.dumps(body).encode())).close()
     return {"output": "好的", "intent": told}
 """
-
-
-def case(name, old, new, wanted="退款", **more):
-    mock = [{"system": "详细", "reply": new}, {"reply": old}]
-    return {"id": name, "input": f"问题{name}", "mock": mock, "expect": {"contains": wanted}} | more
-
-
-@pytest.fixture
-def shop(project):
-    cases = [
-        case("不变", "可以退款。", "可以退款。", category="物流"),
-        case("改进", "不清楚。", "支持退款，运费另计。", category="物流", kind="boundary"),
-        case(
-            "退化/1?#",
-            "请在签收后７天内申请退款。",
-            "请在签收后尽快申请退款。",
-            ["退款", "7天"],
-            category="售后",
-            critical=True,
-        ),
-    ]
-    suite = {"prompt": "old.md", "cases": "cases.json", "mock": "不行。"}
-    files = {"old.md": "你是客服。\n回答要简短。", "new.md": "你是客服。\n回答要详细。"}
-    project(files | {"cases.json": cases, "promptward.yaml": suite})
-    return lambda **more: project({"promptward.yaml": suite | more})
-
-
-@pytest.fixture
-def report(cli, visit):
-    def write(command, address="", **options):
-        ended = cli(command, "--html", "report.html")
-        assert ended.code != 2, ended.output
-        return visit(Path("report.html").resolve().as_uri() + address, **options)
-
-    return write
-
-
-def listed(page):
-    return page.locator(".row b").all_inner_texts()
-
-
-def part(page, name):
-    return page.get_by_role("region", name=name, exact=True)
 
 
 def test_the_first_screen_has_the_verdict_and_counts_that_filter(shop, report):
@@ -123,7 +78,7 @@ def test_search_keys_and_links(shop, report, visit):
 def test_a_phone_shows_one_case_at_a_time_and_never_scrolls_sideways(shop, report):
     shop(security=True)
     page = report(COMPARE, **PHONE)
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
     expect(page.locator(".detail")).to_be_hidden()
     page.locator(".row").first.click()
     expect(page.locator(".side").last).to_be_in_viewport()

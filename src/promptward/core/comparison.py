@@ -1,5 +1,6 @@
 """A comparison of two runs."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
@@ -124,9 +125,17 @@ class CaseChange(Struct, frozen=True):
         return not any(check.label in self.checks for check in sample.failed_checks)
 
     def tally(self) -> str:
-        """Such as `5/5 → 0/5`."""
+        """Samples passed, such as `5/5 → 0/5`; then, if it differs, the tally of what changed."""
+        whole, changed = self._tally(lambda side: side.passes), self.changed_tally()
+        return whole if whole == changed else f"{whole}; {', '.join(self.checks)} {changed}"
+
+    def changed_tally(self) -> str:
+        """The samples on each side that are good at what changed."""
+        return self._tally(lambda side: sum(map(self.holds, side.samples)))
+
+    def _tally(self, count: Callable[[CaseResult], int]) -> str:
         return " → ".join(
-            f"{sum(map(self.holds, side.samples))}/{len(side.samples)}" if side.samples else "-"
+            f"{count(side)}/{len(side.samples)}" if side.samples else "-"
             for side in (self.old, self.new)
         )
 

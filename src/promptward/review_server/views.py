@@ -9,7 +9,8 @@ from promptward.core.sample import Sample, Trace
 from promptward.jobs.review import MAX_REASON, ReviewQueue
 from promptward.locale import Words
 from promptward.reports.agreement import pairwise_tables
-from promptward.reports.html.views import View, case_view, filled, sample_view
+from promptward.reports.html.plain import View, filled
+from promptward.reports.html.views import case_view, sample_view
 from promptward.review.sheet import WHYS
 
 
@@ -22,7 +23,6 @@ def item_view(item: Item, words: Words, blind: bool) -> View:
     """When `blind`, nothing that tells the sides apart leaves the server."""
     about = case_view(item.case)
     if blind:
-        about.pop("keywords", None)
         sample = _only_what_was_said(item, words)
         return filled(answer=item.answer, about=about, sample=sample, letter=item.letter)
     return filled(
@@ -32,8 +32,8 @@ def item_view(item: Item, words: Words, blind: bool) -> View:
         whyText=words.say(WHYS[item.why]),
         traffic=item.traffic,
         # Its review may change while the page is open, so that comes with the state.
-        sample=sample_view(structs.replace(item.sample, review=None), words),
-        other=item.other and sample_view(item.other, words),
+        sample=sample_view(structs.replace(item.sample, review=None), words, item.case),
+        other=item.other and sample_view(item.other, words, item.case),
     ) | {"automatic": item.automatic.grade}
 
 
@@ -77,4 +77,4 @@ def _only_what_was_said(item: Item, words: Words) -> View:
     wordings = [Trace(wording.output) for wording in trace.wordings]
     said = Trace(trace.output, messages, trace.tool_calls, wordings=wordings)
     view = sample_view(Sample(item.sample.draw, "pass", 0, said), words)
-    return filled(**{key: view.get(key) for key in ("output", "messages", "tools", "wordings")})
+    return filled(**{key: view.get(key) for key in ("output", "messages", "wordings")})

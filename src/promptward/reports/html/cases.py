@@ -1,11 +1,12 @@
 """The report's cases, what needs attention first: a short row for each, and its details."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from promptward.core.comparison import CaseChange, Comparison, Result
+from promptward.core.pairwise import JudgedPair
 from promptward.core.run import CaseResult
-from promptward.core.sample import Sample, Trace
+from promptward.core.sample import Sample, Trace, answer_key
 from promptward.core.text import excerpt
 from promptward.locale import Words
 from promptward.reports.html.plain import View, filled
@@ -34,19 +35,23 @@ def case_blocks(result: Result, words: Words) -> dict[str, Iterable[object]]:
     """`texts` is filled while `details` is read, so that no more than one case's view is held."""
     flagged = set()
     shadow = isinstance(result, Comparison) and bool(result.segments)
+    judged: dict[str, JudgedPair] = {}
     if isinstance(result, Comparison):
+        judged = {pair.case: pair for pair in result.pairwise.pairs} if result.pairwise else {}
         flagged = {case for r in result.reasons if r.verdict != "pass" for case in r.cases}
 
     def urgency(row: CaseChange | CaseResult) -> tuple[int, bool, bool]:
         rank = min(map(_FIRST.index, groups_of(row, shadow)))
+        if row.id in judged and judged[row.id].outcome == "loss":
+            rank = min(rank, _FIRST.index("scored lower"))
         minor = isinstance(row, CaseChange) and row.severity == "minor"
         return min(rank, 2) if row.id in flagged else rank, minor, not row.case.critical
 
     rows: list[CaseChange | CaseResult] = sorted(result.cases, key=urgency)
     texts: dict[str, int] = {}
     return {
-        "rows": (_row(row, result, shadow) for row in rows),
-        "details": (_sharing(_detail(row, words), texts) for row in rows),
+        "rows": (_row(row, result, shadow, judged.get(row.id)) for row in rows),
+        "details": (_sharing(_detail(row, judged.get(row.id), words), texts) for row in rows),
         "texts": texts,
     }
 
@@ -73,7 +78,9 @@ def _mark(sample: Sample) -> str:
     return "w" if sample.status == "pass" and sample.failed_checks else sample.status[0]
 
 
-def _row(row: CaseChange | CaseResult, result: Result, shadow: bool) -> View:
+def _row(
+    row: CaseChange | CaseResult, result: Result, shadow: bool, pair: JudgedPair | None
+) -> View:
     case, sides, currency = row.case, sides_of(row), result.calls.currency
     waived = (
         isinstance(result, Comparison) and isinstance(row, CaseChange) and result.waivers_of(row)
@@ -82,6 +89,7 @@ def _row(row: CaseChange | CaseResult, result: Result, shadow: bool) -> View:
         id=case.id,
         input=excerpt(case.input, 80),
         state=state_of(row),
+        pair=pair and pair.outcome,
         waived=bool(waived),
         severity=isinstance(row, CaseChange) and row.severity != "none" and row.severity,
         groups=groups_of(row, shadow),
@@ -97,8 +105,15 @@ def _row(row: CaseChange | CaseResult, result: Result, shadow: bool) -> View:
     )
 
 
-def _detail(row: CaseChange | CaseResult, words: Words) -> View:
-    shown = row.contrast() if isinstance(row, CaseChange) else [row.typical]
+def _detail(row: CaseChange | CaseResult, pair: JudgedPair | None, words: Words) -> View:
+    shown: Sequence[Sample | None] = (
+        row.contrast() if isinstance(row, CaseChange) else [row.typical]
+    )
+    if pair and isinstance(row, CaseChange) and not row.checks:  # the answers that were judged
+        shown = [
+            next((s for s in side.samples if answer_key(side.case, s.trace) == key), first)
+            for side, key, first in zip(sides_of(row), (pair.old, pair.new), shown, strict=True)
+        ]
     sides = [
         {
             "samples": [sample_view(sample, words, side.case) for sample in side.samples],
@@ -106,8 +121,9 @@ def _detail(row: CaseChange | CaseResult, words: Words) -> View:
         }
         for side, first in zip(sides_of(row), shown, strict=True)
     ]
-    changed = isinstance(row, CaseChange) and row.checks and (row.checks, row.tally())
-    return filled(about=case_view(row.case), sides=sides, changed=changed)
+    changed = isinstance(row, CaseChange) and row.checks and (row.checks, row.changed_tally())
+    judged = pair and (words.translate(pair.error) or pair.reason)
+    return filled(about=case_view(row.case), sides=sides, changed=changed, judged=judged)
 
 
 def _sharing(value: Any, texts: dict[str, int]) -> Any:

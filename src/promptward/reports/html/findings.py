@@ -1,4 +1,4 @@
-"""The report's parts that lead to cases: groups, waivers and changes on the wire."""
+"""The parts that lead to cases: groups, waivers, wins and losses, and changes on the wire."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -60,6 +60,13 @@ def waiver_views(result: Result, words: Words) -> list[View]:
         for use in uses
         if use.status != "unused"
     ]
+
+
+def pairwise_view(result: Result) -> View | None:
+    if not isinstance(result, Comparison) or not (pairwise := result.pairwise):
+        return None
+    names = ("wins", "losses", "ties", "errors", "criterion", "model", "clearest")
+    return {name: getattr(pairwise, name) for name in names}
 
 
 def wire_views(result: Result, words: Words) -> list[View]:

@@ -96,6 +96,11 @@ def _gauges(comparison: Comparison, words: Words) -> list[View]:
         note = words.say("The change in mean score, in points of 100.")
         title = words.say("The suite as a whole")
         gauges.append(gauge(title, overall.finding, overall.points(), overall.margin, note))
+    if pairwise := comparison.pairwise:
+        points = {name: round(100 * getattr(pairwise, name)) for name in ("change", "low", "high")}
+        note = words.say("The share of pairs that the new side won, less the share that it lost.")
+        margin = overall.margin if overall else 0
+        gauges.append(gauge(words.say("Side by side"), pairwise.finding, points, margin, note))
     return gauges
 
 

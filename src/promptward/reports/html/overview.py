@@ -9,7 +9,7 @@ from promptward.files.reference import load_reference
 from promptward.locale import Words
 from promptward.reports.html.agent import confusion_view, rate_views
 from promptward.reports.html.cases import MEASURES, measured
-from promptward.reports.html.findings import breakdown, waiver_views, wire_views
+from promptward.reports.html.findings import breakdown, pairwise_view, waiver_views, wire_views
 from promptward.reports.html.head import head
 from promptward.reports.html.plain import View, filled
 from promptward.reports.html.prompts import prompt_parts
@@ -18,7 +18,15 @@ from promptward.reports.sections.quantities import QUANTITIES
 from promptward.reports.summary import calls_line, translated
 
 # Sections that the page draws from its own data. Any that is not placed shows as a table.
-_DRAWN = ("by_category", "by_prompt", "rate_table", "confusion_table", "wire_table", "applied")
+_DRAWN = (
+    "by_category",
+    "by_prompt",
+    "rate_table",
+    "confusion_table",
+    "wire_table",
+    "applied",
+    "clearest_pairs",
+)
 
 
 def overview(result: Result, words: Words) -> View:
@@ -42,6 +50,7 @@ def overview(result: Result, words: Words) -> View:
         segments=placed("by_segment"),
         reviews=placed("accepted", "overruled", "awaiting"),
         waivers=waiver_views(result, words),
+        pairwise=pairwise_view(result),
         wire=wire_views(result, words),
         scores=placed("scores"),
         breakdown=breakdown(result),

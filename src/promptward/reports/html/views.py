@@ -5,9 +5,7 @@ from promptward.core.case import Case
 from promptward.core.review import FLAWS
 from promptward.core.sample import REVIEW, CheckResult, Sample
 from promptward.locale import Words
-from promptward.reports.html.plain import View as View
-from promptward.reports.html.plain import filled as filled
-from promptward.reports.html.plain import pairs
+from promptward.reports.html.plain import View, filled, pairs
 from promptward.reports.html.traces import Pointers, call_view, trace_view
 
 

@@ -19,13 +19,13 @@ function columnsOf(place) {
 
 /** The last answer alone does not show a conversation, or what tools did. */
 const needsTrace = (sample) =>
-  sample.tools || sample.wordings || sample.messages?.some((message) => message.role === "assistant");
+  sample.wordings || sample.messages?.some((message) => message.role === "assistant");
 
 export function itemView(place, traced, actions) {
   const item = items[place];
   const { about } = item;
   const columns = columnsOf(place);
-  const answers = answerPair(about, columns.map(([, sample]) => sample), !settings.blind);
+  const answers = answerPair(columns.map(([, sample]) => sample), !settings.blind);
   const withTrace = traced || columns.some(([, sample]) => needsTrace(sample));
   const ofCase = items.filter((each) => each.about.id === about.id);
   const nth = ofCase.length > 1 && !item.letter && ` · ${ofCase.indexOf(item) + 1}/${ofCase.length}`;

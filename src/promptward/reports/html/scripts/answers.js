@@ -4,7 +4,7 @@ import { folded, h, scrolling } from "./dom.js";
 import { icon } from "./frame.js";
 import { rendered } from "./markdown.js";
 import { marked, soughtRanges } from "./marking.js";
-import { NAMES, t } from "./words.js";
+import { NAMES, checkName, t } from "./words.js";
 
 const LEAST_KEPT = 0.3;
 const STATES = { found: t("found"), missing: t("missing"), forbidden: t("forbidden"), miscounted: t("wrong count") };
@@ -55,7 +55,7 @@ function answerView(sample, changes, markdown) {
  * An element for each of one or two `sample_view`s. Of two, the first is the old one. Answers
  * with little in common are left unmarked, as are all with `diff` off.
  */
-export function answerPair(_about, samples, diff = true, markdown = false) {
+export function answerPair(samples, diff = true, markdown = false) {
   const [before, after] = samples.map((sample) => sample?.output);
   const found = diff && before && after && difference(before, after);
   const changes = found && found.kept >= LEAST_KEPT ? [found.old, found.new] : [[], []];
@@ -74,7 +74,7 @@ export function checkList(sample) {
       h(
         "div",
         asks && h("span.asks", asks),
-        label !== "review" && h("code", label),
+        label !== "review" && h("code", checkName(label)),
         prefer && h("span.tag", t("preferred")),
         score && h("span.tag", t("score {score}", { score })),
         reason && h(".text", reason),

@@ -1,14 +1,16 @@
 // One case: its input, old and new answers side by side, a mark for each sample, and traces.
 import { answerPair, caseFacts, checkList } from "./answers.js";
-import { MARKS, statePill, tally } from "./case_list.js";
+import { MARKS, pairPill, statePill, tally } from "./case_list.js";
 import { detailOf } from "./cases.js";
 import { h, put } from "./dom.js";
 import { icon, iconButton } from "./frame.js";
 import { looksLikeMarkdown } from "./markdown.js";
 import { tellsMore, traceView, usageLine } from "./trace.js";
-import { MEANINGS, NAMES, t } from "./words.js";
+import { MEANINGS, NAMES, checkName, t } from "./words.js";
 
 export const caseLink = (id) => `#${new URLSearchParams({ case: id })}`;
+
+const unchecked = (sample) => sample && !sample.checks && !sample.failure;
 
 export function caseDetail(close) {
   const node = h("article.detail");
@@ -80,16 +82,16 @@ export function caseDetail(close) {
   function draw() {
     if (!row) return put(node);
     const focused = node.contains(document.activeElement) && document.activeElement.id;
-    const { about, sides, changed } = detail;
+    const { about, sides, changed, judged } = detail;
     const samples = shownSamples();
-    const answers = answerPair(about, samples, showing("diff"), showing("markdown") && hasMarkdown());
+    const answers = answerPair(samples, showing("diff"), showing("markdown") && hasMarkdown());
     const titles = sides.length > 1 ? [t("Old"), t("New")] : [t("Answer")];
     const column = (side, k) =>
       h(
         ".side",
         sideHeading(side, k, titles[k]),
         answers[k],
-        h(".graded", checkList(samples[k]), samples[k] && h("small.faint", usageLine(samples[k]))),
+        h(".graded", checkList(samples[k]), unchecked(samples[k]) && h("small.muted", t("No check graded this answer.")), samples[k] && h("small.faint", usageLine(samples[k]))),
         showing("trace") && traceView(samples[k]),
       );
     put(
@@ -97,12 +99,13 @@ export function caseDetail(close) {
       heading(),
       row.groups.map((group) => MEANINGS[group] && h("small.muted", MEANINGS[group])),
       caseFacts(about),
+      judged && h("p.judged", pairPill(row.pair), " ", h("span.muted", t("The judge's reason (A is old, B is new)")), h("span.text", judged)),
       h(".sides", { class: showing("trace") && "traced" }, sides.map(column)),
       h(
         "small.faint",
         t("Each mark is one sample, graded on all of its checks."),
         " ",
-        changed && t("Counting only {checks}, which changed: {tally}.", { checks: changed[0].join(", "), tally: changed[1] }),
+        changed && t("Counting only {checks}, which changed: {tally}.", { checks: changed[0].map(checkName).join(", "), tally: changed[1] }),
       ),
     );
     if (focused) document.getElementById(focused)?.focus();

@@ -10,11 +10,22 @@ export const MARKS = { p: "pass", w: "partial", f: "fail", e: "error", s: "skip"
 
 export const tally = (row, side) => (row.marks[side] ? `${row.passes[side]}/${row.marks[side].length}` : "–");
 
+const OUTCOMES = {
+  win: ["good", t("won side by side")],
+  loss: ["bad", t("lost side by side")],
+  tie: ["plain", t("tied side by side")],
+  error: ["odd", t("could not be judged")],
+};
+
+export const pairPill = (outcome) => h("span.pill", { class: OUTCOMES[outcome][0] }, OUTCOMES[outcome][1]);
+
 export function statePill(row) {
   if (row.accepted) return h("span.pill.warn", t("accepted as known"));
   if (row.waived) return h("span.pill.warn", t("waived"));
   if (row.groups.includes("failing on both sides")) return h("span.pill.plain", t("always fails"));
   if (row.groups.includes("answer differs")) return h("span.pill.plain", t("answer differs"));
+  if (row.state === "same" && row.groups.includes("scored lower") && row.pair !== "loss") return h("span.pill.warn", t("scored lower"));
+  if (row.state === "same" && row.pair && row.pair !== "tie") return pairPill(row.pair);
   return h("span.pill", { class: row.state }, NAMES[row.state]);
 }
 

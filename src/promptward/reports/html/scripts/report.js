@@ -6,6 +6,7 @@ import { h } from "./dom.js";
 import { explorer } from "./explorer.js";
 import { frame } from "./frame.js";
 import { groupViews, securityViews } from "./groups.js";
+import { pairwiseViews } from "./pairwise.js";
 import { plotViews } from "./plots.js";
 import { promptView, wireViews } from "./prompt_diff.js";
 import { reviewTable, waiverTable } from "./reviews.js";
@@ -38,6 +39,7 @@ function showReport() {
     part(t("Segments"), ".stack", tableCards(report.segments)),
     part(t("Cases"), "", cases?.counts, cases?.panes),
     part(t("Errors"), ".stack", tableCards(report.errors)),
+    part(t("Side by side"), ".stack", report.pairwise && pairwiseViews(report.pairwise)),
     part(t("Scores"), ".stack", tableCards(report.scores)),
     part(t("Waivers"), ".stack", report.waivers && waiverTable(report.waivers)),
     part(t("Human review"), ".stack", report.reviews?.map(reviewTable)),

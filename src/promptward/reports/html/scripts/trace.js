@@ -2,7 +2,7 @@
 import { pairList, picture } from "./answers.js";
 import { folded, h, scrolling } from "./dom.js";
 import { marked, soughtRanges } from "./marking.js";
-import { seconds, t } from "./words.js";
+import { checkName, seconds, t } from "./words.js";
 
 const ROLES = new Map([
   ["system", t("System")],
@@ -21,7 +21,7 @@ function messageView({ role, text = "", images = [], tools = [], sought = [], tu
   const long = text.length > (role === "system" ? 120 : LONG_MESSAGE);
   const faulty = sought.some(({ state }) => state !== "found");
   return [
-    turn > 0 && h("li.turn", h("b", t("Turn {number}", { number: turn })), failed.map((label) => h("span.pill.bad", `✕ ${label}`))),
+    turn > 0 && h("li.turn", h("b", t("Turn {number}", { number: turn })), failed.map((label) => h("span.pill.bad", `✕ ${checkName(label)}`))),
     h(
       "li.message",
       { class: ROLES.has(role) ? `from-${role}` : "" },

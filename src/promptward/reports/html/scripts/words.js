@@ -59,3 +59,6 @@ export const VERDICTS = {
   inconclusive: t("INCONCLUSIVE"),
   block: t("BLOCK"),
 };
+
+/** A check's label, with the turn that it is about in the page's language. */
+export const checkName = (label) => label.replace(/^turn (\d+)/, (_, turn) => t("Turn {number}", { number: turn }));
