@@ -262,7 +262,7 @@ def answer(text):
 
 def test_a_change_on_the_wire_is_a_diff_that_leads_to_its_cases(project, model, report):
     for side, words in [("old", "Finds an order by id."), ("new", "Finds an invoice by id.")]:
-        suite = {"target": {"python": f"{side}_app:answer"}, "cases": "cases.json"}
+        suite = f"target:\n  python: {side}_app:answer\ncases: cases.json\n"
         project({f"{side}_app.py": APPLICATION % words, f"{side}.yaml": suite})
     project({"cases.json": [{"id": "a", "input": "hi", "expect": {"contains": "ok"}}]})
     wire = part(

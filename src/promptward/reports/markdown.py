@@ -70,13 +70,15 @@ def _comparison(comparison: Comparison, words: Words) -> Iterator[str]:
         groups[kind.title()] = [change for change in cases if change.change == kind]
     groups["Failing on both sides"] = [change for change in cases if change.always_fails]
     for title, changes in groups.items():
-        yield from _names(title, [(c.id, f" ({c.tally()})") for c in changes], words)
+        yield from _names(title, [(c.id, f" ({prose(c.tally(), 200)})") for c in changes], words)
 
 
 def _change(change: CaseChange, words: Words) -> str:
     old, new = change.contrast()
     remark = words.say(change.severity if change.severity != "none" else change.change)
-    return _case(change.case, f"{change.tally()} · {remark}", {"old": old, "new": new}, words)
+    return _case(
+        change.case, f"{prose(change.tally(), 200)} · {remark}", {"old": old, "new": new}, words
+    )
 
 
 def _run(run: Run, words: Words) -> Iterator[str]:
