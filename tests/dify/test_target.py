@@ -224,6 +224,8 @@ def test_an_outage_is_an_error_and_leaks_no_key(dify, reply, requests, said):
         ({"turns": ["hi", "bye"]}, {"mode": "workflow"}, "has no conversation"),
         ({"history": [{"role": "user", "content": "hi"}]}, {}, "takes no history"),
         ({}, {"inputs": {"a": "{{ unset }}"}}, "not defined"),
+        ({"expect": {"tools": {"forbid": ["refund"]}}}, {"stream": False}, "only in a stream"),
+        ({"turns": [{"input": "a", "expect": {"tools": []}}, "b"]}, {"stream": False}, "a stream"),
     ],
 )
 def test_what_cannot_be_played_is_refused_before_any_call(dify, case, options, said):

@@ -90,6 +90,12 @@ class _App(Connection):
             raise InputError('Dify takes no history. Write it as "turns".', self._where)
         if case.turns and self._route != _CHAT:
             raise InputError(f"a {self._settings.mode} app has no conversation.", self._where)
+        checks = (check for step in (case, *case.steps()) for check in step.checks)
+        if not self._settings.stream and any(check.name == "tools" for check in checks):
+            problem = sentence(
+                'Dify tells of tool calls only in a stream. To check them, remove "stream: false".'
+            )
+            raise InputError(problem, self._where)
         self._inputs.render({"context": ""} | case.variables())
 
     async def ask(self, question: Question) -> Answer:
