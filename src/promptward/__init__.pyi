@@ -47,7 +47,9 @@ from promptward.jobs.generate import generate as generate
 from promptward.jobs.grow import Grown as Grown
 from promptward.jobs.grow import grow as grow
 from promptward.jobs.history import case_history as case_history
+from promptward.jobs.history import convert_recordings as convert_recordings
 from promptward.jobs.history import prune as prune
+from promptward.jobs.history import share_history as share_history
 from promptward.jobs.history import versions as versions
 from promptward.jobs.import_log import Imported as Imported
 from promptward.jobs.import_log import import_log as import_log

@@ -2,6 +2,7 @@
 
 fixtures/store-1 is a suite with the store that release 0.1 made of it, with SmolLM2-360M as the
 model, and one run of an application. Never change it: a new format gets a folder of its own.
+fixtures/store-2 is what `history --convert` and `history --share` made of it.
 """
 
 import json
@@ -25,11 +26,13 @@ from promptward.core.verdict import Reason
 from promptward.store.baselines import Baselines, read_baseline
 from promptward.store.comparisons import Comparisons
 from promptward.store.recordings import Recordings, Source, request_key
+from promptward.store.results import Results
 from promptward.store.reviews import Reviews
 from promptward.store.runs import Runs, read_run
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/store-1"
 STORE = FIXTURE / "store"
+PACKED = FIXTURE.with_name("store-2")
 COUNTS = {"runs": 6, "comparisons": 2, "baselines": 2, "reviews": 3, "replies": 42}
 
 
@@ -91,6 +94,19 @@ def test_recordings_open_whole_under_the_keys_that_they_were_given():
     assert met == COUNTS["replies"]
 
 
+def test_packs_hold_what_format_1_held_and_shared_results_open():
+    then, now = Recordings(STORE), Recordings(PACKED)
+    assert now.sources() == then.sources()
+    for source in then.sources():
+        for key, _ in then.loose.files(source):
+            assert now.replies(source, key) == then.replies(source, key) != {}
+        assert sorted(map(repr, now.requests(source, 99))) == sorted(
+            map(repr, then.requests(source, 99))
+        )
+    [file] = PACKED.glob("history/*")
+    assert lost(lines(file)[1:], as_data(list(Results(PACKED)))) == []
+
+
 @pytest.fixture
 def old_project(project):
     shutil.copytree(FIXTURE, project({}), dirs_exist_ok=True)
@@ -118,6 +134,8 @@ def test_every_old_result_can_be_reported(old_project, cli):
         ("recordings/*", "run --mode live"),
         ("recordings/*", "run --repeat 2"),
         ("recordings/*", "history --prune --yes --last 1"),
+        ("history/*", "history"),
+        ("history/*", "history --share"),
         ("runs/*", "compare --old latest"),
         ("runs/*", "report latest"),
         ("runs/*", "accept"),
@@ -136,6 +154,8 @@ def test_a_newer_format_is_refused_and_left_alone(shop, model, cli, files, comma
     queue.grade(queue.items[0], 2)
     promptward.compare("old.md", "new.md", id="q1")
     model.requests.clear()
+    (shop / ".promptward/history").mkdir()
+    (shop / ".promptward/history/any.jsonl").touch()
     newer = b'{"format": 9, "laid out": "anew"}\n'
     for path in (paths := list(shop.glob(f".promptward/{files}"))):
         path.write_bytes(newer)

@@ -16,7 +16,7 @@ def recorded():
     """Every reply's text. A line that is not whole is an error here."""
     files = Path(".promptward/recordings").glob("*")
     lines = [json.loads(line) for f in files for line in f.read_bytes().splitlines() if line]
-    return {line[4]["text"] for line in lines if len(line) == 5}
+    return {line[4] for line in lines if len(line) > 2}
 
 
 def test_two_runs_in_one_folder_keep_every_reply(shop, model, start, opened):

@@ -17,7 +17,7 @@ def test_a_recording_of_unknown_provider_code_is_served_only_in_a_replay(project
     assert cli("run").code == 0
     assert "which version" not in cli("run --mode replay").output
     [recording] = Path().glob(".promptward/recordings/*")
-    unversioned, count = re.subn(r'@\w+",{"text', '",{"text', recording.read_text("utf-8"))
+    unversioned, count = re.subn(r'@\w+","ok"', '","ok"', recording.read_text("utf-8"))
     assert count
     project({recording: unversioned, "gw.py": gateway.format("zzz")})
     replayed = cli("run --mode replay")

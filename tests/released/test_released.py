@@ -125,7 +125,7 @@ def recording_keys(folder, body):
         fetch(f"{url}/chat/completions", {"model": "test-model", **body})
     packs = folder.glob(".promptward/recordings/*")
     lines = [json.loads(line) for pack in packs for line in pack.read_bytes().splitlines()]
-    return [line[0] for line in lines if len(line) == 5]
+    return [line[0] for line in lines if len(line) > 2]
 
 
 def test_requests_keep_their_recording_keys(project, model):

@@ -16,6 +16,7 @@ _LEGEND = "* the baseline   + with edits that were not committed"
 @click.option("--html", metavar="FILE", help="Write the versions as a page with a chart.")
 @click.option("--prune", is_flag=True, help="List older runs, and recordings that nothing needs.")
 @click.option("--yes", is_flag=True, help="With --prune: delete them.")
+@click.option("--share", is_flag=True, help="Keep each version's result in git, from now on.")
 @click.option("--convert", is_flag=True, help="Move recordings of format 1 into one file.")
 @flag_of("suite")
 @lang_flag
@@ -26,6 +27,7 @@ def command(
     html: str | None,
     prune: bool,
     yes: bool,
+    share: bool,
     convert: bool,
     suite: str | None,
 ) -> None:
@@ -43,7 +45,7 @@ def command(
 
     if yes and not prune:
         raise click.UsageError(sentence("--yes needs --prune."))
-    if prune + convert + bool(case or json_file or html) > 1:
+    if prune + share + convert + bool(case or json_file or html) > 1:
         raise click.UsageError(
             sentence(
                 "Choose one of --prune, --convert and --share, without --id, --json or --html."
@@ -54,12 +56,15 @@ def command(
     if prune:
         _prune(last, yes, suite)
         return
+    if share:
+        _share(suite)
+        return
     if convert:
         _convert(suite)
         return
     if case:
         records = case_history(case, last=last, suite=suite)
-        table = case_table(records)
+        runs, table = [record.run for record in records], case_table(records)
         if json_file:
             write_json(records, json_file, case)
     else:
@@ -77,7 +82,20 @@ def command(
     screen.table(table, most=None)
     screen.line()
     screen.line((say(_LEGEND), "dim"))
+    if any(run.shared for run in runs):
+        screen.line((say("~ a shared result, whose answers are not on this machine"), "dim"))
     screen.line((say("To compare two runs: promptward compare --old RUN --new RUN"), "dim"))
+
+
+def _share(suite: str | None) -> None:
+    from promptward.jobs.history import share_history
+
+    count, screen = share_history(suite=suite), open_screen()
+    screen.line(
+        screen.words.say(
+            "Shared {count} result{s}. Commit the store; later runs add theirs.", count=count
+        )
+    )
 
 
 def _convert(suite: str | None) -> None:

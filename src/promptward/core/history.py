@@ -34,10 +34,21 @@ class RunSummary(Struct, frozen=True):
     regressions: list[str] = []
     baseline: bool = False
     case_set: str = ""  # equal for runs of the same cases
+    shared: bool = False  # only its result is here: the run was made elsewhere, or pruned
 
     @property
     def pass_rate(self) -> float:
         return self.passed / (self.cases or 1)
+
+
+class Outcome(Struct, frozen=True):
+    """How a case did, without its answers."""
+
+    status: CaseStatus
+    passes: int
+    samples: int
+    change: Change | Literal["none"]
+    failed_checks: tuple[str, ...]
 
 
 class CaseRecord(Struct, frozen=True):

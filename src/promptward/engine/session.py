@@ -12,9 +12,11 @@ from msgspec import structs
 
 from promptward.core.application import APPLICATION
 from promptward.core.call import Ask, Call, Provider
+from promptward.core.errors import SampleError
 from promptward.core.run import CallCounts, CaseResult, Run, Version
 from promptward.engine.endpoints import settle
 from promptward.engine.job import Job
+from promptward.engine.missing import Missing
 from promptward.gate.rules import CURRENT_RULES
 from promptward.providers.budget import Budget, Purse
 from promptward.providers.mock import Mocked
@@ -55,6 +57,7 @@ class Session(AsyncExitStack):
         self.rates = read_rates(job.suite)
         self._purse = Purse(job.caps, job.prices)
         self.recordings = Recordings(job.suite.store)
+        self.missing = Missing(job.prices)
         self.reviews = Reviews(job.suite.store).standing()
         self._mocked = Mocked({case.id: case.mock for case in job.cases}, job.suite.settings.mock)
         self._providers: dict[Source, Provider] = {}
@@ -70,7 +73,12 @@ class Session(AsyncExitStack):
         return cluster
 
     async def complete(self, ask: Ask) -> Call:
-        call = await self._provider(ask).complete(ask)
+        try:
+            call = await self._provider(ask).complete(ask)
+        except SampleError as error:
+            if error.kind == "replay_miss" and not ask.recorded_only:
+                self.missing.add(ask)
+            raise
         call = self.job.prices.priced(call, ask.model)
         self.calls.add(call)
         log.debug("%s call to %s for %s: %s", ask.role, call.model, ask.case, call.origin)

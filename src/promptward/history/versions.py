@@ -1,4 +1,4 @@
-"""The version table, and one case's record, from the stored runs."""
+"""The version table, and one case's record, from the stored runs and the shared results."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -10,12 +10,13 @@ from msgspec import structs
 from promptward.core.comparison import Comparison
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, nearest
-from promptward.core.history import CaseRecord, RunSummary
+from promptward.core.history import CaseRecord, Outcome, RunSummary
 from promptward.core.money import Money, total
-from promptward.core.run import Run
+from promptward.core.run import CaseResult, Run
 from promptward.core.text import quote
 from promptward.store.baselines import Baselines, read_baseline
 from promptward.store.comparisons import Comparisons
+from promptward.store.results import Result, Results
 from promptward.store.runs import Runs, read_run
 
 
@@ -49,26 +50,39 @@ def summarize(run: Run) -> RunSummary:
     )
 
 
+def result_of(run: Run, comparison: Comparison | None) -> Result:
+    """Return a run's row with its verdict, and how each case did."""
+    summary, changes = summarize(run), {}
+    if comparison:
+        regressed = [change.id for change in comparison.regressions]
+        summary = structs.replace(summary, verdict=comparison.verdict, regressions=regressed)
+        changes = {change.id: change.change for change in comparison.cases}
+    cases: dict[Outcome, list[str]] = {}
+    for result in run.cases:
+        failed = {check.label for sample in result.samples for check in sample.failed_checks}
+        tally = result.status, result.passes, len(result.samples)
+        outcome = Outcome(*tally, changes.get(result.id, "none"), tuple(sorted(failed)))
+        cases.setdefault(outcome, []).append(result.id)
+    return Result(summary, list(cases.items()))
+
+
 def version_table(store: Path, last: int | None = None) -> list[RunSummary]:
-    """Return a row for each stored run, or the `last` few, oldest first."""
-    return [summary for summary, _, _ in islice(_newest_first(store), last)][::-1]
+    """Return a row for each stored or shared run, or the `last` few, oldest first."""
+    return [result.run for result, _ in islice(_newest_first(store), last)][::-1]
 
 
 def case_record(store: Path, case: str, last: int | None = None) -> list[CaseRecord]:
     """Return how a case did in each run that holds it, oldest first."""
     records: list[CaseRecord] = []
     known: set[str] = set()
-    for summary, run, comparison in _newest_first(store):
-        known.update(result.id for result in run.cases)
-        if result := next((result for result in run.cases if result.id == case), None):
-            changes = {c.id: c.change for c in comparison.cases} if comparison else {}
-            failed = {check.label for sample in result.samples for check in sample.failed_checks}
-            tally = result.status, result.passes, len(result.samples)
-            records.append(
-                CaseRecord(
-                    summary, *tally, changes.get(case, "none"), sorted(failed), result.output
-                )
-            )
+    for result, answered in _newest_first(store):
+        for outcome, ids in result.cases:
+            known.update(ids)
+            if case in ids:
+                output = next((each.output for each in answered if each.id == case), "")
+                tally = outcome.status, outcome.passes, outcome.samples
+                failed = list(outcome.failed_checks)
+                records.append(CaseRecord(result.run, *tally, outcome.change, failed, output))
         if len(records) == last:
             break
     if not records:
@@ -77,14 +91,17 @@ def case_record(store: Path, case: str, last: int | None = None) -> list[CaseRec
     return records[::-1]
 
 
-def _newest_first(store: Path) -> Iterator[tuple[RunSummary, Run, Comparison | None]]:
-    """Yield each stored run and baseline with its summary and comparison, newest first."""
+def _newest_first(store: Path) -> Iterator[tuple[Result, list[CaseResult]]]:
+    """Yield the result of each run, baseline and shared run, with its answers where they are."""
     accepted = {run.id: run for run in map(read_baseline, Baselines(store).paths())}
     paths = {path.stem: path for path in Runs(store).paths()}
-    for run_id in sorted(paths.keys() | accepted.keys(), reverse=True):
-        run = read_run(paths[run_id]) if run_id in paths else accepted[run_id]
-        summary = structs.replace(summarize(run), baseline=run_id in accepted)
-        if comparison := Comparisons(store).of(run):
-            regressed = [change.id for change in comparison.regressions]
-            summary = structs.replace(summary, verdict=comparison.verdict, regressions=regressed)
-        yield summary, run, comparison
+    shared = {result.run.id: result for result in Results(store)}
+    for run_id in sorted(paths.keys() | accepted.keys() | shared.keys(), reverse=True):
+        run = read_run(paths[run_id]) if run_id in paths else accepted.get(run_id)
+        comparison = Comparisons(store).of(run) if run else None
+        if run and (comparison or run_id not in shared):
+            result = result_of(run, comparison)
+        else:  # which also has the verdict that a baseline lacks
+            result = shared[run_id]
+        summary = structs.replace(result.run, baseline=run_id in accepted, shared=run is None)
+        yield Result(summary, result.cases), run.cases if run else []

@@ -21,6 +21,7 @@ from promptward.gate.conclusion import Evidence, conclude
 from promptward.gate.decision import Decision, decide
 from promptward.gate.pairwise import SKIPPED_IN_MOCK, for_the_checks
 from promptward.gate.rules import FIRST_RULES
+from promptward.history.sharing import keep_sharing
 from promptward.sides.opening import open_sides
 from promptward.sides.readying import ready
 from promptward.sides.side import Side
@@ -69,7 +70,7 @@ def store_comparison(job: Job, comparison: Comparison) -> list[str]:
         Comparisons(job.suite.store).save(comparison)
     except StoreError as error:
         return [sentence("The comparison was not stored: {error}", error=error)]
-    return []
+    return keep_sharing(job.suite.store, comparison.new, comparison)
 
 
 async def compare_in(session: Session, old: Contender, new: Contender) -> Comparison:
@@ -110,6 +111,7 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
     changes = conclusion.changes
     old_results = [c.old for c in changes if c.old.samples or c.change == "removed"]
     new_results = [c.new for c in changes if c.change != "removed"]
+    session.warnings += session.missing.warnings([*old_results, *new_results])
     return Comparison(
         session.run_of(old.setup.version, old_results),
         session.run_of(new.setup.version, new_results),

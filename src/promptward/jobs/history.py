@@ -13,6 +13,7 @@ from promptward.core.sentence import sentence
 from promptward.engine.options import File, checked, open_suite
 from promptward.files.text import shown
 from promptward.history.pruning import Unused, unused
+from promptward.history.sharing import share_stored
 from promptward.history.versions import case_record, version_table
 from promptward.store.recordings import Recordings
 from promptward.store.unused import delete_recordings
@@ -58,6 +59,16 @@ def convert_recordings(*, suite: File | None = None) -> int:
     store = open_suite(suite).store
     with _changing(store):
         return Recordings(store).convert()
+
+
+def share_history(*, suite: File | None = None) -> int:
+    """Write each stored version's result where git will carry it, and return how many were new.
+
+    From then on, `run` and `compare` add theirs, except in a replay or with mocks.
+    """
+    store = open_suite(suite).store
+    with _changing(store):
+        return share_stored(store)
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from promptward.engine.sync import wait_for
 from promptward.engine.trial import Contender
 from promptward.gate.checked import result_reasons, unchecked_warnings
 from promptward.gate.reach import SampledSide, reach_reasons
+from promptward.history.sharing import keep_sharing
 from promptward.sides.loading import side_to_run
 from promptward.sides.readying import ready
 from promptward.store.runs import Runs
@@ -52,6 +53,7 @@ def finished_run(session: Session, side: Contender, results: list[CaseResult]) -
     """The run of these results, with warnings of what went unchecked or reached no model."""
     reasons = reach_reasons(session.job.mode, SampledSide(side.setup, results))
     warnings = session.warnings + [reason.text for reason in [*reasons, *result_reasons(results)]]
+    warnings += session.missing.warnings(results)
     warnings += unchecked_warnings([result.case for result in results if result.samples])
     run = session.run_of(side.setup.version, results)
     return structs.replace(run, warnings=warnings, unreached=gravest(reasons) == "inconclusive")
@@ -86,6 +88,7 @@ def keep(run: Run, job: Job) -> Run:
         Runs(job.suite.store).save(run)
     except StoreError as error:
         run.warnings.append(sentence("The run was not stored: {error}", error=error))
+    run.warnings.extend(keep_sharing(job.suite.store, run))
     return run
 
 

@@ -29,6 +29,10 @@ def tokens_allowed(request: Request) -> int | None:
     return next((limit for limit in limits if isinstance(limit, int) and limit > 0), None)
 
 
+def likely_usage(ask: Ask) -> Usage:
+    return Usage(estimate_input(ask), min(output_limit(ask) or GUESSED_OUTPUT, GUESSED_OUTPUT))
+
+
 class Rehearsal:
     """Serves what is recorded, and makes up a reply of likely size for each call that is not."""
 
@@ -44,10 +48,7 @@ class Rehearsal:
             pass
         name = ask.model.name or ""
         slot = request_key(name, ask.request), ask.draw
-        output = min(output_limit(ask) or GUESSED_OUTPUT, GUESSED_OUTPUT)
-        reply = Reply(
-            f"Reply {slot}.", usage=Usage(estimate_input(ask), output), fingerprint=MADE_UP
-        )
+        reply = Reply(f"Reply {slot}.", usage=likely_usage(ask), fingerprint=MADE_UP)
         call = Call(
             name, ask.request, reply, "shared" if slot in self._made_up else "live", ask.role
         )

@@ -20,7 +20,7 @@ def version_table(runs: Sequence[RunSummary]) -> Section:
     return _table(
         runs,
         {
-            "Run": lambda run: run.id + "*" * run.baseline,
+            "Run": _marked,
             "Prompt": _prompt,
             "Commit": _commit,
             "Model": lambda run: "(mock)" if run.mode == "mock" else run.model,
@@ -38,7 +38,7 @@ def case_table(records: Sequence[CaseRecord]) -> Section:
     return _table(
         records,
         {
-            "Run": lambda record: record.run.id + "*" * record.run.baseline,
+            "Run": lambda record: _marked(record.run),
             "Prompt": lambda record: _prompt(record.run),
             "Commit": lambda record: _commit(record.run),
             "Result": lambda record: record.status,
@@ -63,6 +63,10 @@ def matrix_table(matrix: Matrix) -> Section:
             "Run": lambda cell: cell.id,
         },
     )
+
+
+def _marked(run: RunSummary) -> str:
+    return run.id + "*" * run.baseline + "~" * run.shared
 
 
 def _prompt(run: RunSummary) -> str:

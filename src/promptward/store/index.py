@@ -59,7 +59,7 @@ class Index:
         self._format = format
         self._database: sqlite3.Connection | None = None
         self._looked = 0.0
-        self._writing = False
+        self._sizes: dict[str, int] = {}  # as far as each pack is known
 
     def packs(self) -> list[Path]:
         """Return the packs, oldest first. Raises InputError for one in a newer format."""
@@ -70,7 +70,7 @@ class Index:
         """Return the lines of this name, oldest first. Some may be torn."""
         with suppress(LookupError):
             found = self._read(name)
-            if found or self._writing or time.monotonic() < self._looked + _FRESH:
+            if found or not self._others_wrote():
                 return found
         self._refresh()
         with suppress(LookupError):
@@ -82,13 +82,21 @@ class Index:
 
     def add(self, pack: Path, start: int, written: bytes) -> None:
         """Take note of what this job appended."""
-        self._writing, rows = True, []
+        if self._sizes.get(pack.name, 0) == start:
+            self._sizes[pack.name] = start + len(written)
+        rows = []
         for line in written.splitlines(keepends=True):
             rows.append((name_of(line), pack.name, start))
             start += len(line)
         if self._database:
             with suppress(sqlite3.Error), self._database:  # the next job finds them in the pack
                 self._database.executemany("INSERT OR IGNORE INTO added VALUES (?, ?, ?)", rows)
+
+    def _others_wrote(self) -> bool:
+        if time.monotonic() < self._looked + _FRESH:
+            return False
+        self._looked = time.monotonic()
+        return self._sizes != {file: size for file, (size, _) in self._stamps().items()}
 
     def _read(self, name: str) -> list[bytes]:
         """Raises LookupError if a pack is no longer as it was indexed."""
@@ -173,6 +181,7 @@ class Index:
             rows = database.execute("SELECT file, size, modified FROM packs")
             return {file: (size, modified) for file, size, modified in rows}
 
+        self._sizes = {file: size for file, (size, _) in stamps.items()}
         if known() == stamps:
             return
         with database:

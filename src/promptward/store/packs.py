@@ -5,25 +5,24 @@ After `{"format":2}`, each line is a list that begins with its name:
     ["@<digest>", {"source": ..., "recorded": ...}]     a batch: what one job's replies share
     ["=<digest>", ...]                                  a piece of any number of requests
     ["?<key>", {"messages": ...}]                       a request, in pieces
-    ["<key>", "@<digest>", index, series, {reply}]      one draw of that request
+    ["<key>", "@<digest>", index, series, text, ...]    one draw of that request
 
 No line's meaning depends on its place, and a torn one is passed over. A reply needs only its batch,
 which is in the same pack. Requests and pieces serve to explain a miss, and may be in any pack.
 """
 
 import os
-import sys
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 from msgspec.json import Decoder
 
-from promptward.core.call import Draw, Reply, Request
+from promptward.core.call import Draw, Reply, Request, Tokens, Usage
 from promptward.files.text import read_bytes
 from promptward.files.writing import write_whole
 from promptward.store.images import put_images_aside, put_images_back
@@ -47,10 +46,48 @@ class _Batch(Struct, frozen=True, omit_defaults=True):
     fingerprint: str = ""
 
 
+class _Drawn(Struct, array_like=True, omit_defaults=True):
+    """A reply's line. What nearly every reply has goes without a field's name."""
+
+    key: str
+    batch: str
+    index: int
+    series: str
+    text: str
+    latency: float
+    usage: Annotated[list[Tokens], Meta(max_length=len(Usage.__struct_fields__))] | None
+    rest: Reply | None = None
+
+    @classmethod
+    def of(cls, key: str, batch: str, draw: Draw, reply: Reply) -> "_Drawn":
+        usage = list(structs.astuple(reply.usage)) if reply.usage else None
+        while usage and not usage[-1]:
+            usage.pop()
+        rest = structs.replace(reply, **_SET_APART)
+        unusual = None if rest == _PLAIN else rest
+        return cls(key, batch, draw.index, draw.series, reply.text, reply.latency, usage, unusual)
+
+    def reply(self, batch: _Batch) -> Reply:
+        return structs.replace(
+            self.rest or _PLAIN,
+            text=self.text,
+            latency=self.latency,
+            usage=None if self.usage is None else Usage(*self.usage),
+            recorded=batch.recorded,
+            model=batch.model,
+            fingerprint=batch.fingerprint,
+        )
+
+
+_PLAIN = Reply()
+_SET_APART = {
+    field: getattr(_PLAIN, field)
+    for field in ("text", "latency", "usage", "recorded", "model", "fingerprint")
+}
 _BATCH_LINE = Decoder(tuple[str, _Batch])
 _PIECE_LINE = Decoder(tuple[str, Any])
 _REQUEST_LINE = Decoder(tuple[str, Outline])
-_REPLY_LINE = Decoder(tuple[str, str, int, str, Reply])
+_REPLY_LINE = Decoder(_Drawn)
 
 
 class Packs:
@@ -69,28 +106,17 @@ class Packs:
         return {batch.source for name in self._index.names(_BATCH) if (batch := self._batch(name))}
 
     def replies(self, source: Source, key: str) -> Iterator[tuple[Draw, Reply]]:
-        for line in self._index.lines(key):
-            if found := _decoded(_REPLY_LINE, line):
-                _, name, index, series, reply = found
-                if (batch := self._batch(name)) and batch.source == source:
-                    whole = structs.replace(
-                        reply,
-                        recorded=batch.recorded,
-                        model=batch.model,
-                        fingerprint=batch.fingerprint,
-                    )
-                    yield Draw(index, series), whole
+        for drawn, batch in self._drawn(source, self._index.lines(key)):
+            yield Draw(drawn.index, drawn.series), drawn.reply(batch)
 
     def requests(self, source: Source) -> Iterator[Request]:
         """Yield the requests that a source answered, newest first."""
         piece, seen = cache(self._piece), set()
         for path in reversed(self.paths() if source in self.sources() else []):
-            for line in reversed(read_bytes(path).splitlines()):
-                found = _decoded(_REPLY_LINE, line)
-                batch = self._batch(found[1]) if found else None
-                if found and batch and batch.source == source and found[0] not in seen:
-                    seen.add(found[0])
-                    if request := self._request(found[0], piece):
+            for drawn, _ in self._drawn(source, reversed(read_bytes(path).splitlines())):
+                if drawn.key not in seen:
+                    seen.add(drawn.key)
+                    if request := self._request(drawn.key, piece):
                         yield request
 
     def add(
@@ -105,9 +131,7 @@ class Packs:
             outline = cutter.outline(request)
             lines = b"".join(map(_line, [*cutter.new.items(), (_REQUEST + key, outline)]))
             lines = put_images_aside(lines, self._store)
-        usual = sys.intern(reply.finish)  # msgspec tells a default by identity
-        own = structs.replace(reply, recorded="", model="", fingerprint="", finish=usual)
-        lines += _line((key, name, draw.index, draw.series, own))
+        lines += _line(_Drawn.of(key, name, draw, reply))
         pack, start, written = self.journal.append(lines, heading=_line((name, batch)))
         self._index.add(pack, start, written)
         return pack
@@ -146,6 +170,13 @@ class Packs:
                 else:
                     path.unlink()
 
+    def _drawn(self, source: Source, lines: Iterable[bytes]) -> Iterator[tuple[_Drawn, _Batch]]:
+        """Yield the whole replies of one source that are among these lines."""
+        for line in lines:
+            drawn = _decoded(_REPLY_LINE, line)
+            if drawn and (batch := self._batch(drawn.batch)) and batch.source == source:
+                yield drawn, batch
+
     def _value(self, decoder: Decoder[tuple[str, T]], name: str) -> T | None:
         whole = filter(None, (_decoded(decoder, line) for line in self._index.lines(name)))
         return next((value for _, value in whole), None)
@@ -178,7 +209,7 @@ class Packs:
 
 def _kept(lines: list[bytes], unused: Container[str], needed: set[str]) -> list[bytes]:
     replies = filter(None, (_decoded(_REPLY_LINE, line) for line in lines))
-    batches = {batch for key, batch, *_ in replies if key not in unused}
+    batches = {drawn.batch for drawn in replies if drawn.key not in unused}
 
     def stays(name: str) -> bool:
         if name.startswith((_BATCH, PIECE, _REQUEST)):

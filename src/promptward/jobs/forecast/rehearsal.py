@@ -9,6 +9,7 @@ from promptward.core.case import Case
 from promptward.core.estimate import Estimate, Likely
 from promptward.core.run import CallCounts
 from promptward.core.sentence import sentence
+from promptward.core.text import listed
 from promptward.engine.job import Job
 from promptward.engine.pairwise import pair_judge
 from promptward.engine.session import Session
@@ -93,6 +94,9 @@ class DrySession(Session):
         calls, likely = self._counted or self.calls, bill.likely()
         labels = [side.label for side in sides if isinstance(side, ApplicationSide)]
         said = [*dict.fromkeys(self.warnings), *self._application_notes(labels)]
+        if calls.live and calls.replayed:
+            cases = listed(list(dict.fromkeys(case for _, case in self._unpaid[: calls.live])))
+            said.append(sentence("Recordings are missing for {cases}.", cases=cases))
         if calls.live:
             said.append(
                 sentence(

@@ -1,0 +1,41 @@
+"""The history that a team shares: `history/<time>-<random>.jsonl`, a line for each result.
+
+A result holds a run's row of the version table and how each case did, and no prompt or answer.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from promptward.core.history import Outcome, RunSummary
+from promptward.files.text import read_bytes
+from promptward.store.folder import require_format
+from promptward.store.journal import Journal
+
+FORMAT = 1
+
+
+class Result(Struct, frozen=True):
+    run: RunSummary
+    cases: list[tuple[Outcome, list[str]]]  # each outcome, with the cases that had it
+
+
+class Results:
+    def __init__(self, store: Path) -> None:
+        self.folder = store / "history"
+        self._journal = Journal(self.folder, FORMAT)
+
+    def __iter__(self) -> Iterator[Result]:
+        """Yield every result. A torn line is passed over, and a newer format is refused."""
+        for path in sorted(self.folder.glob("*.jsonl")):
+            for line in read_bytes(path).splitlines():
+                with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                    if line.startswith(b'{"format"'):
+                        require_format(line, FORMAT, path)
+                    yield msgspec.json.decode(line, type=Result)
+
+    def add(self, result: Result) -> None:
+        self._journal.append(msgspec.json.encode(result) + b"\n")
