@@ -101,6 +101,7 @@ class Ask(Struct, frozen=True):
     case: str = ""
     recorded_only: bool = False  # it is worth no live call, whatever the mode
     written: Written | None = None  # if an application asks. `request` overrides it
+    volatile: list[str] | None = None  # patterns left out of its recording; None: none may be
 
     def seeded(self) -> "Ask":
         """This ask with its `seed`, if any, varied by the draw, so that samples differ."""

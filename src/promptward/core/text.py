@@ -60,3 +60,9 @@ def from_java(text: str) -> str:
     """Join UTF-16 pairs into characters, and turn half of one into "?" as Java does."""
     units = text.encode("utf-16-le", "surrogatepass")
     return units.decode("utf-16-le", "surrogatepass").encode(errors="replace").decode()
+
+
+def shared_start(one: str, other: str) -> int:
+    """How many characters two texts begin with alike."""
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

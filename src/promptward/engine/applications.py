@@ -55,7 +55,7 @@ class Relay:
             ask = self.ask(name, request, draw, sender)
             return await caller.call(ask.model, request, ask.role, draw, ask.written)
 
-        return Upstream(call, self.models)
+        return Upstream(call, self.models, caller.volatile)
 
     def ask(self, name: str, request: Request, draw: Draw, sender: Sender) -> Ask:
         """The application's own key is sent on only where the suite has none."""

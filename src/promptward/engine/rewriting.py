@@ -9,6 +9,7 @@ from promptward.core.call import Caller, Request
 from promptward.core.case import Case
 from promptward.core.model import Model
 from promptward.core.sample import Trace
+from promptward.core.volatile import masked, unmasked
 from promptward.engine.sampling import SampleCaller
 from promptward.engine.trial import Contender
 from promptward.targets.base import Conversation, Target
@@ -31,11 +32,12 @@ class RewrittenTarget:
 
     async def answer(self, case: Case, caller: Caller, conversation: Conversation) -> Trace:
         assert isinstance(caller, SampleCaller)
-        whole, calls = self._cases.get(case.id, case), caller.calls
+        whole, calls, volatile = self._cases.get(case.id, case), caller.calls, caller.volatile
 
         def rewrite(model: Model, request: Request) -> tuple[Model, Request]:
-            sent = Sent(model.name or "", request, whole, chat_calls(calls))
-            name, request = self._rewrite(case.id, sent)
+            sent = Sent(model.name or "", masked(request, volatile), whole, chat_calls(calls))
+            name, edited = self._rewrite(case.id, sent)
+            request = unmasked(edited, request, volatile)
             return structs.replace(model, name=name or model.name), request
 
         caller.rewrite = rewrite

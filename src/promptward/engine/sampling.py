@@ -32,6 +32,7 @@ from promptward.targets.conversation import Interrupted, play
 from promptward.targets.planting import planted
 
 _shared = lru_cache(maxsize=1024)(CheckResult)  # most results are one of a few passes
+_GRADERS = ("judge", "embeddings")  # to them, an answer with another date is another answer
 
 
 class SampleCaller:
@@ -44,6 +45,7 @@ class SampleCaller:
         self._session = session
         self._case = case
         self.draw = draw
+        self.volatile = session.job.suite.settings.volatile
         self.calls: list[Call] = []
         # Changes each chat request of the model under test on its way.
         self.rewrite: Callable[[Model, Request], tuple[Model, Request]] | None = None
@@ -60,9 +62,9 @@ class SampleCaller:
             request = planted(request, self._case.plant)
         if self.rewrite and role == "model":
             model, request = self.rewrite(model, request)
-        ask = Ask(
-            model, request, draw or self.draw, role, self._case.id, self._recorded_only, written
-        )
+        volatile = None if role in _GRADERS else self.volatile
+        draw = draw or self.draw
+        ask = Ask(model, request, draw, role, self._case.id, self._recorded_only, written, volatile)
         call = await self._session.complete(ask)
         self.calls.append(call)
         return call

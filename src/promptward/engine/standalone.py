@@ -5,10 +5,13 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
+from msgspec import structs
+
 from promptward.core.application import Fault
 from promptward.core.call import Call, Draw, Request
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError
+from promptward.core.volatile import masked
 from promptward.engine.applications import Relay
 from promptward.engine.job import Job
 from promptward.engine.session import Session
@@ -31,12 +34,13 @@ class _Standalone:
         self._fault = fault
         self._watch = watch
         self._relay = Relay(session, session.job.model.over(session.job.suite.settings.model))
+        self._volatile = session.job.suite.settings.volatile
         self._asked = Counter[str]()
         self._made = 0
         self._threads = Threads()
 
     async def serve(self, request: Incoming) -> Response | None:
-        upstream = Upstream(self._call, self._relay.models)
+        upstream = Upstream(self._call, self._relay.models, self._volatile)
         visit = Visit(upstream, Draw(self._made), fault_after(self._fault, self._made))
         self._made += isinstance(format_at(request.path), ConversationFormat)
         response = await visit.serve(request, self._threads)
@@ -46,16 +50,18 @@ class _Standalone:
 
     async def _call(self, name: str, request: Request, _: Draw, sender: Sender) -> Call:
         """A repeated request gets the next sample; a replay that has run out starts again."""
-        asked = digest(name, request)
+        asked = digest(name, masked(request, self._volatile))
+        ask = self._relay.ask(name, request, Draw(), sender)
+        ask = structs.replace(ask, volatile=self._volatile)
         index, self._asked[asked] = self._asked[asked], self._asked[asked] + 1
         try:
-            return await self._session.complete(self._relay.ask(name, request, Draw(index), sender))
+            return await self._session.complete(structs.replace(ask, draw=Draw(index)))
         except SampleError as error:
             if error.kind != "replay_miss" or not index:
                 self._asked[asked] -= 1
                 raise
         self._asked[asked] = 1
-        return await self._session.complete(self._relay.ask(name, request, Draw(), sender))
+        return await self._session.complete(ask)
 
 
 @asynccontextmanager

@@ -1,6 +1,8 @@
 """Recording replies, and serving them again."""
 
 import asyncio
+import sys
+from contextlib import suppress
 
 from msgspec import structs
 
@@ -8,6 +10,7 @@ from promptward.core.call import Ask, Call, Draw, Mode, Provider, Reply
 from promptward.core.errors import SampleError, StoreError
 from promptward.core.model import Model
 from promptward.core.sentence import sentence
+from promptward.core.volatile import MARK, masked
 from promptward.providers import DEFAULT_PROVIDER, PROVIDERS, ROLE_FORMATS
 from promptward.store.misses import explain_miss
 from promptward.store.recordings import Recordings, Source, request_key
@@ -54,10 +57,15 @@ class Replay:
         self._recorded: dict[str, dict[Draw, Reply]] = {}
         self._answered: dict[tuple[str, Draw], Call] = {}
         self._under_way: dict[tuple[str, Draw], asyncio.Event] = {}
+        self._unmasked: dict[str, list[str]] | None = None  # keys, by their key once masked
         self._missed: dict[str, str] = {}
         self._unwritable: StoreError | None = None
 
     async def complete(self, ask: Ask) -> Call:
+        """The call holds its request as it is recorded: with a mark for any volatile text."""
+        sent = ask
+        if ask.volatile:
+            ask = structs.replace(ask, request=masked(ask.request, ask.volatile))
         key = request_key(self._source.model, ask.request)
         slot = key, _kept_as(ask)
         while slot in self._under_way:
@@ -66,7 +74,7 @@ class Replay:
             return structs.replace(self._answered[slot], origin="shared")
         self._under_way[slot] = asyncio.Event()
         try:
-            self._answered[slot] = self._replayed(ask, key) or await self._record(ask, key)
+            self._answered[slot] = self._replayed(ask, key) or await self._record(ask, key, sent)
         finally:
             self._under_way.pop(slot).set()
         return self._answered[slot]
@@ -76,7 +84,8 @@ class Replay:
         if self._mode == "live":
             return None
         if key not in self._recorded:
-            self._recorded[key] = self._recordings.replies(self._source, key)
+            replies = self._recordings.replies(self._source, key)
+            self._recorded[key] = replies or self._adopted(ask, key)
         reply = self._recorded[key].get(_kept_as(ask))
         if reply is None:
             reply = self._unversioned(ask, key)
@@ -92,8 +101,28 @@ class Replay:
         if self._recorded[key]:
             raise SampleError("replay_miss", "the request is recorded, but with too few samples")
         if key not in self._missed and len(self._missed) < _EXPLAINED_MISSES:
-            self._missed[key] = explain_miss(self._recordings, self._source, ask.request)
+            self._missed[key] = explain_miss(self._recordings, self._source, ask)
         raise SampleError("replay_miss", self._missed.get(key, "this request is not recorded"))
+
+    def _adopted(self, ask: Ask, key: str) -> dict[Draw, Reply]:
+        """Replies recorded before a volatile pattern was set. They are copied to today's key."""
+        if not ask.volatile or MARK not in str(ask.request):
+            return {}
+        source, recordings = self._source, self._recordings
+        if self._unmasked is None:
+            self._unmasked = {}
+            for request in recordings.requests(source, sys.maxsize):
+                if (steady := masked(request, ask.volatile)) != request:
+                    alike = self._unmasked.setdefault(request_key(source.model, steady), [])
+                    alike.append(request_key(source.model, request))
+        replies: dict[Draw, Reply] = {}
+        for earlier in self._unmasked.get(key, []):
+            replies |= recordings.replies(source, earlier)
+        with suppress(StoreError):  # a replay needs no right to write
+            for draw, reply in replies.items():
+                recordings.open_for_writing(source)
+                recordings.add(source, key, ask.request, draw, reply)
+        return replies
 
     def _unversioned(self, ask: Ask, key: str) -> Reply | None:
         """The reply recorded without a version of the user's provider, if it may be served."""
@@ -109,15 +138,15 @@ class Replay:
             self._warnings.append(warning)
         return reply
 
-    async def _record(self, ask: Ask, key: str) -> Call:
+    async def _record(self, ask: Ask, key: str, sent: Ask) -> Call:
         try:
             if self._unwritable:  # pay for no more replies that cannot be kept
                 raise self._unwritable
             self._recordings.open_for_writing(self._source)
-            call = await self._inner.complete(ask)
+            call = await self._inner.complete(sent)
             reply = structs.replace(call.reply, recorded=self._began)
             self._recordings.add(self._source, key, ask.request, _kept_as(ask), reply)
         except StoreError as error:
             self._unwritable = error
             raise SampleError("store", str(error)) from None
-        return structs.replace(call, reply=reply)
+        return structs.replace(call, request=ask.request, reply=reply)

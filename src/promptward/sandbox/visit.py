@@ -14,6 +14,7 @@ from promptward.core.call import Call, Draw, Reply, Request, Written
 from promptward.core.digest import digest
 from promptward.core.errors import SampleError
 from promptward.core.sentence import sentence
+from promptward.core.volatile import masked
 from promptward.sandbox.faults import OUTAGES, STAND_INS, damaged, without_body
 from promptward.sandbox.routes import error_at, format_at, models_at
 from promptward.sandbox.threads import Threads
@@ -45,6 +46,7 @@ class Upstream(NamedTuple):
 
     call: Callable[[str, Request, Draw, Sender], Awaitable[Call]]  # given the model's name first
     models: list[str]  # the names that /models lists
+    volatile: list[str]  # requests that differ only in these patterns are the same
 
 
 class Visit:
@@ -105,8 +107,9 @@ class Visit:
         else:
             draw = self._next_draw(received)
             reply = await self._ask(received, draw, sender, kind)
+        steady = masked(received.request, self._upstream.volatile)
         # The same in a replay, and different for each reply in a conversation.
-        reply_id = digest(received.request, draw, len(self.faults), reply.text)[:24]
+        reply_id = digest(steady, draw, len(self.faults), reply.text)[:24]
         received = structs.replace(received, reply_id=reply_id)
         threads.keep(wire, sender.written.body, wire.whole_reply(received, reply))
         return wire.encode_reply(received, reply)
@@ -130,7 +133,7 @@ class Visit:
 
     def _next_draw(self, received: Received) -> Draw:
         """The sample's draw, or a new one for a repeated request, which wants another answer."""
-        asked = digest(received.model, received.request)
+        asked = digest(received.model, masked(received.request, self._upstream.volatile))
         again = self._repeats[asked]
         self._repeats[asked] += 1
         index, series = self._draw.index, self._draw.series

@@ -50,6 +50,8 @@ def ready(sides: Sequence[Side], session: Session, prepare: bool = True) -> list
         elif isinstance(side, FileSide) and side.variables and contender.target:
             contender.target = Revised(contender.target, side.variables)
         contenders.append(contender)
+    if patterns := job.suite.settings.volatile:
+        _vet_volatile(patterns, contenders, session)
     all_call = all(contender.setup.calls_model for contender in contenders)
     for contender in contenders:
         if contender.setup.from_revision:  # a revision may be older than the declaration
@@ -57,6 +59,18 @@ def ready(sides: Sequence[Side], session: Session, prepare: bool = True) -> list
         for case in _cases_of(contender, job) if prepare else []:
             _prepare(contender, case)
     return contenders
+
+
+def _vet_volatile(patterns: list[str], contenders: list[Contender], session: Session) -> None:
+    from promptward.suite.volatile import hidden_in_prompts, reject_merged_cases
+
+    job = session.job
+    cases = [case for case in [*job.cases, *job.others] if not case.skip]
+    reject_merged_cases(cases, patterns, job.suite.where("volatile"))
+    prompts = [prompt for contender in contenders for prompt in contender.prompts.values()]
+    for warning in hidden_in_prompts(prompts, patterns):
+        if warning not in session.warnings:
+            session.warnings.append(warning)
 
 
 def _prompt_target(prompts: dict[str, Prompt]) -> Target | None:

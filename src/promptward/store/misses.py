@@ -1,34 +1,58 @@
 """Why a request was not found: how it differs from the nearest recorded one."""
 
-from promptward.core.call import Request
+from heapq import nsmallest
+
+from promptward.core.call import Ask, Request
 from promptward.core.images import json_by_digest
 from promptward.core.sentence import sentence
+from promptward.core.text import shared_start
+from promptward.core.volatile import masked, suggested
 from promptward.store.recordings import Recordings, Source
 
 _SEARCHED = 2000
+_TRIED = 20  # the nearest, for a difference in volatile text alone
 _LEAD, _SHOWN = 15, 70
 
 
-def explain_miss(recordings: Recordings, source: Source, request: Request) -> str:
-    """Say that `request` is not recorded, and how the nearest recording differs."""
-    wanted = _parts(request)
-    candidates = (_parts(recorded) for recorded in recordings.requests(source, _SEARCHED))
-    nearest = min(candidates, key=lambda parts: _distance(parts, wanted), default=None)
-    if nearest is None:
+def explain_miss(recordings: Recordings, source: Source, ask: Ask) -> str:
+    """Say that a request is not recorded, and how the nearest recording differs."""
+    wanted, recorded = _parts(ask.request), recordings.requests(source, _SEARCHED)
+    near = nsmallest(_TRIED, recorded, key=lambda other: _distance(_parts(other), wanted))
+    if not near:
         model = f'"{source.model}"' + (f" at {source.endpoint}" if source.endpoint else "")
         return sentence(
             "this request is not recorded, nor is any other for the model {model}", model=model
         )
+    near = [masked(other, ask.volatile or []) for other in near]
+    for other in [] if ask.volatile is None else near:
+        if patterns := suggested(other, ask.request):
+            listed = ", ".join(map(_quoted, [*(ask.volatile or []), *patterns]))
+            return sentence(
+                "this request is not recorded. A recording differs only in what looks like a date "
+                "or an id. If that does not matter, add to the suite file\n"
+                "{setting}\n{differences}",
+                setting=f"volatile: [{listed}]",
+                differences=_differences(_parts(other), wanted),
+            )
+    return sentence(
+        "this request is not recorded. The nearest recording differs in\n{differences}",
+        differences=_differences(_parts(near[0]), wanted),
+    )
+
+
+def _quoted(pattern: str) -> str:
+    """A pattern as YAML."""
+    return "'" + pattern.replace("'", "''") + "'"
+
+
+def _differences(nearest: dict[str, str], wanted: dict[str, str]) -> str:
     lines = []
     for name in nearest | wanted:
         then, now = nearest.get(name, ""), wanted.get(name, "")
         if then != now:
-            start = max(0, _shared_start(then, now) - _LEAD)
+            start = max(0, shared_start(then, now) - _LEAD)
             lines += [f"{name}:", f"- {_clip(then, start)}", f"+ {_clip(now, start)}"]
-    return sentence(
-        "this request is not recorded. The nearest recording differs in\n{differences}",
-        differences="\n".join(lines[:9]),
-    )
+    return "\n".join(lines[:9])
 
 
 def _parts(request: Request) -> dict[str, str]:
@@ -50,14 +74,9 @@ def _distance(one: dict[str, str], other: dict[str, str]) -> float:
     for name in one | other:
         a, b = one.get(name, ""), other.get(name, "")
         if a != b:
-            same = _shared_start(a, b) + _shared_start(a[::-1], b[::-1])
+            same = shared_start(a, b) + shared_start(a[::-1], b[::-1])
             total += 2 - min(1, same / max(len(a), len(b)))
     return total
-
-
-def _shared_start(one: str, other: str) -> int:
-    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
 
 
 def _clip(text: str, start: int) -> str:

@@ -52,6 +52,7 @@ class SuiteFile(Struct, frozen=True):
     categories: dict[str, Category] = {}
     mix: Mix | None = None
     mock: list[Mock] = []
+    volatile: list[str] = []
     gate: Policy = Policy()
     groups: dict[str, Group] = {}
     concurrency: Annotated[int, Meta(ge=1, le=1000)] = 8
@@ -97,4 +98,8 @@ def read_suite_file(path: Path) -> tuple[SuiteFile, Map]:
         if isinstance(document, Map) and key in document:
             raise InputError(f'unknown key "{key}". {advice}', place(document, key, where))
     settings = convert(document, SuiteFile, "the suite file", where)
+    if settings.volatile:
+        from promptward.suite.volatile import validate_patterns
+
+        validate_patterns(settings.volatile, place(document, "volatile", where))
     return settings, document if isinstance(document, Map) else Map(where)
