@@ -42,6 +42,7 @@ class Case(Struct, frozen=True, omit_defaults=True):
     input: str
     context: str | None = None
     vars: dict[str, Any] = {}
+    only_vars: list[str] = []  # the names of its own variables, where it has those and no input
     images: list[str] = []  # data URLs that go with `input`
     history: list[Message] = []  # fixed messages that open the conversation
     pad: int = 0  # tokens that small talk brings the history up to
@@ -66,10 +67,23 @@ class Case(Struct, frozen=True, omit_defaults=True):
 
     def variables(self) -> dict[str, Any]:
         """The variables that this case gives to templates."""
-        given = {"input": self.input}
+        given = {} if self.only_vars else {"input": self.input}
         if self.context is not None:
             given["context"] = self.context
         return self.vars | given
+
+    @property
+    def question(self) -> str:
+        """What the case asks, for a reader."""
+        return self.input or "\n".join(f"{k}: {self.vars[k]}" for k in self.only_vars)
+
+    def nothing_asked(self) -> str:
+        """Why a case without input cannot be played where none of its variables is read."""
+        return sentence(
+            'a case needs "input", or a variable that the prompt or application reads. '
+            "This one has {names:, }.",
+            names=[f'"{name}"' for name in self.only_vars],
+        )
 
     def stimulus(self) -> str:
         """A digest of what the target is given. Answers stay valid while it is unchanged."""

@@ -115,7 +115,7 @@ def _counts(counts: dict[str, int], words: Words) -> str:
 def _case(case: Case, remark: str, samples: dict[str, Sample | None], words: Words) -> str:
     """The failed checks are those of the last sample."""
     title = [code(case.id, 80), remark, prose(case.category, 40)]
-    fields = [("input", code(case.input))]
+    fields = [("input", code(case.question))]
     *_, last = samples.values()
     for check in last.failed_checks[:5] if last else []:
         fields.append(("check", f"{code(check.label)} {code(words.translate(check.reason))}"))

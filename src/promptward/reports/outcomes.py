@@ -95,7 +95,7 @@ def _why(result: CaseResult, sample: Sample | None) -> str:
 
 
 def _detail(result: CaseResult, samples: dict[str, Sample | None]) -> str:
-    texts = {"input": result.case.input}
+    texts = {"input": result.case.question}
     texts |= {name: s.trace.output for name, s in samples.items() if s and s.answered}
     lines = [f"{name}: {_clipped(text)}" for name, text in texts.items()]
     return printable("\n".join(lines).replace("\r\n", "\n"))

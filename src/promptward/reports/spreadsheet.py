@@ -30,7 +30,7 @@ def _cases(result: Result) -> list[list[Cell]]:
 
 
 def _case(result: CaseResult) -> Record:
-    head: Record = {"id": result.id, "status": result.status, "input": result.case.input}
+    head: Record = {"id": result.id, "status": result.status, "input": result.case.question}
     return head | _side(result, result.typical) | _about(result)
 
 
@@ -39,7 +39,7 @@ def _change(change: CaseChange) -> Record:
         "id": change.id,
         "change": change.change,
         "severity": "" if change.severity == "none" else change.severity,
-        "input": change.case.input,
+        "input": change.case.question,
     }
     old, new = map(_side, (change.old, change.new), change.contrast())
     for key in old:

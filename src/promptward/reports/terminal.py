@@ -100,7 +100,7 @@ def _change(screen: Screen, change: CaseChange) -> None:
     ]
     screen.line()
     screen.line((case.id, "bold"), "  ", (change.tally(), "red"), "  ", ("  ".join(remarks), "dim"))
-    _field(screen, "input", case.input)
+    _field(screen, "input", case.question)
     if new:
         _checks(screen, new, change.checks)
     for name, sample in (("old", old), ("new", new)):
@@ -121,7 +121,7 @@ def _run(screen: Screen, run: Run) -> None:
         screen.line()
         tally = f"{result.passes}/{len(result.samples)}"
         screen.line((result.id, "bold"), "  ", (tally, "red"), "  ", (result.case.category, "dim"))
-        _field(screen, "input", result.case.input)
+        _field(screen, "input", result.case.question)
         if result.typical:
             _checks(screen, result.typical, [])
         _field(screen, "answer", result.output)

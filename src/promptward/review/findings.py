@@ -135,6 +135,8 @@ def _row(case: Case, defaults: Defaults, check: dict[str, Any], own_checks: bool
         row["turns"] = [*fields["turns"], last]
     if case.images:
         row["attach_images"] = case.images
+    if case.only_vars:
+        del row["input"]
     if case.pad:
         row["pad"] = case.pad
     if case.tool_results:

@@ -71,7 +71,9 @@ def _header_likeness(headings: list[str], chosen: str) -> int:
         return _GUESSED + own
     if len(short) > 1 and any(map(is_reference, short)) and input_candidates(short):
         return _GUESSED
-    return 0
+    known = [column for column in map(meaning, short) if column]
+    has_check = any(column.role == "expect" or column.name == "expect" for column in known)
+    return _GUESSED if has_check and len(list(filter(None, short))) > 1 else 0  # variables only
 
 
 def _holds_cases(table: Table) -> bool:
@@ -121,7 +123,7 @@ def _columns(table: Table, chosen: str) -> tuple[list[Column], list[Notice]]:
         columns.append(column := column or Column("vars", " ".join(heading.split())))
         if column.role == "vars" and variables.setdefault(column.name, index) != index:
             raise _twice(table, variables[column.name], index)
-    if "input" not in keys:
+    if "input" not in keys and not variables and "vars" not in keys:
         raise _no_input(table)
     return columns, notices
 
@@ -171,6 +173,7 @@ def _rows(table: Table, several: bool, chosen: str) -> Iterator[Map | Notice]:
     )
     notices: dict[object, Notice] = {}  # one of each sort a column
     left_out: list[Where] = []
+    has_input = any(column[:2] == ("key", "input") for column in columns)
     for row, other in zip(table.rows, shaped, strict=True):
         case = _case(row, columns)
         if numbered and "id" in case:  # each sheet counts from 1
@@ -182,7 +185,9 @@ def _rows(table: Table, several: bool, chosen: str) -> Iterator[Map | Notice]:
             if any(cell and not cell.isdecimal() and cell.lower() != "false" for cell in row.cells):
                 left_out.append(row.where)
             continue
-        if not case["input"] and case.get("kind") != "boundary":
+        if not has_input and other is None:
+            del case["input"]
+        elif not case["input"] and case.get("kind") != "boundary":
             message = 'this row has checks and no input. If that is meant, set "kind" to boundary.'
             notices.setdefault("input", Notice(message, row.where))
         for index, cell in enumerate(row.cells):

@@ -96,7 +96,9 @@ class _Builder:
         own["additionalProperties"] = {"description": "A variable of this case."}
         own["propertyNames"] = {"not": {"enum": _mistaken_keys()}}
         keys["expected"] = {"description": "The reference answer, or a list of acceptable ones."}
-        own["anyOf"] = [{"required": [key]} for key in ("input", "question", "turns")]
+        variable = {"not": {"propertyNames": {"enum": list(keys)}}}
+        asking = ("input", "question", "turns", "vars")
+        own["anyOf"] = [*({"required": [key]} for key in asking), variable]
         cases = {"type": "array", "items": case}
         wrapped = _closed({key: {} for key in FILE_KEYS} | dict.fromkeys(WRAPPERS, cases))
         wrapped["anyOf"] = [{"required": [key]} for key in WRAPPERS]

@@ -43,7 +43,7 @@ _TALK = frozenset(TalkFields.__struct_fields__) - {"input"}
 
 def with_talk(case: Case, fields: TalkFields, row: Map, setup: Setup, limit: int | None) -> Case:
     """`case` with its conversation and its turns' checks. The last turn becomes its `input`."""
-    if fields.input is None and not fields.turns:
+    if fields.input is None and not fields.turns and (fields.wordings or not case.only_vars):
         raise InputError('a case needs "input".', row.where)
     if _TALK.isdisjoint(row):
         return case

@@ -84,6 +84,7 @@ def prompt_problems(prompt: Prompt, cases: list[Case], used: set[str]) -> Iterat
                 setting=setting,
             )
             yield Problem("unknown-setting", message, prompt.system.where, level="warning")
+    yield from _unsent_variables(prompt, cases, used)
     supplied = {"question": "input"}
     for name in {name for case in cases for name in case.variables()}:
         supplied[squeezed(name)] = name
@@ -135,6 +136,24 @@ def _unsent(prompt: Prompt, script: Script, cases: list[Case]) -> Iterator[Probl
             id=dropped[0].id,
         )
         yield Problem("unsent", message, file)
+
+
+def _unsent_variables(prompt: Prompt, cases: list[Case], used: set[str]) -> Iterator[Problem]:
+    """In a case with no input, a variable that nothing reads may be the input, misnamed."""
+    sent, reported = used_names(prompt, set()), set()
+    for case in cases:
+        if case.only_vars and not any(is_used(name, sent) for name in case.only_vars):
+            yield Problem("no-input", case.nothing_asked(), case.where, case.id, "error")
+            return
+        for name in case.only_vars:
+            if not (name in reported or is_used(name, used) or is_reference(name)):
+                reported.add(name)
+                message = sentence(
+                    'this case has no input, and nothing reads "{name}". If that is the input, '
+                    'name it "input".',
+                    name=name,
+                )
+                yield Problem("no-input", message, case.where, case.id)
 
 
 def _is_empty(prompt: Prompt) -> bool:

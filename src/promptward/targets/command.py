@@ -64,6 +64,9 @@ class _Runs(Connection):
         self._command = [find_program(settings.run[0], stage), *settings.run[1:]]
 
     def prepare(self, case: Case) -> None:
+        if case.only_vars and not self._settings.json:
+            problem = sentence('a case with no "input" needs "json: true" beside "run".')
+            raise InputError(problem, self._stage.where)
         if (case.history or case.turns) and not self._settings.json:
             problem = 'the command must be given the conversation. Set "json: true" beside "run".'
             raise InputError(problem, self._stage.where)

@@ -96,7 +96,9 @@ class _App(Connection):
                 'Dify tells of tool calls only in a stream. To check them, remove "stream: false".'
             )
             raise InputError(problem, self._where)
-        self._inputs.render({"context": ""} | case.variables())
+        if case.only_vars and self._route == _CHAT:
+            raise InputError(sentence('a chat app needs a case with "input".'), self._where)
+        self._inputs.render({"input": "", "context": ""} | case.variables())
 
     async def ask(self, question: Question) -> Answer:
         settings, case, nonce = self._settings, question.case, question.visit.nonce
@@ -140,7 +142,7 @@ class _App(Connection):
         chat, inputs = self._route == _CHAT, case.vars
         if self._settings.inputs is not None:
             inputs = inputs | self._inputs.render(case.vars | fields)
-        elif not chat:
+        elif not (chat or case.only_vars):
             inputs = {"query": fields["input"]} | inputs
         return {"inputs": inputs} | ({"query": fields["input"]} if chat else {})
 

@@ -101,10 +101,12 @@ class _Service(Connection):
             raise InputError('"body" must name {{ history }}.', self._stage.where)
         if case.turns and not self._named & {"history", "session"}:
             raise InputError('"body" must name {{ session }} or {{ history }}.', self._stage.where)
+        if case.only_vars and self._named.isdisjoint([*case.only_vars, "vars"]):
+            raise InputError(case.nothing_asked(), case.where)
         if case.images and "images" not in self._named:
             raise InputError('"body" must name {{ images }}.', self._stage.where)
-        variables = {"context": "", "history": [], "images": case.images, "session": ""}
-        variables |= case.variables()
+        variables = {"input": "", "context": "", "history": [], "session": ""}
+        variables |= {"images": case.images} | case.variables()
         self._body.render(variables)
         self._headers.render(variables)
 

@@ -80,31 +80,44 @@ class _WorkerPool(Connection):
     async def start(self) -> None:
         self._idle.put_nowait(await self._new_worker())
         for case in self._cases:
+            if case.only_vars and not self._named(case).keys() & {*case.only_vars, "vars", "**"}:
+                raise InputError(case.nothing_asked(), case.where)
             if lack := self._lack(case):
                 problem = f'for the case "{case.id}", {self._settings.function} {lack}.'
                 raise InputError(problem, case.where)
 
-    def _takes(self, name: str) -> bool:
-        return name in self._parameters or "**" in self._parameters
+    def _named(self, case: Case) -> dict[str, bool]:
+        """The parameters that are filled by name: all but the first, which takes any input."""
+        first, *_ = self._parameters
+        by_name = case.only_vars and first in (*case.vars, "vars", "**")
+        return {key: need for key, need in self._parameters.items() if by_name or key != first}
 
     def _lack(self, case: Case) -> str:
         """What the function's parameters lack for this case, or "" if nothing."""
-        if case.history and not self._takes("history"):
+        named = self._named(case)
+        if case.history and not named.keys() & {"history", "**"}:
             return 'needs a parameter "history"'
-        if case.images and not self._takes("images"):
+        if case.images and not named.keys() & {"images", "**"}:
             return 'needs a parameter "images"'
-        if case.turns and not (self._takes("history") or self._takes("session")):
+        if case.turns and not named.keys() & {"history", "session", "**"}:
             return 'needs a parameter "history" or "session"'
         given = {*_GIVEN, *case.vars, *(["images"] if case.images else [])}
-        for name, required in self._parameters.items():
+        for name, required in named.items():
             if required and name not in given:
                 return f'takes "{name}", which is not among the case\'s "vars"'
         return ""
 
+    def _arguments(self, question: Question) -> dict[str, Any]:
+        """The function's arguments by name. "input" stands for the first, whatever its name."""
+        taken = self._named(question.case)
+        fields = question.fields(with_context="context" in taken)
+        text = fields.pop("input")
+        named = {key: value for key, value in question.case.vars.items() if key in taken}
+        named |= {key: value for key, value in fields.items() if key in taken or "**" in taken}
+        return named if taken == self._parameters else named | {"input": text}
+
     async def ask(self, question: Question) -> Answer:
-        fields = question.fields(with_context="context" in self._parameters)
-        named = {key: value for key, value in question.case.vars.items() if key in self._parameters}
-        named |= {key: value for key, value in fields.items() if key == "input" or self._takes(key)}
+        named = self._arguments(question)
         # A conversation stays with one worker, which may hold its session in memory.
         worker = question.state.pop("worker", None) or await self._free_worker()
         worker.door.visit = question.visit

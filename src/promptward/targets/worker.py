@@ -44,21 +44,24 @@ def _load(reference: str) -> Any:
 
 
 def _parameters(function: Any) -> dict[str, bool]:
-    """The parameters after the input, and whether each is required. "**" stands for any."""
+    """The parameters in order, and whether each is required. "**" stands for any."""
     found = list(inspect.signature(function).parameters.values())
     if not found:
         raise TypeError("the function must take the input as its first argument")
     required = {}
-    for parameter in found[1:]:
+    for parameter in found:
         if parameter.kind is parameter.VAR_KEYWORD:
             required["**"] = False
-        elif parameter.kind is not parameter.VAR_POSITIONAL:
+        elif parameter.kind is parameter.VAR_POSITIONAL:
+            required["*"] = False
+        else:
             required[parameter.name] = parameter.default is parameter.empty
     return required
 
 
 def _call(function: Any, arguments: dict[str, Any]) -> object:
-    result = function(arguments.pop("input"), **arguments)
+    first = [arguments.pop("input")] if "input" in arguments else []
+    result = function(*first, **arguments)
     if inspect.isawaitable(result):
         result = _loop().run_until_complete(result)
     if isinstance(result, dict) and "output" in result:

@@ -89,7 +89,7 @@ class Chat:
         loose = {squeezed(name): value for name, value in variables.items()}
         given = {name: loose[squeezed(name)] for name in self.variables if squeezed(name) in loose}
         given |= {name: variables[name] for name in self.variables & variables.keys()}
-        text, context = variables["input"], variables.get("context")
+        text, context = variables.get("input", ""), variables.get("context")
         left = sorted(self.variables - given.keys())
         empty = {name: "" for name in left if _HISTORY.fullmatch(squeezed(name))}
         passages = [name for name in left if _CONTEXT.fullmatch(squeezed(name))]
@@ -97,7 +97,10 @@ class Chat:
             given[passages[0]] = context
         values = {**variables, **empty, **self._script.defaults, **given}
         holders = [name for name, value in given.items() if as_printed(value) == text]
-        if "input" in given or input_among(holders):
+        if "input" not in variables:  # the case has variables only
+            said, is_dropped = self._said(values), False
+            said = [("user", said[0][1])] if len(said) == 1 else said
+        elif "input" in given or input_among(holders):
             said, is_dropped = self._said(values) or [("user", text)], False
         else:
             left = [name for name in left if name not in {*empty, *given}]

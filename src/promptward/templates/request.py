@@ -45,7 +45,7 @@ class Renderer:
             )
 
     def request(self, variables: Mapping[str, Any]) -> Request:
-        """`variables` holds `input`, perhaps `context`, and the case's own."""
+        """`variables` holds `input` and `context`, where the case has them, and the case's own."""
         if self._chat:
             said = [text_message(role, text) for role, text in self._chat.messages(variables)]
             return Request(said, self._tools, self._parameters)
@@ -58,8 +58,11 @@ class Renderer:
         else:
             system = self._templates.render(_SYSTEM, variables).strip()
         system = self._last = self._last if system == self._last else system  # one copy for all
+        text = self._user_text(variables)
+        if not text and "input" not in variables:  # providers refuse an empty message
+            system, text = "", system
         messages = [system_message(system)] if system else []
-        messages.append(user_message(self._user_text(variables)))
+        messages.append(user_message(text))
         return Request(messages, self._tools, self._parameters)
 
     def _scripted(self, script: Script, variables: Mapping[str, Any]) -> list[Message]:
@@ -71,7 +74,7 @@ class Renderer:
         return messages
 
     def _user_text(self, variables: Mapping[str, Any]) -> str:
-        text: str = variables["input"]
+        text: str = variables.get("input", "")
         if self._prompt.user:
             text = self._templates.render(_USER, variables)
         if variables.get("context") and "context" not in self.variables:
