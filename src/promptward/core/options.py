@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypedDict, get_args, get
 
 File = str | PathLike[str]
 Files = File | Sequence[File] | None
+Cases = Files | Sequence[Mapping[str, Any]]
 Names = str | Sequence[str] | None
 
 OWN, CASES, CALLS, RESULTS = HEADINGS = ("Options", "Which cases", "Calls", "Results")
@@ -32,7 +33,7 @@ class Flag(NamedTuple):
 class SuiteOptions(TypedDict, total=False):
     """Where the suite and its cases are."""
 
-    cases: Annotated[Files, Flag("Case files, in place of the suite's.", "FILE...", CASES)]
+    cases: Annotated[Cases, Flag("Case files, in place of the suite's.", "FILE...", CASES)]
     suite: Annotated[
         File | None,
         Flag("The suite file. Default: promptward.yaml, if there is one.", "FILE", CASES),

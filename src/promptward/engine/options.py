@@ -1,7 +1,8 @@
 """Checking a caller's options, and applying them to a suite to make a job."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from os import PathLike, fspath
 from pathlib import Path
@@ -12,17 +13,19 @@ from msgspec import Meta, structs
 from promptward.core.errors import NOWHERE, InputError, unknown
 from promptward.core.model import Model
 from promptward.core.money import Caps
-from promptward.core.options import CompareOptions, Files, declared
+from promptward.core.options import Cases, CompareOptions, declared
 from promptward.core.options import File as File
 from promptward.core.options import Options as Options
 from promptward.core.pairwise import PairwiseSettings
 from promptward.core.policy import Policy
+from promptward.core.sentence import sentence
 from promptward.engine.job import Job
 from promptward.files.text import locate
 from promptward.files.typed import convert
 from promptward.store.runs import Runs
 from promptward.suite.faults import with_faults
 from promptward.suite.groups import Group, find_group
+from promptward.suite.inline import inline_rows, is_inline
 from promptward.suite.loading import Suite, load_suite
 from promptward.suite.selection import select, selection_in
 
@@ -63,11 +66,20 @@ def open_suite(path: File | None) -> Suite:
     return load_suite(None if path is None else path_of(path))
 
 
-def case_patterns(files: Files) -> list[str]:
+def case_patterns(files: Cases) -> list[str]:
     """Return one file, several or none as a list of names."""
+    if is_inline(files):
+        raise InputError(sentence("this needs case files, not cases given as mappings."))
     if isinstance(files, str | PathLike):
         return [fspath(files)]
-    return [fspath(file) for file in files or []]
+    return [fspath(file) for file in cast(Sequence[File], files or [])]
+
+
+def with_cases(suite: Suite, cases: Cases) -> tuple[Suite, list[str]]:
+    """Return the suite with any inline cases, and the names of any case files."""
+    if is_inline(cases):
+        return replace(suite, inline=inline_rows(cases)), []
+    return suite, case_patterns(cases)
 
 
 def plan(options: Options, suite: Suite | None = None, takes: type = Options) -> Job:
@@ -87,7 +99,8 @@ def plan(options: Options, suite: Suite | None = None, takes: type = Options) ->
     mode = options.get("mode") or group.mode or "auto"
     model = Model(name=options.get("model"))
 
-    cases = suite.cases(case_patterns(options.get("cases")))
+    suite, patterns = with_cases(suite, options.get("cases"))
+    cases = suite.cases(patterns)
     every = list(cases)
     for name in whole.settings.prompts:
         if name not in suite.settings.prompts:

@@ -14,7 +14,7 @@ from promptward.core.model import Model
 from promptward.core.options import CompareOptions
 from promptward.core.run import Run
 from promptward.engine.job import Job
-from promptward.engine.options import File, Options, case_patterns, open_suite, plan
+from promptward.engine.options import File, Options, open_suite, plan, with_cases
 from promptward.engine.own_tests import with_own_tests
 from promptward.files.text import locate
 from promptward.gate.standard import Standard
@@ -55,7 +55,8 @@ def open_sides(
     suite_file = options.get("suite") or find_suite_file(Path())
     if not suite_file and isinstance(new, str | PathLike):
         suite_file = suite_file_at(Path(new))
-    working, patterns = open_suite(suite_file), case_patterns(options.get("cases"))
+    working = open_suite(suite_file)
+    _, patterns = with_cases(working, options.get("cases"))
     path = None if prompt is None else locate(Path(), fspath(prompt))
     with ExitStack() as checkouts:
 
@@ -75,13 +76,15 @@ def open_sides(
             path = new_origin.path  # with no suite, a revision's prompt is this file as it was
 
         if isinstance(new_origin, Revision):
-            job = _job_at(new_origin, working, options | {"cases": new_origin.patterns(patterns)})
+            cases = new_origin.patterns(patterns) or options.get("cases")
+            job = _job_at(new_origin, working, options | {"cases": cases})
             new_side: Side = _side_at(new_origin, job.suite, path, job)
         else:
             job = plan(options, working, CompareOptions)
             new_side = load_side(new_origin, job)
         if isinstance(old_origin, Revision):
             suite = old_origin.suite(working).named(options.get("prompt_name"))
+            suite = replace(suite, inline=job.suite.inline)
             old_side: Side = _old_side_at(old_origin, suite, path, patterns, job)
             old_folder = old_origin.at(working.folder)
         else:

@@ -76,7 +76,8 @@ class Revision:
             with suppress(InputError):
                 files |= dict.fromkeys(suite.case_files(named))
         with loading_aside():  # these cases are compared, and never played
-            cases = suite.cases([str(file) for file in files if patterns]) if files else []
+            named = [str(file) for file in files if patterns]
+            cases = suite.cases(named) if files or suite.inline else []
             for file in self._deleted_beside(patterns, files):
                 with suppress(InputError):  # it need not have been a case file
                     cases += suite.cases([str(file)])

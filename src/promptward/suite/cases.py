@@ -71,22 +71,27 @@ class Defaults(Struct, frozen=True):
 
 
 def read_cases(
-    paths: Iterable[Path],
+    sources: Iterable[Path | list[Map]],
     defaults: Defaults,
     notices: list[Notice],
     mentioned: set[str] | None = None,
 ) -> list[Case]:
-    """The files' cases. Adds to `notices`, and to `mentioned` the names that templates use."""
+    """The cases in files or rows. Adds to `notices`, and to `mentioned` the names in templates."""
     from promptward.suite.extra_keys import doubtful_keys  # it needs this module's keys
 
     doubts: dict[str, Notice] = {}
     cases: dict[str, Case] = {}
     where, repeats = Where(), Counter[str]()
-    for path in paths:
-        log.debug("reading cases from %s", path)
-        setup, where = Setup(path.parent, defaults.setup.models), Where(shown(path), 1)
+    for source in sources:
+        rows: Iterable[Map | Notice]
+        if isinstance(source, Path):
+            log.debug("reading cases from %s", source)
+            setup, where = Setup(source.parent, defaults.setup.models), Where(shown(source), 1)
+            rows = read_rows(source, defaults.encoding, defaults.input_column)
+        else:
+            setup, rows = defaults.setup, source
         ids = []
-        for row in read_rows(path, defaults.encoding, defaults.input_column):
+        for row in rows:
             if isinstance(row, Notice):
                 notices.append(row)
                 continue

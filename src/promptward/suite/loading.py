@@ -38,6 +38,7 @@ class Suite:
     document: Map
     notices: list[Notice] = field(default_factory=list)  # added to as cases are read
     mentioned: set[str] = field(default_factory=set, kw_only=True)  # by the cases' templates
+    inline: list[Map] = field(default_factory=list, kw_only=True)  # in place of its case files
 
     @property
     def store(self) -> Path:
@@ -133,7 +134,7 @@ class Suite:
 
     def cases(self, patterns: Sequence[str] = ()) -> list[Case]:
         """The team's own cases, then the security group."""
-        if patterns:
+        if patterns or self.inline:
             self._entry()
         cases = [] if self.settings.prompts else self._cases(patterns)
         for name in self.settings.prompts:
@@ -144,9 +145,10 @@ class Suite:
 
     def _cases(self, patterns: Sequence[str]) -> list[Case]:
         own, defaults = self._entry() or self.settings, self.defaults()
-        cases = read_cases(self.case_files(patterns), defaults, self.notices, self.mentioned)
+        sources = [self.inline] if self.inline else self.case_files(patterns)
+        cases = read_cases(sources, defaults, self.notices, self.mentioned)
         security = own.security or self.settings.security
-        if not (security and security.enabled) or (patterns and own.cases):
+        if not (security and security.enabled) or ((patterns or self.inline) and own.cases):
             return cases
         where = self.where("security" if self.settings.security else "prompts")
         # The prompt may need variables that only cases give.

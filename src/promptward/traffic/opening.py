@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from promptward.core.case import Case
 from promptward.core.errors import InputError
-from promptward.core.options import LogOptions
+from promptward.core.options import Cases, LogOptions
 from promptward.core.prompt import Prompt
 from promptward.engine.options import File, case_patterns, checked
 from promptward.files.text import locate
@@ -44,7 +44,7 @@ def open_log(
     return Log(paths, variables | checked_mapping(mapping), patterns, only, encoding)
 
 
-def cases_if_any(suite: Suite, files: File | Sequence[File] | None) -> list[Case]:
+def cases_if_any(suite: Suite, files: Cases) -> list[Case]:
     """The suite's cases, or none if it names no case file yet."""
     patterns, settings = case_patterns(files), suite.settings
     return suite.cases(patterns) if patterns or settings.cases or settings.prompts else []
