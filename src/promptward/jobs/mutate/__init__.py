@@ -10,6 +10,7 @@ from promptward.core.explanation import Coverage
 from promptward.core.policy import Share
 from promptward.engine.job import Job
 from promptward.engine.options import File, Options, checked, plan
+from promptward.engine.own_tests import with_own_tests
 from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
 from promptward.files.text import locate, shown
@@ -29,7 +30,8 @@ async def mutate_async(
     **options: Unpack[Options],
 ) -> Coverage:
     """`mutate`, for async code."""
-    job, minimum = plan(options), checked(min_coverage, Share, "min_coverage")
+    job = plan(with_own_tests(options, prompt))
+    minimum = checked(min_coverage, Share, "min_coverage")
     path = None if draft is None else locate(Path(), fspath(draft))
     if path and (path.exists() or path.suffix.lower() not in (".yaml", ".yml")):
         raise InputError("drafts go to a new file ending in .yaml.", Where(shown(path)))
@@ -58,7 +60,7 @@ def mutate(
 
 def estimate_mutate(prompt: File | None = None, **options: Unpack[Options]) -> Estimate:
     """The calls, tokens and cost of `mutate`. Makes no call and writes no file."""
-    job = plan(options)
+    job = plan(with_own_tests(options, prompt))
     side = side_to_run(prompt, job)
     return wait_for(_rehearse(job, side))
 
