@@ -128,6 +128,7 @@ class Run(Struct, frozen=True):
     left_out: int = 0  # cases of the suite, or of the group, that were not selected
     unreached: bool = False  # the model that it was to test was not reached; a warning says why
     criterion: str = ""  # of the suite file's `pairwise` at the time
+    set_up: list[str] = []  # recording keys of the calls that an application made as it loaded
 
     @property
     def exit_code(self) -> int:

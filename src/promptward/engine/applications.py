@@ -16,7 +16,8 @@ from promptward.engine.session import Session
 from promptward.providers.protocols import MESSAGES, anthropic_address, messages_model
 from promptward.providers.settings import credentials, expand, is_own, resolve
 from promptward.sandbox.endpoint import Sandbox
-from promptward.sandbox.visit import Sender, Upstream
+from promptward.sandbox.visit import Sender, Upstream, Visit
+from promptward.store.recordings import request_key
 from promptward.suite.loading import Suite
 from promptward.suite.target import read_target
 from promptward.targets.application import Stage
@@ -56,6 +57,18 @@ class Relay:
             return await caller.call(ask.model, request, ask.role, draw, ask.written)
 
         return Upstream(call, self.models, caller.volatile)
+
+    def set_up(self) -> Visit:
+        """A visit that belongs to no case. Every process and side shares its replies."""
+        session, volatile = self._session, self._session.job.suite.settings.volatile
+
+        async def call(name: str, request: Request, draw: Draw, sender: Sender) -> Call:
+            ask = self.ask(name, request, draw, sender)
+            made = await session.complete(structs.replace(ask, volatile=volatile))
+            session.set_up.add(request_key(made.model, made.request))
+            return made
+
+        return Visit(Upstream(call, self.models, volatile), Draw())
 
     def ask(self, name: str, request: Request, draw: Draw, sender: Sender) -> Ask:
         """The application's own key is sent on only where the suite has none."""
@@ -114,6 +127,7 @@ class Applications:
             self._sandbox,
             expand,
             partial(_settle, session),
+            relay.set_up,
             checkout,
         )
         connection = application.connect(stage)

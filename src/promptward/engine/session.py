@@ -61,6 +61,7 @@ class Session(AsyncExitStack):
         self.reviews = Reviews(job.suite.store).standing()
         self._mocked = Mocked({case.id: case.mock for case in job.cases}, job.suite.settings.mock)
         self._providers: dict[Source, Provider] = {}
+        self.set_up: set[str] = set()  # recording keys of the calls that applications load with
         self._done = self._needed = 0
         self.to_start: list[Callable[[], Awaitable[None]]] = []  # before any sample is taken
         self.cluster = self.join_cluster() if job.scheduler or job.workers else None
@@ -146,5 +147,6 @@ class Session(AsyncExitStack):
             gate=job.suite.settings.gate,
             criterion=job.suite.settings.criterion,
             group=job.group,
+            set_up=sorted(self.set_up),
             left_out=len(job.others) - len(job.ungrouped),
         )

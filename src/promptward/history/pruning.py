@@ -62,7 +62,7 @@ def unused(store: Path, keep: int, cases: list[str], requests: list[Request]) ->
 
 def _keys(run: Run) -> set[str]:
     """Return the recording keys of all the calls in a run."""
-    return {
+    return set(run.set_up) | {
         request_key(call.model, call.request)
         for result in run.cases
         for sample in result.samples

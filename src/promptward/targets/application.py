@@ -35,6 +35,7 @@ class Stage:
     sandbox: Callable[[int], Awaitable[Sandbox]]  # the one on this port; 0 for any
     expand: Callable[[str], str | None]  # fills ${NAME}; None if one has no value
     settle: Callable[[Model, str], Model]  # completes a role's endpoint, as a replay needs
+    set_up: Callable[[], Visit]  # serves the calls that a process makes before any case
     checkout: Checkout | None = None  # where the application is a git revision's
 
 

@@ -13,7 +13,8 @@ from typing import Any, ClassVar, NamedTuple
 import msgspec
 
 from promptward.core.case import Case
-from promptward.core.errors import InputError
+from promptward.core.errors import InputError, SampleError
+from promptward.core.sentence import sentence
 from promptward.sandbox.endpoint import Door
 from promptward.targets.application import (
     Answer,
@@ -69,8 +70,9 @@ class _WorkerPool(Connection):
         self._cases: list[Case] = []
         self._parameters: dict[str, bool] = {}
         self._processes: set[Process] = set()
-        self._idle: asyncio.Queue[_Worker | InputError] = asyncio.Queue()
+        self._idle: asyncio.Queue[_Worker | InputError | SampleError] = asyncio.Queue()
         self._waiting = 0
+        self._unready: SampleError | None = None  # why the first worker could not be set up
         self._growing: asyncio.Task[None] | None = None
         stage.resources.push_async_callback(self._close)
 
@@ -78,7 +80,11 @@ class _WorkerPool(Connection):
         self._cases.append(case)
 
     async def start(self) -> None:
-        self._idle.put_nowait(await self._new_worker())
+        try:
+            self._idle.put_nowait(await self._new_worker())
+        except SampleError as error:
+            self._unready = error
+            return
         for case in self._cases:
             if case.only_vars and not self._named(case).keys() & {*case.only_vars, "vars", "**"}:
                 raise InputError(case.nothing_asked(), case.where)
@@ -117,6 +123,8 @@ class _WorkerPool(Connection):
         return named if taken == self._parameters else named | {"input": text}
 
     async def ask(self, question: Question) -> Answer:
+        if self._unready:
+            raise SampleError(self._unready.kind, self._unready.message)
         named = self._arguments(question)
         # A conversation stays with one worker, which may hold its session in memory.
         worker = question.state.pop("worker", None) or await self._free_worker()
@@ -147,7 +155,7 @@ class _WorkerPool(Connection):
             worker = await self._idle.get()
         finally:
             self._waiting -= 1
-        if isinstance(worker, InputError):
+        if not isinstance(worker, _Worker):
             raise worker
         return worker if worker.process.alive else await self._free_worker()
 
@@ -155,22 +163,34 @@ class _WorkerPool(Connection):
         while self._idle.qsize() < self._waiting:
             try:
                 self._idle.put_nowait(await self._new_worker())
+            except SampleError as error:
+                self._idle.put_nowait(error)
             except InputError as error:
                 hint = " If only one copy of it can run at a time, pass --concurrency 1."
                 self._idle.put_nowait(InputError(error.message + hint, error.where))
                 break
 
     async def _new_worker(self) -> _Worker:
+        """Raises SampleError if a call that the module makes on import cannot be carried out."""
         door = (await self._stage.sandbox(0)).open_door()
+        door.visit = visit = self._stage.set_up()
         process = await Process.start(self._command, self._stage, self._settings.env, door)
         self._processes.add(process)
         told: dict[str, Any]
         try:
-            told = msgspec.json.decode(await process.line(asyncio.timeout(_IMPORT_SECONDS)))
+            told = msgspec.json.decode(await process.line(visit.limit(_IMPORT_SECONDS)))
         except CrashError as error:
             told = {"error": error}
         except TimeoutError:
             told = {"error": f"importing it takes over {_IMPORT_SECONDS} s"}
+        door.visit = None
+        await visit.settled()
+        if visit.error:  # even if the module caught it: it would answer without what it needs
+            await self._end(process)
+            reason = sentence(
+                "in a call that it makes on import, {error}", error=visit.error.message
+            )
+            raise SampleError(visit.error.kind, reason)
         if "error" in told:
             problem = f"cannot load {self._settings.function}: {told['error']}."
             if "ModuleNotFoundError" in problem:
