@@ -10,6 +10,7 @@ from promptward.core.errors import StoreError
 from promptward.core.history import CaseRecord, RunSummary
 from promptward.core.model import Count
 from promptward.core.sentence import sentence
+from promptward.core.volatile import masked
 from promptward.engine.options import File, checked, open_suite
 from promptward.files.text import shown
 from promptward.history.pruning import Unused, unused
@@ -84,4 +85,5 @@ def _changing(store: Path) -> Iterator[None]:
 def _requests(suite: Suite, cases: list[Case]) -> list[Request]:
     names = suite.settings.prompts or ([""] if suite.settings.prompt else [])
     renderers = {name: Renderer(suite.named(name or None).prompt()) for name in names}
-    return [renderers[case.prompt].request(case.variables()) for case in cases if renderers]
+    requests = (renderers[case.prompt].request(case.variables()) for case in cases if renderers)
+    return [masked(request, suite.settings.volatile) for request in requests]
