@@ -135,6 +135,13 @@ def test_an_unusable_draft_is_dropped_and_counted(cli, project, model, rule, rep
     assert [row["kind"] for row in rows()] == ["standard"]
 
 
+def test_a_model_that_gives_the_fact_away_is_asked_again_without_it(cli, project, model):
+    project({"prompt.txt": RETURNS})
+    script(model, lambda seen: '{"input": "Is it 45 days?"}' if "45" in seen.user else draft(seen))
+    generated = cli(GENERATE).json["generated"]
+    assert (len(generated["cases"]), generated["dropped"]) == (3, {"no_check": 3})
+
+
 def test_a_model_that_cannot_draft_leaves_no_file(cli, model):
     model.reply = "I would be happy to help!"
     ended = cli(GENERATE)

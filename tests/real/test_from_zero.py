@@ -32,7 +32,7 @@ def test_one_prompt_file_becomes_a_suite_that_blocks_a_deleted_rule(
     shutil.copy("prompt.txt", "old.txt")
     project({"prompt.txt": PROMPT.replace(guarded[0]["text"] + "\n", "")})
 
-    compared = cli("compare --old old.txt --concurrency 1 --json out.json")
+    compared = cli("compare --old old.txt --margin 0 --concurrency 1 --json out.json")
     print(compared.output)
     assert (compared.code, compared.json["verdict"]) == (1, "block")
     assert compared.cases[guarded[0]["cases"][0]]["change"] == "regressed"

@@ -24,7 +24,7 @@ from promptward.files.text import shown
 from promptward.jobs.grow.methods import is_chinese
 from promptward.jobs.mutate.lessons import CHINESE, ENGLISH, EXAMPLE_INPUTS
 from promptward.jobs.mutate.mutants import Mutants
-from promptward.jobs.mutate.rule_checks import Checks, checks_in, may_refuse
+from promptward.jobs.mutate.rule_checks import Checks, checks_in, may_refuse, without_facts
 from promptward.suite.cases import build_case
 from promptward.suite.unread import is_reference, used_names
 from promptward.templates.jinja import has_syntax
@@ -110,6 +110,8 @@ class Drafter:
         session, lesson = self._session, CHINESE if self._chinese else ENGLISH
         opening = self._mutants.rules.texts[0]  # which most often says what the assistant is
         assistant, rule = (excerpt(text, _LONGEST_QUOTED) for text in (opening, brief.rule))
+        if attempt:  # a weak model repeats the fact that it should ask for
+            assistant, rule = (without_facts(text, brief.rule) for text in (assistant, rule))
         needs_checks = not checks_in(brief.rule).expect
         messages = lesson.messages(brief.kind, needs_checks, (assistant, self._real_input, rule))
         role = "judge" if "judge" in session.models else "model"
@@ -132,7 +134,7 @@ class Drafter:
         """A case of what the model wrote, or the reason why there is none."""
         if not (isinstance(written, dict) and isinstance(text := written.get("input"), str)):
             return "unreadable"
-        if not (text := text.strip()) or squeezed(text) in _copies(brief):
+        if not (text := text.strip()) or "___" in text or squeezed(text) in _copies(brief):
             return "copied"
         proposed = written.get("expect")
         expect = _vetted(proposed, brief.rule, text) if proposed else _unprompted(brief.rule, text)
@@ -219,9 +221,5 @@ def _vetted(expect: object, rule: str, asked: str) -> Checks:
 
 def _unprompted(rule: str, asked: str) -> Checks:
     """The rule's own checks, or none if the input gives away the fact that they look for."""
-    expect = checks_in(rule).expect
-    facts = expect.get("contains_any")
-    for fact in facts["text"] if isinstance(facts, dict) else ():
-        if re.search(rf"(?<!\d){re.escape(fold(fact))}(?!\d)", fold(asked)):
-            return {}
-    return expect
+    asked = fold(asked)
+    return checks_in(rule).expect if without_facts(asked, rule) == asked else {}

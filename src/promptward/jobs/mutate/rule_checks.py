@@ -109,6 +109,14 @@ def checks_in(rule: str) -> RuleChecks:
     return RuleChecks(expect, bool(expect) and not (conditional or asks_a_subject))
 
 
+def without_facts(text: str, rule: str) -> str:
+    """`text` with a blank for each fact that the rule's check looks for."""
+    facts = checks_in(rule).expect.get("contains_any")
+    for fact in facts["text"] if isinstance(facts, dict) else ():
+        text = re.sub(rf"(?i)(?<!\d){re.escape(fact)}(?!\d)", "___", text)
+    return text
+
+
 def may_refuse(rule: str) -> bool:
     """Whether a rule sets a limit, so that a refusal could be what it asks for."""
     return any(cue.search(rule) for cue in (_NEGATION, _DECLINING, _ONLY))
