@@ -26,7 +26,8 @@ from promptward.jobs.mutate.lessons import CHINESE, ENGLISH, EXAMPLE_INPUTS
 from promptward.jobs.mutate.mutants import Mutants
 from promptward.jobs.mutate.rule_checks import Checks, checks_in, may_refuse, without_facts
 from promptward.suite.cases import build_case
-from promptward.suite.unread import is_reference, used_names
+from promptward.suite.references import is_reference
+from promptward.suite.unread import used_names
 from promptward.templates.jinja import has_syntax
 
 _ATTEMPTS = 2
