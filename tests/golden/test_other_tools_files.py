@@ -177,3 +177,11 @@ def test_the_shapes_relatives_ask_and_compare_alike(record, project, model):
     for model.reply, status in [("Elm", "pass"), ("Oak", "fail")]:
         assert promptward.run("p.md", cases="c.jsonl", mode="live").cases[0].status == status
     assert sent(model)[0] == [("system", "Help."), ("user", "Who?")]
+
+
+def test_the_scores_in_a_ragas_table_are_not_checks(project, model):
+    table = "User Input,Retrieved Contexts,Reference,context_recall\nWho?,['a'],Elm,0.5\n"
+    project({"c.csv": table})
+    model.reply = "Elm"
+    assert promptward.run(cases="c.csv").cases[0].status == "pass"
+    assert sent(model) == [[("user", "a\n\nWho?")]]

@@ -229,6 +229,7 @@ def test_every_job_finds_githubs_tests(project, cli, model):
     model.reply = obey
     assert cli("compare --old a.prompt.yml --new b.prompt.yml").code == 1
     assert cli("lint --prompt a.prompt.yml").code == 0
+    assert "a.prompt.yml:9" in cli("mutate --prompt a.prompt.yml").output
 
 
 def test_an_evaluator_is_run_or_said_to_be_skipped(project, cli, model):
@@ -249,3 +250,7 @@ def test_an_evaluator_is_run_or_said_to_be_skipped(project, cli, model):
     assert ended.json["cases"][0]["status"] not in ("pass", "fail"), ended.output
     assert 'needs a \\"judge\\"' in json.dumps(ended.json)
     assert "no known kind" in json.dumps(ended.json)
+    project({"promptward.yaml": "judge: {name: j}"})
+    assert [case.status for case in promptward.run("p.prompt.yml").cases] == ["fail"]
+    asked = model.requests[-1]["messages"][-1]["content"]
+    assert "To Hi: (the answer)" in asked and 'is "polite"' in asked

@@ -25,6 +25,7 @@ from promptward.suite.columns import (
     near_miss,
     repeatable,
 )
+from promptward.suite.other_tools import is_ragas_score
 from promptward.suite.references import is_reference
 from promptward.suite.shapes import CHECK_FIELDS, asks_for_check, in_order
 
@@ -103,7 +104,8 @@ def _columns(table: Table, chosen: str) -> tuple[list[Column], list[Notice]]:
         if chosen or not meanings[index]:
             meanings[index] = Column("key", "input", -1)
     for index, column in enumerate(meanings):
-        if column and column.role == "key" and not _fits(column, table, index):
+        is_misfit = column and column.role == "key" and not _fits(column, table, index)
+        if is_misfit or is_ragas_score(table.header[index], table.header):
             meanings[index] = None
     keys: dict[str, int] = {}  # the column that each key is read from
     for index, column in sorted(

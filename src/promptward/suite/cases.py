@@ -87,7 +87,8 @@ def read_cases(
         if isinstance(source, Path):
             log.debug("reading cases from %s", source)
             setup, where = Setup(source.parent, defaults.setup.models), Where(shown(source), 1)
-            rows = read_rows(source, defaults.encoding, defaults.input_column)
+            has_judge = "judge" in setup.models
+            rows = read_rows(source, defaults.encoding, defaults.input_column, has_judge)
         else:
             setup, rows = defaults.setup, source
         ids = []

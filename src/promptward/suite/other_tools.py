@@ -26,8 +26,8 @@ _EVERYDAY = ("language", "tools", "schema", "fields", "json", "judge", "similar"
 
 def is_ragas_score(key: str, keys: Collection[str]) -> bool:
     """Whether a key holds what Ragas once measured, although a check has that name too."""
-    is_ragas = "retrieved_contexts" in keys or "contexts" in keys
-    return is_ragas and key in ("context_recall", "context_precision")
+    is_ragas = any(squeezed(name) in ("retrievedcontexts", "contexts") for name in keys)
+    return is_ragas and squeezed(key) in ("contextrecall", "contextprecision")
 
 
 def chat(record: Record) -> Translated | None:
