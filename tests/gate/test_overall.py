@@ -207,3 +207,10 @@ def test_a_run_stores_the_version_of_its_sampling_policy(suite):
     found = compare()
     head = Path(f".promptward/runs/{found.id}.jsonl").read_text().splitlines()[0]
     assert json.loads(head)["run"]["policy"] == 2
+
+
+def test_a_baseline_of_the_same_prompt_is_cleared_for_nothing(suite, model):
+    suite(steady, count=3)
+    promptward.accept(promptward.run("old.txt"))
+    found = promptward.compare("baseline", "old.txt")
+    assert (found.overall.finding, found.overall.calls, len(model.requests)) == ("cleared", 0, 6)

@@ -81,6 +81,8 @@ class Trial:
             if new.runs_application
             else after,
             untouched=bool(after) and before == after and not (old.stored or new.stored),
+            repeated=bool(after and old.target and old.stored and not new.stored)
+            and before == after,
             paired=before is not None,
             stored_old=len(self._stored["old"].get(case.id, [])),
             stored_new=len(self._stored["new"].get(case.id, [])),

@@ -47,7 +47,7 @@ class Sweeps:
         self._policy = policy
         checked = [s for s in subjects if s.paired and s.checked]
         self._complete = bool(checked) and not any(subject.errors for subject in checked)
-        self.moving = [s for s in checked if s.comparable and s not in excused]
+        self.moving = [s for s in checked if s.comparable and s not in excused and not _settled(s)]
         self._groups = twins(self.moving)
         # What a move of the touched cases' mean is worth in the whole suite's.
         self._weight = len(self._groups) / (len(twins(checked)) or 1)
@@ -124,6 +124,11 @@ class Sweeps:
         needed = _SURE_ENOUGH**2 * max(self._change.variance, _LEAST_VARIANCE) / gap**2 / 2
         sweeps = max(1, math.ceil((needed - self._change.count) / len(self._groups)))
         return sweeps * sum(first.old[0].calls + first.new[0].calls for first, *_ in self._groups)
+
+
+def _settled(subject: Subject) -> bool:
+    """Whether a baseline's own request scored as it did then. Fresh pairs of it cannot differ."""
+    return subject.repeated and subject.old[0].score == subject.new[0].score
 
 
 def _difference(group: list[Subject], number: int, fresh: bool) -> float:

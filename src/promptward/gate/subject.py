@@ -35,6 +35,7 @@ class Subject:
     critical: bool = False
     twin: str = ""  # equal for cases that send identical requests, and so share replies
     untouched: bool = False  # both sides send the same request, so they share replies
+    repeated: bool = False  # the new side sends the request that a stored old side sent
     paired: bool = True  # False when only the new side has this case
     stored_old: int = 0  # samples that a stored run holds; 0 for a side that is played now
     stored_new: int = 0
