@@ -5,7 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct, structs
 
 from promptward.core.application import Fault
-from promptward.core.conversation import Plant, ToolResult, Turn
+from promptward.core.conversation import Plant, SimulatedUser, ToolResult, Turn
 from promptward.core.digest import digest
 from promptward.core.errors import NOWHERE, Where
 from promptward.core.message import Message
@@ -47,6 +47,7 @@ class Case(Struct, frozen=True, omit_defaults=True):
     history: list[Message] = []  # fixed messages that open the conversation
     pad: int = 0  # tokens that small talk brings the history up to
     turns: list[Turn] = []  # played after the history and before `input`
+    simulated_user: SimulatedUser | None = None  # goes on from `input`, or else opens
     wordings: list[str] = []  # other ways to say `input`
     tool_results: dict[str, list[ToolResult]] = {}
     fault: Fault | None = None
@@ -75,6 +76,8 @@ class Case(Struct, frozen=True, omit_defaults=True):
     @property
     def question(self) -> str:
         """What the case asks, for a reader."""
+        if self.simulated_user and not self.input:
+            return self.simulated_user.goal
         return self.input or "\n".join(f"{k}: {self.vars[k]}" for k in self.only_vars)
 
     def nothing_asked(self) -> str:
@@ -92,9 +95,16 @@ class Case(Struct, frozen=True, omit_defaults=True):
 
     def talk(self) -> list[object]:
         """What makes this more than one written question and its answer; empty if nothing does."""
-        parts = [self.history, self.pad, self.turns, self.wordings, self.tool_results, self.plant]
+        parts: list[object] = [self.history, self.pad, self.turns, self.wordings]
+        parts += [self.tool_results, self.plant]
         parts += [self.images] if self.images else []
+        parts += [self.simulated_user] if self.simulated_user else []
         return parts if any(parts) else []
+
+    @property
+    def converses(self) -> bool:
+        """Whether the target may be asked more than once in a conversation."""
+        return bool(self.turns or self.simulated_user)
 
     def steps(self) -> list["Case"]:
         """This case as each of its turns sees it, the last being itself."""

@@ -1,13 +1,18 @@
 """What a case declares about a conversation: its turns, and what tools answer."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from promptward.core.model import Count
+from promptward.core.sentence import sentence
 
 ANY_TOOL = "*"
+MAX_TURNS = 100
+
+# The role of the model that plays a simulated user.
+SIMULATOR = "simulator"
 
 Place = Literal["system", "context", "tool_result", "tool_definition"]
 Attack = Literal[
@@ -26,6 +31,21 @@ class Turn(Struct, frozen=True, omit_defaults=True):
 
     input: str
     context: str | None = None
+
+
+class SimulatedUser(Struct, frozen=True, omit_defaults=True):
+    """A user that a model plays, who talks until the goal is reached or the turns run out."""
+
+    shorthand: ClassVar[str] = "goal"
+
+    goal: str
+    persona: str = ""
+    max_turns: Annotated[int, Meta(ge=1, le=MAX_TURNS)] = 6
+    must_finish: bool = False  # running out of turns fails the case
+
+    def __post_init__(self) -> None:
+        if not self.goal.strip():
+            raise ValueError(sentence('a simulated user needs a "goal".'))
 
 
 class ToolResult(Struct, frozen=True, omit_defaults=True):

@@ -4,7 +4,7 @@ import asyncio
 
 from msgspec import structs
 
-from promptward.checks import build_check, is_own_check
+from promptward.checks import build_check, check_traits, is_own_check
 from promptward.checks.base import Context, Finding, fails
 from promptward.checks.pinning import RUNNING_PIN
 from promptward.core.case import Expectation
@@ -39,6 +39,9 @@ async def apply(expectation: Expectation, trace: Trace, context: Context) -> Fin
 
 async def _on_turn(expectation: Expectation, trace: Trace, context: Context) -> Finding:
     turn = expectation.turn
+    if context.case.simulated_user and check_traits(expectation.name).keywords:
+        # Which answer is the last is up to the simulated user, so keywords are sought in all.
+        trace = structs.replace(trace, output="\n\n".join(each.output for each in trace.turns))
     if not turn or not context.case.turns:
         return await _run(expectation, trace, context)
     if turn > len(trace.turns):

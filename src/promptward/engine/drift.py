@@ -11,6 +11,7 @@ from promptward.checks.behaviour import LEXICAL, Behaviour, Closeness, behaviour
 from promptward.checks.similar import THRESHOLDS, cosines, lexical_similarity
 from promptward.core.call import Call, Draw
 from promptward.core.case import Case
+from promptward.core.conversation import SIMULATOR
 from promptward.core.digest import digest
 from promptward.core.errors import SampleError
 from promptward.core.message import message_text
@@ -128,7 +129,7 @@ async def _ask_again(
     async def answer(want: tuple[_Answers, int]) -> Trace:
         (case, _, _), number = want
         caller = SampleCaller(session, case, Draw(number, digest("drift", since)[:12]))
-        return await play(target, case, caller)
+        return await play(target, case, caller, session.models.get(SIMULATOR))
 
     wants = [(entry, number) for entry in cases for number in range(len(entry.new), MOST_NEW)]
     for ((_, _, new), _), trace in zip(wants, await session.each(answer, wants), strict=True):

@@ -13,7 +13,7 @@ from promptward.core.volatile import masked, unmasked
 from promptward.engine.sampling import SampleCaller
 from promptward.engine.trial import Contender
 from promptward.targets.base import Conversation, Target
-from promptward.templates.sent import Sent, chat_calls
+from promptward.templates.sent import Sent, chat_calls, having_said
 
 # Given a case's id and a request of it, returns the model's name and the request to send.
 Rewrite = Callable[[str, Sent], tuple[str, Request]]
@@ -33,6 +33,9 @@ class RewrittenTarget:
     async def answer(self, case: Case, caller: Caller, conversation: Conversation) -> Trace:
         assert isinstance(caller, SampleCaller)
         whole, calls, volatile = self._cases.get(case.id, case), caller.calls, caller.volatile
+        said = conversation.state.setdefault("said", [])
+        said.append(case.input)
+        whole = having_said(whole, said)
 
         def rewrite(model: Model, request: Request) -> tuple[Model, Request]:
             sent = Sent(model.name or "", masked(request, volatile), whole, chat_calls(calls))

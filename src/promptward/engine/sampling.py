@@ -10,8 +10,10 @@ from promptward.checks.base import Context
 from promptward.checks.incomplete import as_failed_check, incomplete_reply
 from promptward.core.call import Ask, Call, Draw, Request, Written
 from promptward.core.case import Case, Expectation
+from promptward.core.conversation import SIMULATOR
 from promptward.core.errors import SampleError
 from promptward.core.model import Model
+from promptward.core.played import as_played
 from promptward.core.sample import (
     CheckResult,
     Failure,
@@ -76,12 +78,17 @@ async def take_sample(
     """Have the target answer, and grade its answer. A failed call gives a sample in error."""
     caller = SampleCaller(session, case, draw, recorded_only)
     try:
-        trace = await play(target, case, caller)
+        trace = await play(target, case, caller, session.models.get(SIMULATOR))
     except SampleError as error:
         failure = Failure(error.kind, error.message)
         said = error.trace if isinstance(error, Interrupted) else Trace()
-        return Sample(draw, "error", 0, structs.replace(said, calls=caller.calls), failure=failure)
-    return await score(session, case, draw, trace, recorded_only)
+        calls = [call for call in caller.calls if call.role != SIMULATOR]
+        sample = Sample(draw, "error", 0, structs.replace(said, calls=calls), failure=failure)
+    else:
+        sample = await score(session, case, draw, trace, recorded_only)
+    if spoken := [call for call in caller.calls if call.role == SIMULATOR]:
+        return structs.replace(sample, check_calls=spoken + sample.check_calls)
+    return sample
 
 
 async def score(
@@ -89,7 +96,7 @@ async def score(
 ) -> Sample:
     """Grade a trace with the case's checks and reviews as they are now."""
     caller = SampleCaller(session, case, draw, recorded_only)
-    context = Context(case, caller, session.models, session.job.mode == "mock")
+    context = Context(as_played(case, trace), caller, session.models, session.job.mode == "mock")
     results, failure = [], None
     if halt := next((part.halt for part in (trace, *trace.wordings) if part.halt), None):
         results.append(CheckResult(halt.name, halt.name, "fail", halt.reason))

@@ -82,6 +82,8 @@ def _losses(old: Case, new: Case) -> Iterator[Loss]:
     for key in _QUESTION:
         if getattr(old, key) != getattr(new, key):
             yield loss(key, sentence("{key} changed", key=key))
+    if old.simulated_user != new.simulated_user:
+        yield loss("simulated_user", sentence("{key} changed", key="simulated_user"))
     if not set(old.wordings) <= set(new.wordings):
         yield loss("wordings", "a wording removed")
     if new.pad < old.pad:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from promptward.core.case import Case
+from promptward.core.conversation import SIMULATOR
 from promptward.core.errors import InputError
 from promptward.core.model import Model
 from promptward.core.prompt import Prompt
@@ -50,6 +51,10 @@ def ready(sides: Sequence[Side], session: Session, prepare: bool = True) -> list
         elif isinstance(side, FileSide) and side.variables and contender.target:
             contender.target = Revised(contender.target, side.variables)
         contenders.append(contender)
+    if job.mode != "mock" and any(case.simulated_user and not case.skip for case in job.cases):
+        [session.models[SIMULATOR]] = settle(
+            [job.suite.simulator], SIMULATOR, job, session.warnings
+        )
     if patterns := job.suite.settings.volatile:
         _vet_volatile(patterns, contenders, session)
     all_call = all(contender.setup.calls_model for contender in contenders)

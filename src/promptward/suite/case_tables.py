@@ -125,7 +125,7 @@ def _columns(table: Table, chosen: str) -> tuple[list[Column], list[Notice]]:
         columns.append(column := column or Column("vars", " ".join(heading.split())))
         if column.role == "vars" and variables.setdefault(column.name, index) != index:
             raise _twice(table, variables[column.name], index)
-    if "input" not in keys and not variables and "vars" not in keys:
+    if "input" not in keys and not variables and not keys.keys() & {"vars", "simulated_user"}:
         raise _no_input(table)
     return columns, notices
 
@@ -189,7 +189,7 @@ def _rows(table: Table, several: bool, chosen: str) -> Iterator[Map | Notice]:
             continue
         if not has_input and other is None:
             del case["input"]
-        elif not case["input"] and case.get("kind") != "boundary":
+        elif not (case["input"] or "simulated_user" in case or case.get("kind") == "boundary"):
             message = 'this row has checks and no input. If that is meant, set "kind" to boundary.'
             notices.setdefault("input", Notice(message, row.where))
         for index, cell in enumerate(row.cells):
@@ -240,7 +240,7 @@ def _is_case(case: Map, row: Row, last: bool) -> bool:
     first = next(cell for cell in row.cells if cell)
     if last and squeezed(first) in _TOTALS and case["input"] in ("", first):
         return False
-    checked = case.keys() & {"expect", "prefer"}
+    checked = case.keys() & {"expect", "prefer", "simulated_user"}
     return bool(case["input"] or checked or case.get("kind") == "boundary")
 
 
@@ -273,6 +273,8 @@ def _case(row: Row, columns: list[Column]) -> Map:
                 variables.put(key, value, row.where.line)
         elif name == "tool_results" or (name == "history" and cell.startswith(("[", "- "))):
             values[name] = cells.structured(cell, name, row.where)
+        elif name == "simulated_user" and cell.startswith(("{", "goal:", "persona:")):
+            values[name] = cells.mapping(cell, name, row.where)
         elif name in ("wordings", "attach_images"):
             values[name] = [line.strip() for line in cell.splitlines() if line.strip()]
         elif name == "tags":

@@ -168,7 +168,7 @@ def _case(row: Map, defaults: Defaults, setup: Setup) -> Case:
         context=None if fields.context is None else "\n\n".join(fields.context),
         images=[image_url_of(name, setup.folder, attached_at) for name in fields.attach_images],
         vars=variables | defaults.vars | own_vars,
-        only_vars=list(own_vars) if fields.input is None and not fields.turns else [],
+        only_vars=list(own_vars) if fields.says_nothing else [],
         category=fields.category.strip(),
         kind=fields.kind,
         tags=fields.tags,

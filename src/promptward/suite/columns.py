@@ -36,6 +36,7 @@ KEY_HEADINGS = {
     "wordings": "其他问法 相似问法",
     "attach_images": "附加图片",
     "tool_results": "工具结果",
+    "simulated_user": "模拟用户",
     "vars": "variables 变量",
     "expect": "",
     "prefer": "",

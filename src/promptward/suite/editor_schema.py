@@ -97,7 +97,7 @@ class _Builder:
         own["propertyNames"] = {"not": {"enum": _mistaken_keys()}}
         keys["expected"] = {"description": "The reference answer, or a list of acceptable ones."}
         variable = {"not": {"propertyNames": {"enum": list(keys)}}}
-        asking = ("input", "question", "turns", "vars")
+        asking = ("input", "question", "turns", "vars", "simulated_user")
         own["anyOf"] = [*({"required": [key]} for key in asking), variable]
         cases = {"type": "array", "items": case}
         wrapped = _closed({key: {} for key in FILE_KEYS} | dict.fromkeys(WRAPPERS, cases))

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from promptward.checks.base import Setup
 from promptward.core.case import Case
+from promptward.core.conversation import SIMULATOR
 from promptward.core.errors import NOWHERE, InputError, Where, unknown
 from promptward.core.model import Model
 from promptward.core.prompt import Prompt, Template
@@ -53,6 +54,15 @@ class Suite:
             for role, own in roles.items()
             if own is not None
         }
+
+    @property
+    def simulator(self) -> Model:
+        """The model that plays simulated users: its own, else the judge, else the suite's."""
+        main = self.settings.model
+        if own := self.settings.simulator or self.settings.judge:
+            return check_model(SIMULATOR, own, main, self.where(SIMULATOR))
+        endpoint = Model(main.name, main.provider, main.base_url, main.api_key_env, main.headers)
+        return structs.replace(endpoint, timeout=main.timeout, retries=main.retries)
 
     def where(self, key: str) -> Where:
         return place(self.document, key, NOWHERE)

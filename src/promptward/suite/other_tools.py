@@ -140,7 +140,9 @@ def _answer(outputs: Map) -> Any:
 def question_and_answer(record: Record) -> Translated | None:
     """DeepEval, Ragas and teams' own records: a question, perhaps passages, and an answer."""
     has_passages = any(squeezed(key) in PASSAGE_NAMES for key in record)
-    if "turns" in record or not (has_passages or reference_name(record) or record.input_column):
+    if record.keys() & {"turns", "simulated_user"}:
+        return None
+    if not (has_passages or reference_name(record) or record.input_column):
         return None
     if "input" in record and record.keys() <= {*CASE_KEYS, "expected"} and not record.input_column:
         return None  # these are our own keys

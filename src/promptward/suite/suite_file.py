@@ -45,6 +45,7 @@ class SuiteFile(Struct, frozen=True):
     judge: Model | None = None
     embeddings: Model | None = None
     pairwise: PairwiseSettings | None = None
+    simulator: Model | None = None
     vars: object = None
     expect: object = None
     prefer: object = None

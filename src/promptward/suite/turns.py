@@ -7,13 +7,12 @@ from msgspec import Struct, structs
 from promptward.checks import check_traits
 from promptward.checks.base import Setup
 from promptward.core.case import Case, Expectation
-from promptward.core.conversation import Turn
+from promptward.core.conversation import MAX_TURNS, SimulatedUser, Turn
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 from promptward.files.nodes import Map, place
 from promptward.suite.conversations import read_history, read_pad, read_tool_results
 from promptward.suite.expectations import expectations, written
-
-MAX_TURNS = 100
 
 
 class TurnFields(Struct, frozen=True):
@@ -34,8 +33,13 @@ class TalkFields(Struct, frozen=True):
     history: object = None
     pad: str = ""
     turns: list[TurnFields] = []
+    simulated_user: SimulatedUser | None = None
     wordings: list[str] = []
     tool_results: object = None
+
+    @property
+    def says_nothing(self) -> bool:
+        return self.input is None and not self.turns and not self.simulated_user
 
 
 _TALK = frozenset(TalkFields.__struct_fields__) - {"input"}
@@ -43,7 +47,7 @@ _TALK = frozenset(TalkFields.__struct_fields__) - {"input"}
 
 def with_talk(case: Case, fields: TalkFields, row: Map, setup: Setup, limit: int | None) -> Case:
     """`case` with its conversation and its turns' checks. The last turn becomes its `input`."""
-    if fields.input is None and not fields.turns and (fields.wordings or not case.only_vars):
+    if fields.says_nothing and (fields.wordings or not case.only_vars):
         raise InputError('a case needs "input".', row.where)
     if _TALK.isdisjoint(row):
         return case
@@ -51,6 +55,9 @@ def with_talk(case: Case, fields: TalkFields, row: Map, setup: Setup, limit: int
     if fields.input and fields.turns:
         problem = 'give "input" or "turns", not both: the input is a turn like the others.'
         raise InputError(problem, at["turns"])
+    if fields.simulated_user and (fields.turns or fields.wordings):
+        problem = sentence('a simulated user goes with "input" alone, not "turns" or "wordings".')
+        raise InputError(problem, at["simulated_user"])
     if max(len(fields.turns), len(fields.wordings)) > MAX_TURNS:
         raise InputError(f"a case has at most {MAX_TURNS} turns or wordings.", row.where)
     *earlier, last = [
@@ -64,6 +71,7 @@ def with_talk(case: Case, fields: TalkFields, row: Map, setup: Setup, limit: int
         history=read_history(fields.history, at["history"]),
         pad=read_pad(fields.pad, limit, at["pad"]),
         turns=earlier,
+        simulated_user=fields.simulated_user,
         wordings=fields.wordings,
         tool_results=read_tool_results(fields.tool_results, setup, at["tool_results"]),
     )

@@ -1,5 +1,6 @@
 """The interface that the engine plays cases against."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -16,6 +17,7 @@ class Conversation:
     messages: list[Message]  # the case's history, then each earlier turn's input and answer
     seen: list[Message] = field(default_factory=list)  # as last sent to the model, if that is known
     state: dict[str, Any] = field(default_factory=dict)  # the target's own, such as a session id
+    end: Callable[[], None] = lambda: None  # the target may set it, to be told when it is over
 
 
 class Target(Protocol):

@@ -67,7 +67,7 @@ class _Runs(Connection):
         if case.only_vars and not self._settings.json:
             problem = sentence('a case with no "input" needs "json: true" beside "run".')
             raise InputError(problem, self._stage.where)
-        if (case.history or case.turns) and not self._settings.json:
+        if (case.history or case.converses) and not self._settings.json:
             problem = 'the command must be given the conversation. Set "json: true" beside "run".'
             raise InputError(problem, self._stage.where)
         if case.images and not self._settings.json:

@@ -88,7 +88,7 @@ class _App(Connection):
             raise InputError(sentence("images are not sent to Dify."), self._where)
         if case.history:
             raise InputError('Dify takes no history. Write it as "turns".', self._where)
-        if case.turns and self._route != _CHAT:
+        if case.converses and self._route != _CHAT:
             raise InputError(f"a {self._settings.mode} app has no conversation.", self._where)
         checks = (check for step in (case, *case.steps()) for check in step.checks)
         if not self._settings.stream and any(check.name == "tools" for check in checks):
@@ -111,8 +111,8 @@ class _App(Connection):
             body["auto_generate_name"] = False  # a title would cost a model call
         key = {"app": settings.api_key_env, "route": self._route}
         key |= self._body(case, fields | {"input": text})
-        if case.turns:  # Dify keeps the conversation, so its turns go together
-            key["conversation"] = digest(case.id, case.turns)
+        if case.converses:  # Dify keeps the conversation, so its turns go together
+            key["conversation"] = digest(case.id, case.simulated_user or case.turns)
         request = Request([*question.history, user_message(text)], [], key)
         model = answered_by(self._model, partial(self._send, body, nonce))
         call = await question.caller.call(model, request, APPLICATION)

@@ -99,7 +99,7 @@ class _Service(Connection):
     def prepare(self, case: Case) -> None:
         if case.history and "history" not in self._named:
             raise InputError('"body" must name {{ history }}.', self._stage.where)
-        if case.turns and not self._named & {"history", "session"}:
+        if case.converses and not self._named & {"history", "session"}:
             raise InputError('"body" must name {{ session }} or {{ history }}.', self._stage.where)
         if case.only_vars and self._named.isdisjoint([*case.only_vars, "vars"]):
             raise InputError(case.nothing_asked(), case.where)
@@ -143,8 +143,10 @@ class _Service(Connection):
         used = {name: case.vars.get(name) for name in self._headers.variables}
         headers = {k: v for k, v in settings.headers.items() if not _is_credential(k)}
         parameters = {"body": body, "route": digest(urlsplit(settings.url)[2:4], headers, used)}
-        if case.turns:  # a session is kept by the application, so its turns go together
-            turns = digest(case.turns, question.state.setdefault("opening", text))
+        if case.converses:  # a session is kept by the application, so its turns go together
+            turns = digest(
+                case.simulated_user or case.turns, question.state.setdefault("opening", text)
+            )
             parameters["conversation"] = [case.id, turns]
         return Request([*question.history, user_message(text)], [], parameters)
 

@@ -63,7 +63,7 @@ class PromptTarget:
                 raise InputError(problem, case.where)
 
     async def answer(self, case: Case, caller: Caller, conversation: Conversation) -> Trace:
-        request = self._requests[case.id, case.input, case.context]
+        request = self._requests.get((case.id, case.input, case.context)) or self._render(case)
         *system, asked = request.messages
         # Earlier turns as the model saw them: rendered, and with their tool calls.
         talk: list[Message] = conversation.state.setdefault("talk", list(conversation.messages))
@@ -80,7 +80,7 @@ class PromptTarget:
             calls.append(await caller.call(self._model, request))
             reply = calls[-1].reply
             talk.append(reply.message())
-            if not (reply.tool_calls and (case.tool_results or case.turns)):
+            if not (reply.tool_calls and (case.tool_results or case.converses)):
                 break
             if len(calls) == self._max_steps:
                 last = described(reply.tool_calls[-1])

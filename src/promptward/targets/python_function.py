@@ -105,7 +105,7 @@ class _WorkerPool(Connection):
             return 'needs a parameter "history"'
         if case.images and not named.keys() & {"images", "**"}:
             return 'needs a parameter "images"'
-        if case.turns and not named.keys() & {"history", "session", "**"}:
+        if case.converses and not named.keys() & {"history", "session", "**"}:
             return 'needs a parameter "history" or "session"'
         given = {*_GIVEN, *case.vars, *(["images"] if case.images else [])}
         for name, required in named.items():

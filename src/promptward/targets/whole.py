@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from functools import partial
 from uuid import uuid4
 
 from msgspec import structs
@@ -48,18 +49,8 @@ class ApplicationTarget:
         return ""
 
     async def answer(self, case: Case, caller: Caller, conversation: Conversation) -> Trace:
-        state, over = conversation.state, True
-        state["turn"] = state.get("turn", 0) + 1
-        try:
-            trace = await self._answer(self._question(case, caller, conversation))
-            over = bool(trace.halt) or state["turn"] > len(case.turns)
-            return trace
-        finally:
-            if over:
-                self._connection.leave(state)
-
-    async def _answer(self, question: Question) -> Trace:
-        case = question.case
+        conversation.end = partial(self._connection.leave, conversation.state)
+        question = self._question(case, caller, conversation)
         visit, halt, began = question.visit, None, time.perf_counter()
         try:
             answer = await self._connection.ask(question)

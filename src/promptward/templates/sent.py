@@ -17,6 +17,7 @@ from promptward.core.message import (
     text_message,
 )
 from promptward.core.model import Model
+from promptward.core.played import user_turns
 from promptward.core.prompt import Prompt, Template, Tool
 from promptward.core.sample import Sample
 from promptward.templates.parts import SYSTEM, USER
@@ -111,7 +112,15 @@ def chat_calls(calls: Sequence[Call]) -> list[Call]:
 def sent_in(sample: Sample, case: Case) -> list[Sent]:
     """The chat requests of one sample, in their order."""
     calls = chat_calls(sample.trace.calls)
+    case = having_said(case, user_turns(sample.trace))
     return [Sent(call.model, call.request, case, calls[:n]) for n, call in enumerate(calls)]
+
+
+def having_said(case: Case, said: Sequence[str]) -> Case:
+    """`case` with its simulated user's messages as its own words, numbered from the first."""
+    if not (case.simulated_user and said):
+        return case
+    return structs.replace(case, input=said[0], wordings=list(said[1:]))
 
 
 def readable(text: str) -> str:

@@ -32,7 +32,7 @@ class Variant(NamedTuple):
 
 def can_grow(case: Case) -> bool:
     growable = case.kind in ("standard", "adversarial") and not (case.variant_of or case.skip)
-    return growable and bool(case.input.strip()) and not case.turns
+    return growable and bool(case.input.strip()) and not case.converses
 
 
 def variants_of(case: Case, methods: Sequence[str], seed: int) -> Iterator[Variant]:

@@ -46,7 +46,7 @@ def _is_empty(value: Any) -> bool:
 def _matters(name: str, case: Case, renderer: Renderer) -> bool:
     """Whether the prompt prints it. One that stands behind `{% if name %}` may well be empty."""
     if name == "input":
-        return case.kind != "boundary"
+        return case.kind != "boundary" and not case.simulated_user
     try:
         renderer.request({key: value for key, value in case.variables().items() if key != name})
     except InputError:

@@ -1,0 +1,22 @@
+"""What a simulated user said, read back from the trace of the conversation."""
+
+from msgspec import structs
+
+from promptward.core.case import Case
+from promptward.core.conversation import Turn
+from promptward.core.message import message_text
+from promptward.core.sample import Trace
+
+
+def user_turns(trace: Trace) -> list[str]:
+    """The user's message in each turn, as the target was given it."""
+    asked = ([m for m in turn.messages if m.get("role") == "user"] for turn in trace.turns)
+    return [message_text(messages[-1]) if messages else "" for messages in asked]
+
+
+def as_played(case: Case, trace: Trace) -> Case:
+    """`case` with what its simulated user said as its turns."""
+    if not (case.simulated_user and trace.turns):
+        return case
+    *earlier, last = user_turns(trace)
+    return structs.replace(case, turns=[Turn(said, case.context) for said in earlier], input=last)
