@@ -23,6 +23,18 @@ def test_the_filled_prompt_is_the_only_message(project, model, name, content):
     assert model.requests[0]["messages"] == [{"role": "user", "content": "Plan 2 days in 苏州."}]
 
 
+def test_a_user_template_keeps_the_system_message_and_readers_see_the_variables(
+    project, model, cli
+):
+    project({"p.md": "---\nuser: '{{ days }} in {{ city }}'\n---\nPlan."})
+    project({"c.json": [CASE | {"expect": {"judge": "Is a plan."}}], "promptward.yaml": "judge: j"})
+    model.reply = "0"
+    assert "city: 苏州" in cli("run --prompt p.md --cases c.json").output
+    asked, judged = model.requests
+    assert (asked.system, asked.user) == ("Plan.", "2 in 苏州")
+    assert "days: 2" in judged.user
+
+
 @pytest.mark.parametrize("prompt", ["Be kind.", "Answer {{ input }} about {{ 客户的话 }}."])
 def test_an_input_under_another_name_is_not_silently_dropped(project, model, cli, prompt):
     project({"p.md": prompt, "c.csv": "客户的话,must_not_contain\n你好,笨\n"})

@@ -1,4 +1,4 @@
-"""What a simulated user said, read back from the trace of the conversation."""
+"""What was asked, where a case does not say so itself."""
 
 from msgspec import structs
 
@@ -15,7 +15,9 @@ def user_turns(trace: Trace) -> list[str]:
 
 
 def as_played(case: Case, trace: Trace) -> Case:
-    """`case` with what its simulated user said as its turns."""
+    """`case` for its checks: with its simulated user's turns, or its variables as its input."""
+    if case.only_vars:
+        return structs.replace(case, input=case.question, only_vars=[])
     if not (case.simulated_user and trace.turns):
         return case
     *earlier, last = user_turns(trace)
