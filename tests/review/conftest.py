@@ -1,10 +1,19 @@
+import asyncio
+import csv
+import json
 import re
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
 
 import pytest
 
 import promptward
+from promptward.locale import Words
+from promptward.review_server import site
 
 CASES = """\
 # The shop's golden set
@@ -61,3 +70,73 @@ def serve(project):
     for process in started:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def address(project):
+    """`address(author, lang, **options)` serves a queue from this process, which is quicker."""
+    running = []
+
+    async def run(queue, words, started):
+        task = asyncio.current_task()
+        with suppress(asyncio.CancelledError):
+            await site.serve(queue, words, 0, lambda url: started.put((url, task)))
+
+    def start(author="tester", lang="en", **options):
+        queue, started = promptward.review_queue(author=author, **options), SimpleQueue()
+        (thread := Thread(target=asyncio.run, args=[run(queue, Words(lang), started)])).start()
+        url, task = started.get(timeout=30)
+        running.append((thread, task))
+        return url
+
+    yield start
+    for thread, task in running:
+        task.get_loop().call_soon_threadsafe(task.cancel)
+        thread.join()
+
+
+@pytest.fixture
+def fill_csv():
+    """`fill_csv(name, {case: (grade, reviewer)})` fills in a sheet that was exported in English."""
+
+    def fill(name, grades):
+        with Path(name).open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.DictReader(file))
+        for row in rows:
+            row["Grade (0/1/2)"], row["Reviewer"] = grades.get(row["Case"], ("", ""))
+        with Path(name).open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, rows[0])
+            writer.writeheader()
+            writer.writerows(rows)
+
+    return fill
+
+
+TOOLS = "---\ntools: [{name: find_order, description: Finds one.}]\n---\n"
+AGENT = {
+    "cases.yaml": [
+        {
+            "id": "order",
+            "turns": ["你好", "订单 7 到哪了"],
+            "tool_results": {"find_order": {"status": "已发货"}},
+            "expect": {"contains": "发货"},
+        }
+    ],
+    "old.md": f"{TOOLS}SECRET old",
+    "new.md": f"{TOOLS}SECRET new",
+}
+
+
+@pytest.fixture
+def agent(project, model):
+    """A stored comparison of two mock agents, whose second turn calls a tool."""
+
+    def reply(seen):
+        if seen["messages"][-1]["role"] == "tool":
+            return "已经发货" if "old" in seen.system else "查不到"
+        call = {"id": "1", "function": {"name": "find_order", "arguments": json.dumps({"单号": 7})}}
+        return "您好" if seen.user == "你好" else {"tool_calls": [call | {"type": "function"}]}
+
+    model.reply = reply
+    project(AGENT)
+    return promptward.compare("old.md", "new.md", cases="cases.yaml")

@@ -86,6 +86,25 @@ def test_a_spreadsheet_is_not_rewritten_and_the_suite_gains_a_file(shop, project
     assert len(kept.case.checks) == 2
 
 
+def test_a_case_made_from_a_review_keeps_its_mock_reply_and_its_bar(project):
+    table = "id,input,mock,min_grade\nfee,运费多少,运费 {{ 4 + 4 }} 元,2\n"
+    project({"new.md": "Help.", "c.csv": table, "promptward.yaml": "prompt: new.md\ncases: c.csv"})
+    assert add("fee", SEVEN, mode="mock").case == "fee~review"
+    first, made = promptward.run(mode="mock").cases
+    assert (made.status, made.output, made.case.min_grade) == ("fail", first.output, 2)
+
+
+def test_a_new_check_is_tried_on_the_answer_that_it_came_from(shop, project, model):
+    project({"promptward.yaml": "prompt: new.md\ncases: [cases.yaml]\njudge: {name: j}"})
+    caught = add("fee", {"not_contains": ["八元"]}).tried
+    assert caught.status == "fail" and "八元" in caught.reason
+    queue, item = item_of("fee")
+    model.requests.clear()
+    assert queue.add_to_suite(item, {"max_chars": 99}).tried.status == "pass"
+    assert queue.add_to_suite(item, {"judge": "Is polite"}).tried.status == "skip"
+    assert model.requests == []
+
+
 def test_with_no_suite_file_the_new_file_is_said_to_be_unlisted(project, model):
     project({"new.md": "Help.", "c.csv": "id,input\na,hi\n"})
     assert not add("a", SEVEN, cases="c.csv").listed

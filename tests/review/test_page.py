@@ -54,10 +54,10 @@ def test_a_finding_becomes_a_check_and_a_disagreement_in_chinese(shop, verdict, 
     page = visit(serve("--lang zh").url)
     page.locator(".entry", has_text="fee").click()
     page.keyboard.press("c")
-    page.get_by_label("检查项").select_option(label="不得包含")
+    page.get_by_label("检查项", exact=True).select_option(label="不得包含")
     page.get_by_label("内容").fill("八百")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("status")).to_have_text("已在 cases.yaml 中为 fee 添加检查项。")
+    expect(page.get_by_role("status")).to_contain_text("已在 cases.yaml 中为 fee 添加检查项。")
     assert "# Asked daily" in Path("cases.yaml").read_text("utf-8")
     assert verdict() == "block"
 

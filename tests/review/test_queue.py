@@ -84,6 +84,30 @@ def test_a_grade_stands_while_the_answer_is_unchanged(shop, compare):
     assert compare(mode="live").verdict == "block"
 
 
+@pytest.mark.parametrize("given", [1, 2])
+@pytest.mark.parametrize("check", [{"contains": ["到账"]}, {"not_contains": ["把钱"]}])
+def test_a_grade_does_not_overrule_a_check_that_came_after_it(shop, compare, given, check):
+    compare()
+    queue = promptward.review_queue()
+    queue.grade(queue.items[0], given)
+    assert compare().cases[0].new.status == "pass"
+    queue.add_to_suite(queue.items[0], check)
+    later = compare().cases[0].new
+    assert later.status == "fail"
+    assert next(iter(check)) in [failed.name for failed in later.samples[0].failed_checks]
+    queue = promptward.review_queue(promptward.run(), sample=0)
+    queue.grade(queue.items[0], 2)  # now with that check in sight
+    assert promptward.run().cases[0].status == "pass"
+
+
+def test_a_grade_still_overrules_a_failure_that_an_edit_left_as_it_was(shop, compare):
+    compare()
+    queue = promptward.review_queue()
+    queue.grade(queue.items[0], 2)
+    queue.add_to_suite(queue.items[0], {"contains": ["七天"]})
+    assert compare().verdict == "pass"
+
+
 def test_a_withdrawn_grade_no_longer_counts(shop, compare):
     compare()
     grade("refund", 2)
@@ -167,7 +191,10 @@ def test_a_review_in_format_1_still_applies(shop, compare):
     Path(".promptward/reviews").mkdir(parents=True)
     stored = Path(shutil.copy(FIXTURES / "review-1.json", ".promptward/reviews"))
     assert compare().verdict == "pass"
-    stored.write_text(json.dumps({"format": 2}))
+    queue = promptward.review_queue()
+    queue.add_to_suite(queue.items[0], {"not_contains": ["把钱"]})
+    assert compare().verdict == "block"
+    stored.write_text(json.dumps({"format": 3}))
     with pytest.raises(promptward.InputError, match="Upgrade promptward"):
         compare()
     stored.write_text("<<<<<<< HEAD")

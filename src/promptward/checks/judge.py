@@ -134,7 +134,9 @@ class Judge(Check, frozen=True):
 
     def prepared(self, setup: Setup) -> Self:
         if "judge" not in setup.models:
-            raise ValueError('no judge is set. Add "judge: {name: MODEL}" to promptward.yaml.')
+            raise ValueError(
+                sentence('no judge is set. Add "judge: {{name: MODEL}}" to promptward.yaml.')
+            )
         name = self.rubric.strip().lower()
         name = _RUBRIC_SPELLINGS.get(name.rstrip("."), name)
         if name not in RUBRICS and " " not in name and (match := nearest(name, RUBRICS, 0.7)):

@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from promptward.jobs.review import ReviewQueue
     from promptward.reports.screen import Screen
 
+_CONFLICTS = (
+    "Grades conflict on {count} answer{s}. All are kept, and the lowest counts until you settle "
+    "it in promptward review."
+)
+
 
 @click.command(cls=CasesCommand)
 @click.argument("run", required=False)
@@ -56,6 +61,8 @@ def command(
     if sheet:
         count = len(queue.import_sheet(sheet))
         screen.line(say("Stored {count} new review{s}.", count=count))
+        if conflicts := len(queue.agreement().conflicts):
+            screen.line(say(_CONFLICTS, count=conflicts))
     if export and (count := queue.export_sheet(export, lang=language())):
         screen.line(say("Wrote {count} answer{s} to {file}.", count=count, file=export))
         return
@@ -63,7 +70,8 @@ def command(
         _serve(queue, screen, port, no_browser)
     waiting, count = len(queue.waiting()), len(queue.items)
     screen.line(say("Waiting for a grade: {waiting} of {count}.", waiting=waiting, count=count))
-    print_agreement(queue.agreement(), screen)
+    if not (queue.blind and waiting):  # it names the answers that the checks failed
+        print_agreement(queue.agreement(), screen)
 
 
 def _serve(queue: "ReviewQueue", screen: "Screen", port: int, no_browser: bool) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from promptward.core.pairwise import JudgedPair
+from promptward.core.text import fold
 
 Grade = Annotated[int, Meta(ge=0, le=2)]
 Flaw = Literal["wrong", "incomplete", "refusal", "format", "tone", "unsafe", "tool", "other"]
@@ -29,6 +30,7 @@ class Automatic(Struct, frozen=True, omit_defaults=True):
     judge: Grade | None = None
     failed: list[str] = []  # labels
     pair: JudgedPair | None = None  # in which it was the new answer, side by side
+    seen: list[str] | None = None  # see `core.sample.seen_in`; format 1 has none
 
 
 class Review(Struct, frozen=True, omit_defaults=True):
@@ -36,7 +38,7 @@ class Review(Struct, frozen=True, omit_defaults=True):
 
     case: str
     answer: str  # see `core.sample.answer_key`
-    grade: Grade | None  # None withdraws the reviews before it
+    grade: Grade | None  # None only withdraws those that it replaces
     author: str
     time: str
     automatic: Automatic
@@ -46,6 +48,17 @@ class Review(Struct, frozen=True, omit_defaults=True):
     # For whoever reads the file:
     input: str = ""
     output: str = ""
+    replaces: list[str] | None = None  # the ids of reviews of this answer; format 1 has none
+    sheet: str = ""  # the name of the file that it was imported from
+    disputed: bool = False  # set on a standing review, if reviewers differ on pass or fail
+
+    @property
+    def id(self) -> str:
+        """What tells it from the other reviews of its answer."""
+        return f"{self.time} {self.author}"
+
+    def is_by(self, author: str) -> bool:
+        return fold(self.author) == fold(author)
 
     def passes(self, grade: int | None) -> bool:
         return grade is not None and grade >= self.automatic.min_grade

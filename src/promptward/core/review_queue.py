@@ -5,14 +5,15 @@ from typing import Literal
 from msgspec import Struct
 
 from promptward.core.case import Case
+from promptward.core.grades import Concord, concords, holding, standing
 from promptward.core.judge_audit import JudgeAudit, Proportion, audit, graded_pairs, reviewed_pairs
 from promptward.core.pairwise import JudgedPair
 from promptward.core.review import Automatic, Review
-from promptward.core.sample import Sample, mark
+from promptward.core.sample import Sample, mark, seen_in
 
 # Why an answer is in the queue, the most pressing first.
 Why = Literal[
-    "marked", "critical", "production", "regressed", "failed", "drifted",
+    "disputed", "marked", "critical", "production", "regressed", "failed", "drifted",
     "judged", "flaky", "unchecked", "overruled", "sampled",
 ]  # fmt: skip
 
@@ -26,8 +27,8 @@ class Item(Struct, frozen=True):
     case: Case
     sample: Sample
     traffic: bool = False
-    other: Sample | None = None  # the other side's answer, in a comparison
-    letter: Literal["", "A", "B"] = ""  # its name, where the sides are hidden
+    other: Sample | None = None  # the answer shown beside it: in a comparison, the old one
+    letter: str = ""  # its name among its case's answers, where the sides are hidden
     pair: JudgedPair | None = None  # in which it was the new answer, side by side
 
     @property
@@ -43,6 +44,7 @@ class Item(Struct, frozen=True):
             judge=mark(judged) if judged else None,
             failed=[check.label for check in ran if check.status == "fail"],
             pair=self.pair,
+            seen=seen_in(self.case, self.sample.checks),
         )
 
 
@@ -63,16 +65,20 @@ class Tally(Struct, frozen=True):
 
 
 class Agreement(Struct, frozen=True):
-    """How far the checks and the judge agree with reviewers."""
+    """How far the checks and the judge agree with reviewers, and they with each other."""
 
     checks: Tally  # those other than `judge`
     judge: Tally
     disagreements: list[Review]  # those that a reviewer failed come first
     pairwise: JudgeAudit | None = None  # None until both answers of a judged pair have a grade
+    reviewers: list[Concord] = []  # each two who graded the same answers
+    conflicts: list[list[Review]] = []  # the grades of each answer that one passes and one fails
 
 
-def agreement(reviews: list[Review]) -> Agreement:
-    """Tally the automatic grades against the reviews."""
+def agreement(history: list[Review]) -> Agreement:
+    """Tally the automatic grades against the standing reviews, and reviewers against each other."""
+    held = holding(history)
+    reviews = list(standing(held).values())
 
     def tally(grades: list[int | None]) -> Tally:
         pairs = [
@@ -93,4 +99,6 @@ def agreement(reviews: list[Review]) -> Agreement:
         tally([review.automatic.judge for review in reviews]),
         sorted(filter(differs, reviews), key=lambda r: (r.passes(r.grade), r.case)),
         audit(graded) if graded else None,
+        concords(history),
+        [held[review.answer] for review in reviews if review.disputed],
     )

@@ -6,7 +6,7 @@ from msgspec import Struct, structs
 
 from promptward.core.application import Conduct
 from promptward.core.call import Call, Draw, Reply, ToolCall, Usage
-from promptward.core.case import Case, Level
+from promptward.core.case import Case, Expectation, Level
 from promptward.core.digest import digest
 from promptward.core.errors import FailureKind
 from promptward.core.message import Message
@@ -105,6 +105,7 @@ class Sample(Struct, frozen=True, omit_defaults=True):
     rates: dict[str, bool] = {}  # whether it counts toward each rate that it has a part in
     review: Review | None = None  # it has set `status` and `grade`; `checks` are as they ran
     incomplete: Incomplete | None = None  # set if a reply was no whole answer
+    unreviewed: list[str] = []  # failed checks that were added or changed after its review
 
     @property
     def answered(self) -> bool:
@@ -118,7 +119,7 @@ class Sample(Struct, frozen=True, omit_defaults=True):
         if not (review := self.review):
             return failed
         if review.grade == 2:
-            return _beyond_review(failed)
+            return _beyond_review(failed, self.unreviewed)
         if self.grade < mark(failed):
             reason = ": ".join(filter(None, [review.author, review.reason or review.failure]))
             level: Level = "prefer" if review.grade else "expect"
@@ -126,9 +127,9 @@ class Sample(Struct, frozen=True, omit_defaults=True):
         return failed
 
 
-def _beyond_review(checks: list[CheckResult]) -> list[CheckResult]:
-    """The checks that a review does not overrule, since they are not about what was said."""
-    return [check for check in checks if check.goes_by("expense")]
+def _beyond_review(checks: list[CheckResult], unreviewed: list[str]) -> list[CheckResult]:
+    """The checks that a review does not overrule: newer than it, or not about what was said."""
+    return [check for check in checks if check.goes_by("expense") or check.label in unreviewed]
 
 
 def mark(checks: list[CheckResult]) -> int:
@@ -158,16 +159,41 @@ def _said(trace: Trace) -> list[object]:
     return [trace.output, tools, trace.halt and trace.halt.name, inner]
 
 
+def seen_in(case: Case, checks: list[CheckResult]) -> list[str]:
+    """What a grade can overrule: a digest of each check as it stands, and of each failure."""
+    return [*map(_asked, case.checks), *(_found(c) for c in checks if c.status == "fail")]
+
+
+def _asked(check: Expectation) -> str:
+    return digest(check.name, check.options, check.level, check.turn)[:12]
+
+
+def _found(check: CheckResult) -> str:
+    return digest(check.label, check.level, check.reason)[:12]
+
+
+def _unreviewed(sample: Sample, case: Case, review: Review) -> list[str]:
+    """The labels of the case's checks that fail in a way that the reviewer cannot have known."""
+    asked, seen = {check.label: check for check in case.checks}, review.automatic.seen
+    failed = [check for check in sample.checks if check.status == "fail" and check.label in asked]
+    if seen is None:  # only the labels are known, and a judge may fail what it passed before
+        known = review.automatic.failed
+        return [c.label for c in failed if c.label not in known and not c.goes_by("opinion")]
+    return [c.label for c in failed if {_asked(asked[c.label]), _found(c)}.isdisjoint(seen)]
+
+
 def reviewed(sample: Sample, case: Case, review: Review | None) -> Sample:
     """`sample` with a person's grade. One that was not carried out in full stays an error."""
     if review is None or review.grade is None or sample.failure:
         return sample
-    earned = min(review.grade, mark(_beyond_review(sample.checks)))
+    unreviewed = _unreviewed(sample, case, review)
+    earned = min(review.grade, mark(_beyond_review(sample.checks, unreviewed)))
     return structs.replace(
         sample,
         status="fail" if earned < case.min_grade else "pass",
         grade=earned,
         review=structs.replace(review, input="", output=""),
+        unreviewed=unreviewed,
     )
 
 

@@ -52,7 +52,7 @@ async def _try_old_check(check: Expectation, case: Case, samples: list[Sample]) 
         if any(each.label == check.label and each.status == "fail" for each in sample.checks):
             continue  # today's check rejects it
         try:
-            finding = await apply(check, sample.trace, Context(case, _NoCalls(sample.draw), {}))
+            finding = await apply(check, sample.trace, Context(case, NoCalls(sample.draw), {}))
         except SampleError:
             return "unknown"
         if finding.status != "pass":
@@ -60,7 +60,9 @@ async def _try_old_check(check: Expectation, case: Case, samples: list[Sample]) 
     return "held" if answered else "unknown"
 
 
-class _NoCalls:
+class NoCalls:
+    """The caller for a check that is tried outside a run."""
+
     def __init__(self, draw: Draw) -> None:
         self.draw = draw
 

@@ -14,6 +14,10 @@ _WORDINGS = {
         "{cases}."
     ),
     "accepted": "{count} known regression{s}, accepted by a reviewer: {cases}.",
+    "disputed": (
+        "Reviewers disagree on {count} case{s}, and the lowest grade counts. Settle it in "
+        "promptward review: {cases}."
+    ),
     "overruled": "Reviewers overruled the checks on {count} case{s}: {cases}.",
 }
 
@@ -40,6 +44,8 @@ def _reasons(changes: list[CaseChange]) -> Iterator[Reason]:
     accepted = [change for change in changes if change.new.acceptance]
     regressed = any(change.change == "regressed" for change in accepted)
     yield from say("accepted", "conditional" if regressed else "pass", accepted)
+    disputed = [c for c in changes if any(r.disputed for r in (*c.old.reviews, *c.new.reviews))]
+    yield from say("disputed", "review", disputed)
     overruled = [c for c in changes if any(review.overrules for review in c.new.reviews)]
     yield from say("overruled", "pass", overruled)
 

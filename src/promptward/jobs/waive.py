@@ -8,6 +8,7 @@ from msgspec import structs
 
 from promptward.core.comparison import Comparison
 from promptward.core.errors import InputError, unknown
+from promptward.core.grades import Held
 from promptward.core.review import Review
 from promptward.core.text import listed
 from promptward.core.traffic import PRODUCTION
@@ -81,16 +82,16 @@ def remove_waivers(
         dropped += found
     file.revise([], dropped)
     gone, reviews = {waiver.concession for waiver in dropped}, Reviews(store)
-    accepting = [r for r in reviews.standing().values() if gone.intersection(_accepted_by(r))]
-    if accepting:
-        reviews.add([structs.replace(review, accepted=False) for review in accepting])
+    grades = [review for own in reviews.held().values() for review in own]
+    if accepting := [review for review in grades if gone.intersection(_accepted_by(review))]:
+        reviews.add([structs.replace(r, accepted=False, replaces=[r.id]) for r in accepting])
     return list(dict.fromkeys(dropped))
 
 
-def follow_reviews(store: Path, before: list[Review], after: list[Review]) -> None:
+def follow_reviews(store: Path, before: Held, after: Held) -> None:
     """Waive what reviews newly accept, and remove the waivers of acceptances that were taken back.
 
-    `before` and `after` are the standing reviews on either side of some grading.
+    `before` and `after` are the grades that hold on either side of some grading.
     """
     file = Waivers(store)
     held = file.read()
@@ -110,9 +111,10 @@ def _undated(waiver: Waiver) -> Waiver:
     return structs.replace(waiver, date="", until="")
 
 
-def _waivers_of(reviews: list[Review]) -> list[Waiver]:
+def _waivers_of(held: Held) -> list[Waiver]:
     return [
         Waiver(*structs.astuple(concession), reason=review.reason, author=review.author)
+        for reviews in held.values()
         for review in reviews
         for concession in _accepted_by(review)
     ]

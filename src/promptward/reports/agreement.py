@@ -1,6 +1,7 @@
-"""How far the checks and the judge agree with reviewers."""
+"""How far the checks and the judge agree with reviewers, and they with each other."""
 
 from promptward.core.judge_audit import JudgeAudit
+from promptward.core.review import Review
 from promptward.core.review_queue import Agreement
 from promptward.core.text import excerpt
 from promptward.locale import Words
@@ -37,8 +38,44 @@ def print_agreement(found: Agreement, screen: Screen) -> None:
     if rows:
         columns = ["Disagreement", "Checks", "Judge", "Person", "Reviewer", "Reason"]
         screen.table(Section(columns, rows), most=None)
-    for section in pairwise_tables(found.pairwise, screen.words):
+    rows = [
+        [
+            review.case,
+            str(review.grade),
+            signature(review),
+            review.time[:10],
+            excerpt(review.reason),
+        ]
+        for reviews in found.conflicts
+        for review in reviews
+    ]
+    if rows:
+        columns = [say("Conflict"), say("Grade"), say("Reviewer"), say("Date"), say("Reason")]
+        screen.table(Section(columns, rows), most=None)
+    words = screen.words
+    for section in reviewer_tables(found, words) + pairwise_tables(found.pairwise, words):
         screen.table(section, most=None)
+
+
+def signature(review: Review) -> str:
+    """Who gave it, and in which sheet."""
+    return f"{review.author} ({review.sheet})" if review.sheet else review.author
+
+
+def reviewer_tables(found: Agreement, words: Words) -> list[Section]:
+    """How far each two reviewers agree, if any graded the same answers."""
+    say = words.say
+    rows = [
+        [
+            " / ".join(each.names),
+            str(each.same_outcome),
+            str(each.same_grade),
+            "–" if each.kappa is None else f"{each.kappa:.2f}",
+        ]
+        for each in found.reviewers
+    ]
+    columns = [say("Two reviewers"), say("Agree on pass or fail"), say("Same grade"), say("Kappa")]
+    return [Section(columns, rows)] if rows else []
 
 
 def pairwise_tables(found: JudgeAudit | None, words: Words) -> list[Section]:

@@ -122,7 +122,7 @@ def _result(result: CaseResult, shown: Sample | None) -> dict[str, Any]:
 
 
 def _review(review: Review) -> dict[str, Any]:
-    keys = ("grade", "reason", "failure", "accepted", "author", "time")
+    keys = ("grade", "reason", "failure", "accepted", "author", "time", "disputed")
     return {key: getattr(review, key) for key in keys} | {"automatic": review.automatic.grade}
 
 

@@ -13,7 +13,8 @@ from msgspec import Struct, structs
 from yaml import MappingNode, Node, SequenceNode
 
 from promptward.checks import check_traits
-from promptward.core.case import Case
+from promptward.checks.base import Finding
+from promptward.core.case import Case, Expectation
 from promptward.core.errors import InputError, Where
 from promptward.core.review_queue import Item
 from promptward.core.sentence import sentence
@@ -30,7 +31,7 @@ from promptward.suite.references import default_check
 
 SPARE_FILE = "reviewed.yaml"
 
-_COPIED = ("input", "context", "history", "wordings", "fault", "category", "kind", "tags")
+_COPIED = ("input", "context", "history", "wordings", "fault", "category", "kind", "tags", "mock")
 
 
 class Added(Struct, frozen=True):
@@ -38,6 +39,16 @@ class Added(Struct, frozen=True):
     case: str  # its id
     path: Path
     listed: bool = True  # False until the user names `path` among the case files
+    tried: Finding | None = None  # what the new check finds in the answer that it came from
+
+
+def one_check(suite: Suite, case: Case, expect: Mapping[str, Any]) -> Expectation:
+    """The check in `expect`, as the case would have it. Raises InputError if it is wrong."""
+    if len(expect) != 1:
+        raise InputError(sentence("add one check at a time."))
+    setup = suite.named(case.prompt or None).defaults().setup
+    check = written(_literal(dict(expect)), "expect", Where(), setup)
+    return expectations(check, case.variables())[0]
 
 
 def add_finding(
@@ -50,12 +61,10 @@ def add_finding(
     case = item.case
     if case.attack:
         raise InputError("the security group's cases are built in, and take no further checks.")
-    if len(expect) > 1:
-        raise InputError("add one check at a time.")
+    wanted = one_check(suite, case, expect) if expect else None
     suite, check = suite.named(case.prompt or None), _literal(dict(expect))
     case = structs.replace(case, id=case.id.removeprefix(case.prompt and f"{case.prompt}/"))
     defaults, files = suite.defaults(), _case_files(suite, patterns, item)
-    wanted = expectations(written(check, "expect", Where(), defaults.setup), case.variables())
     known = {path: _cases(path, defaults) for path in files}
     same = [
         (path, index, each)
@@ -68,7 +77,7 @@ def add_finding(
             sentence('the suite has this case, as "{id}". Give a check to add.', id=same[0][2].id)
         )
     for _, _, each in same:
-        if any((c.name, c.options) == (wanted[0].name, wanted[0].options) for c in each.checks):
+        if wanted and (wanted.name, wanted.options) in [(c.name, c.options) for c in each.checks]:
             raise InputError(sentence('the case "{id}" has this check already.', id=each.id))
     for path, index, each in sorted(same, key=lambda found: found[2].id != case.id):
         # A check of its own would take the place of the one on its reference answer.
@@ -148,6 +157,8 @@ def _row(case: Case, defaults: Defaults, check: dict[str, Any], own_checks: bool
         row["vars"] = variables
     if case.critical:
         row["critical"] = True
+    if case.min_grade != (2 if case.critical else 1):
+        row["min_grade"] = case.min_grade
     shared = [(c.name, c.options) for c in expectations(defaults.checks, case.variables())]
     for level in ("expect", "prefer"):
         checks = [

@@ -1,7 +1,9 @@
 """Which answers of a stored result a person should look at."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from random import Random
+from string import ascii_uppercase
 from typing import get_args
 
 from msgspec import structs
@@ -33,22 +35,24 @@ def queue_of(results: list[Result], passes: int, seed: int, blind: bool) -> list
         for row in rows:
             why = _why(row, traffic, row.id in drifted, row.id in named)
             if why and (items := _items(row, why, result.id, traffic)):
+                items += _counterparts(row, items) if blind else []
                 (passed if why == "sampled" else doubted).append(items)
         doubted += _judged_items(result, _PAIRS_FOR_A_PASS * passes)
     passed.sort(key=lambda items: digest(seed, items[0].answer))
     doubted.sort(key=lambda items: get_args(Why).index(items[0].why))
-    cases = doubted + passed[:passes]
-    if blind:
-        cases = [_masked(items[0], seed) for items in cases]
-        Random(seed).shuffle(cases)
     pairs = {pair.new: pair for result in results for pair in _pairs(result)}
     queue: dict[str, Item] = {}
-    for items in cases:
-        new = [item for item in items if item.answer not in queue]
-        if blind and len(new) < len(items):  # its partner stands elsewhere
-            new = [structs.replace(item, letter="", other=None) for item in new]
-        queue |= {item.answer: structs.replace(item, pair=pairs.get(item.answer)) for item in new}
-    return list(queue.values())
+    for item in chain(*doubted, *passed[:passes]):
+        queue.setdefault(item.answer, structs.replace(item, pair=pairs.get(item.answer)))
+    return _masked(queue.values(), seed) if blind else list(queue.values())
+
+
+def with_conflicts(items: list[Item], results: list[Result], disputed: set[str]) -> list[Item]:
+    """The queue, led by the answers on which reviewers differ that it would not have held."""
+    missing = disputed - {item.answer for item in items}
+    answers = (item for result in results if missing for item in every_answer(result))
+    found = {item.answer: item for item in answers if item.answer in missing}
+    return [*(structs.replace(item, why="disputed") for item in found.values()), *items]
 
 
 def _pairs(result: Result) -> list[JudgedPair]:
@@ -115,10 +119,28 @@ def _items(row: Row, why: Why, run: str, traffic: bool) -> list[Item]:
     return list(chosen.values())
 
 
-def _masked(item: Item, seed: int) -> list[Item]:
-    """Both sides are graded, or being asked about one would give it away."""
-    if not item.other or (old := answer_key(item.case, item.other.trace)) == item.answer:
-        return [structs.replace(item, other=None)]
-    pair = [item, structs.replace(item, answer=old, sample=item.other, other=item.sample)]
-    first, second = sorted(pair, key=lambda each: digest(seed, each.answer))
-    return [structs.replace(first, letter="A"), structs.replace(second, letter="B")]
+def _counterparts(row: Row, items: list[Item]) -> list[Item]:
+    """As many old answers, the best first: to ask about one side alone would give it away."""
+    olds = _answers(row.old) if isinstance(row, CaseChange) else {}
+    best = sorted(olds, key=lambda answer: -olds[answer].grade)[: len(items)]
+    return [structs.replace(items[0], answer=answer, sample=olds[answer]) for answer in best]
+
+
+def _masked(items: Iterable[Item], seed: int) -> list[Item]:
+    """The cases shuffled, and each one's answers lettered in an order that tells nothing."""
+    by_case: dict[tuple[str, str], list[Item]] = {}
+    for item in sorted(items, key=lambda item: digest(seed, item.answer)):
+        by_case.setdefault((item.run, item.case.id), []).append(item)
+    cases = list(by_case.values())
+    Random(seed).shuffle(cases)
+    return [_lettered(answers, place) for answers in cases for place in range(len(answers))]
+
+
+def _lettered(answers: list[Item], place: int) -> Item:
+    """A stands beside B, and C beside D. An odd one stands beside the one before it."""
+    if len(answers) == 1:
+        return structs.replace(answers[0], other=None)
+    lap, letter = divmod(place, len(ascii_uppercase))
+    beside = answers[place ^ 1 if place ^ 1 < len(answers) else place - 1]
+    name = f"{ascii_uppercase[letter]}{lap or ''}"
+    return structs.replace(answers[place], letter=name, other=beside.sample)

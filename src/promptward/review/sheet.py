@@ -1,19 +1,22 @@
 """The review queue as a spreadsheet, and the grades that come back in one."""
 
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, get_args
 
 from promptward.core.errors import InputError, Where, unknown
 from promptward.core.review import FLAWS, Flaw
 from promptward.core.review_queue import Item, Why
-from promptward.core.sample import Sample
+from promptward.core.sentence import sentence
 from promptward.core.text import fold, quote, squeezed
 from promptward.files.sheets import Cell, read_tables, write_csv, write_xlsx
 from promptward.files.text import shown
 from promptward.locale import ENGLISH, Words
+from promptward.review.transcript import transcript_text
 
 WHYS: dict[Why, str] = {
+    "disputed": "reviewers disagree",
     "marked": "marked for review",
     "critical": "critical and failing",
     "production": "from production",
@@ -49,30 +52,30 @@ class Graded(NamedTuple):
     reason: str
     accept: bool
     author: str
+    exported: float  # in seconds since 1970; 0 if the sheet does not say
 
 
 def write_sheet(items: list[Item], suffix: str, words: Words, blind: bool) -> bytes:
     def given(item: Item) -> dict[str, Cell]:
         case, checks = item.case, item.sample.failed_checks
-        talk = [f"{m.get('role')}: {m.get('content')}" for m in case.history]
-        asked = "\n".join([*talk, *(turn.input for turn in case.turns), case.input])
         return {
             "Case": f"{case.id} {item.letter}".strip(),
             "Why it is here": words.say(WHYS[item.why]),
-            "Input": asked,
+            "Input": "\n".join(step.input for step in case.steps()),
             "Context": case.context,
-            "Old answer": _said(item.other) if item.other else "",
-            "Answer": _said(item.sample),
+            "Old answer": transcript_text(case, item.other, words) if item.other else "",
+            "Answer": transcript_text(case, item.sample, words),
             "Failed checks": "\n".join(f"{c.label}: {words.translate(c.reason)}" for c in checks),
         }
 
     facts = [given(item) for item in items]
     hidden = ("Why it is here", "Old answer", "Failed checks") if blind else ()
     names = [name for name in facts[0] if name not in hidden and any(row[name] for row in facts)]
-    rows: list[list[Cell]] = [[words.say(name) for name in (*names, *_ASKED.values())]]
+    asked = {key: name for key, name in _ASKED.items() if not (blind and key == "accept")}
+    rows: list[list[Cell]] = [[words.say(name) for name in (*names, *asked.values())]]
+    blanks, now = [""] * (len(asked) - 1), int(datetime.now(UTC).timestamp() * 1000)
     for item, row in zip(items, facts, strict=True):
-        blanks = [""] * (len(_ASKED) - 1)
-        rows.append([*(row[name] for name in names), *blanks, f"{item.run}/{item.answer}"])
+        rows.append([*(row[name] for name in names), *blanks, f"{item.run}/{item.answer}/{now}"])
     if suffix == ".csv":
         return write_csv(rows)
     guide = {
@@ -81,9 +84,10 @@ def write_sheet(items: list[Item], suffix: str, words: Words, blind: bool) -> by
         ),
         "failure": " / ".join(words.say(name) for name in FLAWS.values()),
         "accept": words.say("yes, with a reason, lets a known regression ship."),
+        "author": words.say("Your name. Without one, the grade is that of whoever imports it."),
     }
     notes: list[list[Cell]] = [[words.say("Column"), words.say("How to fill it in")]]
-    notes += [[words.say(_ASKED[key]), text] for key, text in guide.items()]
+    notes += [[words.say(_ASKED[key]), text] for key, text in guide.items() if key in asked]
     choices: dict[Cell, list[str]] = {
         words.say(_ASKED["grade"]): [f"{k} {words.say(name)}" for k, name in enumerate(_GRADES)],
         words.say(_ASKED["failure"]): [words.say(name) for name in FLAWS.values()],
@@ -104,8 +108,8 @@ def read_sheet(path: Path) -> list[Graded]:
 
     tables = [table for table in read_tables(path, likeness) if likeness(table.header)]
     if not tables:
-        problem = (
-            f'no "{_ASKED["grade"]}" and "{_ASKED["reference"]}" columns. '
+        problem = sentence(
+            'no "Grade (0/1/2)" and "Reference (do not edit)" columns. '
             "Fill in a sheet made by: promptward review --export FILE"
         )
         raise InputError(problem, Where(shown(path)))
@@ -113,7 +117,8 @@ def read_sheet(path: Path) -> list[Graded]:
     for table in tables:
         columns = [keys.get(_heading(name), "") for name in table.header]
         if twice := next((key for key in _ASKED if columns.count(key) > 1), None):
-            raise InputError(f'two columns are headed "{_ASKED[twice]}". Keep one.', table.where)
+            problem = sentence('two columns are headed "{name}". Keep one.', name=_ASKED[twice])
+            raise InputError(problem, table.where)
         for row in table.rows:
             cells = dict.fromkeys(_ASKED, "") | dict(zip(columns, row.cells, strict=True))
             filled = any(cells[key] for key in ("grade", "failure", "reason"))
@@ -125,13 +130,16 @@ def read_sheet(path: Path) -> list[Graded]:
 
 def _graded(cells: dict[str, str], flaws: dict[str, Flaw], where: Where) -> Graded:
     if (grade := _grade(cells["grade"])) is None:
-        raise InputError(f"a grade is 0, 1 or 2; found {quote(cells['grade'])}.", where)
-    if not (reference := re.fullmatch(r"([\w-]+)/(\w+)", cells["reference"])):
-        raise InputError("this row's reference was changed. Copy it from a new export.", where)
+        problem = sentence("a grade is 0, 1 or 2; found {found}.", found=quote(cells["grade"]))
+        raise InputError(problem, where)
+    if not (reference := re.fullmatch(r"([\w-]+)/(\w+)(?:/(\d{13}))?", cells["reference"])):
+        problem = sentence("this row's reference was changed. Copy it from a new export.")
+        raise InputError(problem, where)
     if (failure := squeezed(cells["failure"])) and failure not in flaws:
         raise InputError(unknown("failure kind", cells["failure"], FLAWS), where)
     if (accept := fold(cells["accept"])) not in _YES + _NO:
-        raise InputError(f'"{_ASKED["accept"]}" is yes or no; found {quote(accept)}.', where)
+        problem = sentence('"Accept as known" is yes or no; found {found}.', found=quote(accept))
+        raise InputError(problem, where)
     return Graded(
         where,
         reference[1],
@@ -141,6 +149,7 @@ def _graded(cells: dict[str, str], flaws: dict[str, Flaw], where: Where) -> Grad
         cells["reason"],
         accept in _YES,
         cells["author"],
+        int(reference[3] or 0) / 1000,
     )
 
 
@@ -155,10 +164,3 @@ def _grade(cell: str) -> int | None:
 
 def _heading(name: str) -> str:
     return squeezed(fold(name).partition("(")[0])
-
-
-def _said(sample: Sample) -> str:
-    trace = sample.trace
-    tools = [f"{call.name}({call.arguments})" for call in trace.tool_calls]
-    earlier = [turn.output for turn in trace.turns[:-1]]
-    return "\n".join([*tools, *earlier, trace.output, *(w.output for w in trace.wordings)])

@@ -9,14 +9,17 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from promptward.checks.base import Finding
 from promptward.core.errors import InputError, PromptwardError
+from promptward.core.grades import holding
 from promptward.core.review import Flaw
 from promptward.core.review_queue import Item
 from promptward.files.text import shown
 from promptward.jobs.review import ReviewQueue
 from promptward.locale import Words
 from promptward.reports.html.shell import page
-from promptward.review_server.views import item_view, settings_view, state_view
+from promptward.review_server.state import state_view
+from promptward.review_server.views import item_view, settings_view
 from promptward.transport.http import Response
 from promptward.transport.server import Incoming, Server
 
@@ -32,16 +35,21 @@ _HEADERS = {
 class _Grading(Struct, forbid_unknown_fields=True):
     answer: str
     grade: int | None
-    seen: str = ""  # the time of the review that the page was showing, if any
+    seen: str = ""  # the times of the reviews that the page was showing
     reason: str = ""
     failure: Flaw | None = None
     accept: bool = False
+    settle: bool = False
 
 
 class _Finding(Struct, forbid_unknown_fields=True):
     answer: str
     # Not every check: `python` would let a request name code to run.
     expect: dict[Literal["contains", "not_contains", "max_chars", "refuses", "judge"], Any] = {}
+
+    @property
+    def check(self) -> dict[str, Any]:
+        return {str(name): options for name, options in self.expect.items()}
 
 
 class Site:
@@ -67,10 +75,12 @@ class Site:
                     return self._state()
                 case "POST", "grade":
                     return self._grade(msgspec.json.decode(request.body, type=_Grading))
+                case "POST", "try":
+                    return self._try(msgspec.json.decode(request.body, type=_Finding))
                 case "POST", "finding":
                     return self._add(msgspec.json.decode(request.body, type=_Finding))
         except (ValueError, RecursionError, InputError) as error:
-            return self._problem(400, str(error))
+            return self._problem(400, self._said(error))
         except PromptwardError as error:
             return self._problem(500, str(error))
         return self._problem(404, "There is no such page.")
@@ -86,18 +96,45 @@ class Site:
         return page(title, _HERE / "scripts" / "review.js", style, words, data, served=True)
 
     def _grade(self, given: _Grading) -> Response:
-        item, standing = self._item(given.answer), self._queue.reviews().get(given.answer)
-        if standing and standing.time != given.seen:
-            return self._state(conflict=True)
-        self._queue.grade(
-            item, given.grade, reason=given.reason, failure=given.failure, accept=given.accept
+        """Nothing is stored if it would replace a grade that the page has not shown."""
+        queue, item = self._queue, self._item(given.answer)
+        settle = given.settle and not queue.blind
+        for review in holding(queue.history()).get(item.answer, []):
+            if (settle or review.is_by(queue.author)) and review.time not in given.seen:
+                return self._state(conflict={"author": review.author, "grade": review.grade})
+        queue.grade(
+            item,
+            given.grade,
+            reason=given.reason,
+            failure=given.failure,
+            accept=given.accept,
+            settle=settle,
         )
         return self._state()
 
+    def _try(self, given: _Finding) -> Response:
+        """A check that is half typed is often wrong, which is no failure of the request."""
+        try:
+            found = self._queue.try_check(self._item(given.answer), given.check)
+        except InputError as error:
+            return _json({"problem": self._said(error)})
+        return _json({"tried": self._tried(found)})
+
     def _add(self, given: _Finding) -> Response:
-        expect = {str(name): options for name, options in given.expect.items()}
-        added = self._queue.add_to_suite(self._item(given.answer), expect)
-        return self._state(added=msgspec.structs.asdict(added) | {"path": shown(added.path)})
+        added = self._queue.add_to_suite(self._item(given.answer), given.check)
+        facts = {"what": added.what, "case": added.case, "listed": added.listed}
+        tried = added.tried and self._tried(added.tried)
+        return self._state(added=facts | {"path": shown(added.path)}, tried=tried)
+
+    def _tried(self, found: Finding) -> dict[str, str]:
+        return {"status": found.status, "reason": self._words.translate(found.reason)}
+
+    def _said(self, error: Exception) -> str:
+        """An error in the page's language."""
+        if not isinstance(error, InputError):
+            return self._words.translate(str(error))
+        place = f"{error.where}: " if error.where.file else ""
+        return place + self._words.translate(error.message)
 
     def _item(self, answer: str) -> Item:
         if answer not in self._items:
@@ -105,11 +142,14 @@ class Site:
         return self._items[answer]
 
     def _state(self, **more: object) -> Response:
-        body = msgspec.json.encode(state_view(self._queue, self._words) | more)
-        return _response(200, "application/json", body)
+        return _json(state_view(self._queue, self._words) | more)
 
     def _problem(self, status: int, text: str) -> Response:
         return _response(status, "text/plain", self._words.translate(text).encode(errors="replace"))
+
+
+def _json(data: object) -> Response:
+    return _response(200, "application/json", msgspec.json.encode(data))
 
 
 def _response(status: int, media: str, body: bytes) -> Response:

@@ -11,12 +11,14 @@ import msgspec
 from msgspec import structs
 
 from promptward.core.errors import InputError, Where
+from promptward.core.grades import Held, holding, standing
 from promptward.core.review import Review
+from promptward.core.sentence import sentence
 from promptward.files.text import read_bytes, shown
 from promptward.files.writing import write_whole
 from promptward.store.folder import prepare, require_format
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Reviews:
@@ -31,13 +33,16 @@ class Reviews:
         self._read = {path: self._read.get(path) or _read(path) for path in paths}
         return [review for _, review in sorted(self._read.values(), key=lambda entry: entry[0])]
 
+    def held(self) -> Held:
+        """Each answer's grades that were neither replaced nor withdrawn."""
+        return holding(self.history())
+
     def standing(self) -> dict[str, Review]:
-        """The latest review of each answer, unless it was withdrawn."""
-        latest = {review.answer: review for review in self.history()}
-        return {answer: review for answer, review in latest.items() if review.grade is not None}
+        """The review that counts for each answer."""
+        return standing(self.held())
 
     def add(self, reviews: list[Review]) -> None:
-        """Store reviews, each dated after the one that it replaces, whatever the clocks say."""
+        """Store reviews, each dated after the others of its answer, whatever the clocks say."""
         after = {review.answer: _moment(review) for review in self.history()}
         prepare(self._store)
         for review in reviews:
@@ -62,5 +67,7 @@ def _read(path: Path) -> tuple[datetime, Review]:
         review = msgspec.json.decode(data, type=Review)
         return _moment(review), review
     except ValueError as error:
-        problem = f"this review is damaged ({error}). Restore it from git, or delete it."
+        problem = sentence(
+            "this review is damaged ({error}). Restore it from git, or delete it.", error=error
+        )
         raise InputError(problem, Where(shown(path))) from None

@@ -9,6 +9,7 @@ from promptward.checks import check_class, check_traits
 from promptward.checks.base import Setup
 from promptward.core.case import Expectation, Level
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.nodes import Bare, Map, is_null, place
 from promptward.files.typed import convert
 from promptward.suite.case_files import Notice
@@ -57,7 +58,8 @@ def expectations(checks: Iterable[Written], variables: Mapping[str, Any]) -> lis
             try:
                 check = check.prepared(setup)
             except ValueError as error:
-                raise InputError(f"{name}: {error}", where) from None
+                problem = sentence("{where}: {message}", where=name, message=error)
+                raise InputError(problem, where) from None
             label = name if use == 1 else f"{name}#{use}"
             setup.seen[key] = Expectation(name, label, msgspec.to_builtins(check), level)
         found.append(setup.seen[key])

@@ -6,12 +6,12 @@ import { NAMES, t } from "../../reports/html/scripts/words.js";
 import { items, settings } from "./queue.js";
 import { whyPill } from "./queue_list.js";
 
-/** Each is [title, sample]. A blind pair's items follow each other. */
+/** Each is [title, sample]. */
 function columnsOf(place) {
   const item = items[place];
   if (item.letter) {
-    const first = item.letter === "A" ? place : place - 1;
-    return items.slice(first, first + 2).map((each) => [t("Answer {letter}", each), each.sample]);
+    const pair = items.filter((each) => each === item || each.answer === item.beside);
+    return pair.map((each) => [t("Answer {letter}", each), each.sample]);
   }
   if (!item.other) return [[t("Answer"), item.sample]];
   return [[t("Old"), item.other], [t("New"), item.sample]];

@@ -6,7 +6,13 @@ export const settings = JSON.parse(lines("settings")[0]);
 export const items = lines("items").map((line) => JSON.parse(line));
 export const state = JSON.parse(lines("state")[0]);
 
+/** The review that counts. */
 export const reviewOf = (item) => state.reviews[item.answer];
+/** All that was ever given, the oldest first. */
+export const gradesOf = (item) => state.grades[item.answer] ?? [];
+export const ownGradeOf = (item) => gradesOf(item).findLast(({ mine, holds }) => mine && holds);
+export const inConflict = (item) => !settings.blind && Boolean(reviewOf(item)?.disputed);
+export const isWaiting = (item) => !reviewOf(item) || inConflict(item);
 export const GRADES = [
   { tone: "bad", name: t("Bad") },
   { tone: "warn", name: t("Flawed") },
@@ -20,7 +26,8 @@ export async function ask(route, body) {
     throw new Error(t("The server has stopped. Start promptward review again."));
   });
   if (!response.ok) throw new Error(await response.text());
-  const { conflict, added, ...rest } = await response.json();
+  const { conflict, added, tried, problem, ...rest } = await response.json();
+  if (problem) throw new Error(problem);
   Object.assign(state, rest);
-  return { conflict, added };
+  return { conflict, added, tried };
 }
