@@ -6,6 +6,7 @@ from msgspec import structs
 
 from promptward.core.call import Draw
 from promptward.core.case import Case
+from promptward.core.conversation import SIMULATOR
 from promptward.core.digest import digest
 from promptward.core.prompt import Prompt
 from promptward.core.run import Run
@@ -115,7 +116,8 @@ class Trial:
             return self._traces[want]
         case, target = self._cases[want.subject.id], self._sides[want.side].target
         assert target
-        return await play(target, case, SampleCaller(self._session, case, self._draw(want)))
+        caller = SampleCaller(self._session, case, self._draw(want))
+        return await play(target, case, caller, self._session.models.get(SIMULATOR))
 
     def outcome_of(self, want: Want, sample: Sample | None) -> Outcome | None:
         """What the gate is told of a sample, after reviews and waivers."""

@@ -226,6 +226,6 @@ def _review(
         reason,
         checked(failure, Flaw, "failure") if grade in (0, 1) else None,
         accept,
-        excerpt(item.case.input, _QUOTED),
+        excerpt(item.case.question, _QUOTED),
         excerpt(item.sample.trace.output, _QUOTED),
     )

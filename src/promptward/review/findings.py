@@ -146,6 +146,8 @@ def _row(case: Case, defaults: Defaults, check: dict[str, Any], own_checks: bool
         row["attach_images"] = case.images
     if case.only_vars:
         del row["input"]
+    if case.simulated_user:
+        row["simulated_user"] = fields["simulated_user"]
     if case.pad:
         row["pad"] = case.pad
     if case.tool_results:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from promptward.core.errors import InputError, Where, unknown
+from promptward.core.played import as_played
 from promptward.core.review import FLAWS, Flaw
 from promptward.core.review_queue import Item, Why
 from promptward.core.sentence import sentence
@@ -57,7 +58,7 @@ class Graded(NamedTuple):
 
 def write_sheet(items: list[Item], suffix: str, words: Words, blind: bool) -> bytes:
     def given(item: Item) -> dict[str, Cell]:
-        case, checks = item.case, item.sample.failed_checks
+        case, checks = as_played(item.case, item.sample.trace), item.sample.failed_checks
         return {
             "Case": f"{case.id} {item.letter}".strip(),
             "Why it is here": words.say(WHYS[item.why]),
