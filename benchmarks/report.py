@@ -4,7 +4,8 @@
 
 Each size is a comparison of short Chinese cases with mocked replies, all different, a twentieth
 of which regress. Times are the median of five fresh tabs. Beside each is the processor time of the
-page's main thread, which other work on the machine disturbs much less.
+page's main thread, which other work on the machine disturbs much less. The exit code is 1 if a
+report of up to 10,000 cases takes two seconds or more to open.
 """
 
 import json
@@ -19,6 +20,8 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 import promptward
+
+MOST_CASES, MOST_MS = 10_000, 2000
 
 # From the start of navigation to the first frame drawn after the cases.
 OPENED = """() => new Promise((done) =>
@@ -101,16 +104,19 @@ def timings(browser, file):
 def main():
     print("| Cases | Size | Written in | Opens in | A frame while scrolling | First search |")
     print("|---|---|---|---|---|---|")
+    slow = False
     for count in map(int, sys.argv[1:] or (1000, 10000)):
         with TemporaryDirectory() as folder:
             file, written = write_report(Path(folder), count)
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
                 tabs = [timings(browser, file) for _ in range(5)]
+            slow |= count <= MOST_CASES and median(tab[0] for tab in tabs) >= MOST_MS
             ms = [f"{median(each):,.0f}" for each in zip(*tabs, strict=True)]
             cells = " | ".join(f"{ms[k]} ms ({ms[k + 1]})" for k in (0, 2, 4))
             print(f"| {count:,} | {file.stat().st_size / 1e6:.1f} MB | {written:.1f} s | {cells} |")
+    return int(slow)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -11,7 +11,9 @@ from typing import Self
 
 Bounds = tuple[int, int]
 
-_CLUSTER = re.compile(".[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]*", re.DOTALL)
+_JOINING = "[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]"
+_LETTER = re.compile(f".{_JOINING}*", re.DOTALL)
+_MAY_RESIZE = re.compile(f".{_JOINING}+|[^\x00-\x7f\u4e00-\u9fff]", re.DOTALL)
 
 
 class Placed(str):
@@ -40,13 +42,15 @@ def replaced(pattern: re.Pattern[str], by: str | Callable[[re.Match[str]], str],
     """`pattern.sub`, which keeps the places of a `Placed` text."""
     if not isinstance(text, Placed):
         return pattern.sub(by, text)
-    if not (matches := list(pattern.finditer(text))):
+    if (whole := pattern.sub(by, text)) == text:
         return text
     starts: list[int] = []
     ends: list[int] = []
     at = 0
-    for match in matches:
+    for match in pattern.finditer(text):
         new = by(match) if callable(by) else match.expand(by)
+        if new == match[0]:
+            continue
         starts += text.starts[at : match.start()]
         ends += text.ends[at : match.start()]
         if (kept := text.find(new, *match.span())) >= 0:  # such as the words between two marks
@@ -56,7 +60,7 @@ def replaced(pattern: re.Pattern[str], by: str | Callable[[re.Match[str]], str],
             starts += [text.starts[match.start()]] * len(new)
             ends += [text.ends[match.end() - 1]] * len(new)
         at = match.end()
-    return Placed(pattern.sub(by, text), [*starts, *text.starts[at:]], [*ends, *text.ends[at:]])
+    return Placed(whole, [*starts, *text.starts[at:]], [*ends, *text.ends[at:]])
 
 
 def respelt(spell: Callable[[str], str], text: str) -> str:
@@ -64,6 +68,9 @@ def respelt(spell: Callable[[str], str], text: str) -> str:
     spelt = spell(text)
     if not isinstance(text, Placed):
         return spelt
-    if len(spelt) == len(text) and unicodedata.is_normalized("NFC", text):
-        return Placed(spelt, text.starts, text.ends)
-    return replaced(_CLUSTER, lambda letter: spell(letter[0]), text)
+    resized: str = text
+    if len(spelt) != len(text) or not unicodedata.is_normalized("NFC", text):
+        resized = replaced(_MAY_RESIZE, lambda letter: spell(letter[0]), text)
+    if isinstance(resized, Placed) and len(resized) == len(spelt):
+        return Placed(spelt, resized.starts, resized.ends)
+    return replaced(_LETTER, lambda letter: spell(letter[0]), text)
