@@ -185,6 +185,7 @@ def test_a_shadow_replay_calls_no_other_answer_the_same(project, model, cli, rep
     page = report("shadow log.jsonl --prompt new.md")
     expect(page.locator(".counts")).to_contain_text("0same")
     expect(page.locator(".counts")).to_contain_text("6answer differs")
+    assert page.locator(".mark.pass, .diff").count() == 0  # nothing was checked, or compared
     assert "0 same · 0 flaky · 6 answer differs" in cli("report").output
     expect(page.locator(".plots .panel", has_text="Latency")).to_contain_text("not measured → ")
 

@@ -74,8 +74,10 @@ def state_of(row: CaseChange | CaseResult) -> str:
 
 
 def _mark(sample: Sample) -> str:
-    """Its status's initial, or "w" for a pass that missed a preferred check."""
-    return "w" if sample.status == "pass" and sample.failed_checks else sample.status[0]
+    """Its status's initial; for a pass, "w" if it missed a preferred check, "u" if ungraded."""
+    if sample.status != "pass":
+        return sample.status[0]
+    return "w" if sample.failed_checks else "p" if sample.checks or sample.review else "u"
 
 
 def _row(

@@ -12,6 +12,8 @@ def prompt_parts(versions: list[Version], words: Words) -> list[list[str]] | Non
     """[title, a text for each version]; of two versions, only the parts that differ."""
     if not any(version.every_prompt for version in versions):
         return None
+    if not versions[0].every_prompt:  # a log has none, which is not to say that it had no text
+        versions = versions[1:]
     sides = [
         {
             f"{name} · {title}" if name else title: text

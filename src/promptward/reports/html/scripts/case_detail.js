@@ -69,7 +69,7 @@ export function caseDetail(close) {
             draw();
           },
         },
-        icon(letter === "w" ? "partial" : MARKS[letter]),
+        icon(letter === "u" ? "skip" : MARKS[letter]),
       );
     return h(
       ".side-head",
@@ -91,7 +91,7 @@ export function caseDetail(close) {
         ".side",
         sideHeading(side, k, titles[k]),
         answers[k],
-        h(".graded", checkList(samples[k]), unchecked(samples[k]) && h("small.muted", t("No check graded this answer.")), samples[k] && h("small.faint", usageLine(samples[k]))),
+        h(".graded", checkList(samples[k]), unchecked(samples[k]) && h("small.muted", NAMES.unchecked), samples[k] && h("small.faint", usageLine(samples[k]))),
         showing("trace") && traceView(samples[k]),
       );
     put(

@@ -6,7 +6,7 @@ const ROW_HEIGHT = 62;
 const SPARE_ROWS = 6;
 
 /** The status that each letter of a row's `marks` stands for. */
-export const MARKS = { p: "pass", w: "partial", f: "fail", e: "error", s: "skip" };
+export const MARKS = { p: "pass", w: "partial", u: "unchecked", f: "fail", e: "error", s: "skip" };
 
 export const tally = (row, side) => (row.marks[side] ? `${row.passes[side]}/${row.marks[side].length}` : "–");
 

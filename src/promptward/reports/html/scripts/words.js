@@ -34,6 +34,7 @@ export const NAMES = {
   pass: t("passed"),
   fail: t("failed"),
   partial: t("passed, but missed a preferred check"),
+  unchecked: t("No check graded this answer."),
   critical: t("critical"),
   major: t("major"),
   minor: t("minor"),
