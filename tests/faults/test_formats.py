@@ -177,6 +177,8 @@ def drawn(info, data, depth=0):
             return info.cls(**{f.name: drawn(f.type, data, depth + 1) for f in info.fields})
         case "List":
             return [drawn(info.item_type, data, depth) for _ in range(data.randint(0, depth < 6))]
+        case "Tuple":
+            return tuple(drawn(item, data, depth) for item in info.item_types)
         case "Dict":
             return {drawn(info.key_type, data): drawn(info.value_type, data, depth)}
         case "Metadata":

@@ -47,11 +47,11 @@ def test_reviews_made_in_the_browser_change_the_next_verdict(shop, verdict, serv
     assert verdict() == "conditional"
 
 
-def test_a_finding_becomes_a_check_and_a_disagreement_in_chinese(shop, verdict, serve, visit):
+def test_a_finding_becomes_a_check_and_a_disagreement_in_chinese(shop, verdict, address, visit):
     shop.clear()
     shop["运费多少"] = "运费八百元"
     assert verdict() == "pass"
-    page = visit(serve("--lang zh").url)
+    page = visit(address(lang="zh"))
     page.locator(".entry", has_text="fee").click()
     page.keyboard.press("c")
     page.get_by_label("检查项", exact=True).select_option(label="不得包含")
@@ -69,9 +69,9 @@ def test_a_finding_becomes_a_check_and_a_disagreement_in_chinese(shop, verdict, 
     expect(page.locator(".disagreements")).to_contain_text("价格错了")
 
 
-def test_a_second_tab_is_told_before_it_replaces_a_review(shop, verdict, serve, visit):
+def test_a_second_tab_is_told_before_it_replaces_a_review(shop, verdict, address, visit):
     verdict()
-    first, second = visit(url := serve().url), visit(url)
+    first, second = visit(url := address()), visit(url)
     first.keyboard.press("2")
     expect(first.locator(".progress")).to_have_text("1 of 3 graded")
     second.keyboard.type("0too vague\n")
@@ -99,10 +99,12 @@ def test_a_blind_page_gets_no_hint_and_markup_stays_text(shop, verdict, serve, v
     assert page.locator("img").count() == 0
 
 
-def test_a_blind_conversation_shows_every_turn_and_no_prompt(shop, project, verdict, serve, visit):
+def test_a_blind_conversation_shows_every_turn_and_no_prompt(
+    shop, project, verdict, address, visit
+):
     project({"cases.yaml": "- {id: talk, review: true, turns: [怎么退款, 运费多少]}"})
     verdict()
-    page = visit(serve("--blind").url)
+    page = visit(address(blind=True))
     messages = page.locator(".column", has_text="把钱退回").locator(".message .text")
     expect(messages).to_have_text(["怎么退款", "七天内可以把钱退回", "运费多少", "运费八元"])
 
