@@ -1,6 +1,7 @@
 """The READMEs and docs/commands.md, followed as they are printed."""
 
 import re
+import runpy
 import subprocess
 from pathlib import Path
 
@@ -62,6 +63,12 @@ def test_the_python_examples_run(project):
     promptward.init()
     exec("".join(blocks((ROOT / "docs/commands.md").read_text("utf-8"), "python")), {})
     assert Path("report.html").exists()
+
+
+def test_the_api_reference_is_what_the_docstrings_say():
+    assert [name for name in promptward.__all__ if not getattr(promptward, name).__doc__] == []
+    script = runpy.run_path(str(ROOT / "scripts/api_page.py"))
+    assert script["PAGE"].read_text("utf-8") == script["page"](), "run: python scripts/api_page.py"
 
 
 def test_every_command_and_public_function_is_listed():

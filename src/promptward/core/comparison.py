@@ -186,7 +186,7 @@ def score_summaries(changes: list[CaseChange]) -> list[ScoreSummary]:
 
 
 class Comparison(Struct, frozen=True):
-    """Its id, mode, calls and warnings are those of its new run, and cover both sides."""
+    """Two runs and the verdict on their difference. `calls` and `warnings` cover both sides."""
 
     old: Run
     new: Run

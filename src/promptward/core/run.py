@@ -53,6 +53,8 @@ class CallCounts(Struct):
 
 
 class CaseResult(Struct, frozen=True):
+    """One case in one run: its samples, and the status that they give it."""
+
     case: Case
     status: CaseStatus
     samples: list[Sample]
@@ -115,6 +117,8 @@ class CaseResult(Struct, frozen=True):
 
 
 class Run(Struct, frozen=True):
+    """The results of one version on the suite's cases."""
+
     id: str
     created: str
     mode: Mode

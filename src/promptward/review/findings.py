@@ -35,6 +35,8 @@ _COPIED = ("input", "context", "history", "wordings", "fault", "category", "kind
 
 
 class Added(Struct, frozen=True):
+    """A check or case that a reviewer added to a case file."""
+
     what: Literal["check", "case"]
     case: str  # its id
     path: Path

@@ -51,6 +51,8 @@ class Difference(Struct, frozen=True):
 
 
 class SpringInspection(Inspection, frozen=True, kw_only=True):
+    """What was found in a Spring application's prompts, and how its profiles differ."""
+
     profiles: list[Profile]
     differences: list[Difference]
 
