@@ -38,6 +38,7 @@ def command(files: tuple[str, ...], out: str | None, **flags: Any) -> None:
 
     \b
     promptward import chat.jsonl.gz
+    promptward import logs/
     promptward import chat.csv --field input=问题 --field output=回复 -o cases/imported.yaml
     promptward import app.log --pattern "Q: (?P<input>.*) A: (?P<output>.*)"
     promptward import promptfooconfig.yaml -o evals

@@ -1,9 +1,9 @@
-"""Choosing the importer for a file by its name."""
+"""Choosing the importer for a file or a folder by its name."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatch
 from inspect import Parameter, signature
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
 
 from promptward.core.errors import InputError
@@ -20,7 +20,9 @@ IMPORTS = {
 
 def import_files(files: Sequence[str], out: str | None, flags: dict[str, Any]) -> Any:
     """Run the importer that the first file's name calls for, and return its result."""
-    name = PurePath(files[0]).name.lower()
+    if len(files) == 1:
+        files = _configs_in(Path(files[0])) or files
+    name = "" if Path(files[0]).is_dir() else Path(files[0]).name.lower()
     job = load_reference(next(job for kind, job in IMPORTS.items() if fnmatch(name, kind)))
     given = {key: value for key, value in flags.items() if value not in (None, (), {})}
     takes = signature(job).parameters
@@ -29,3 +31,10 @@ def import_files(files: Sequence[str], out: str | None, flags: dict[str, Any]) -
         for key in given.keys() - takes.keys():
             raise InputError(f"--{key.replace('_', '-')} does not apply to {files[0]}.")
     return job(files, out, **given)
+
+
+def _configs_in(folder: Path) -> list[str]:
+    """A folder's promptfoo config: the one of the default name, else all that are named as one."""
+    found = sorted(filter(Path.is_file, folder.glob("promptfooconfig*")))
+    usual = [path for path in found if path.stem == "promptfooconfig"]
+    return list(map(str, usual or found))

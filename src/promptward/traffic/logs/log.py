@@ -6,15 +6,18 @@ from itertools import chain, islice
 from pathlib import Path
 
 from promptward.core.errors import InputError, Where, unknown
+from promptward.core.sentence import sentence
 from promptward.core.text import fold
 from promptward.core.traffic import Exchange
 from promptward.files.text import shown
-from promptward.traffic.logs import gateways, telemetry
+from promptward.traffic.logs import gateways, langsmith, telemetry
 from promptward.traffic.logs.entry import LogEntry, Unusable, exchange_of, joined, turns
+from promptward.traffic.logs.folder import logs_in
 from promptward.traffic.logs.messages import text_of
 from promptward.traffic.logs.omissions import Omissions
 from promptward.traffic.logs.plain import find, plain_entry, usual_names
 from promptward.traffic.logs.records import (
+    NoInputColumn,
     Record,
     Records,
     compiled,
@@ -44,7 +47,7 @@ _JSON = (".json", ".jsonl", ".ndjson")
 class Log:
     """Log files as a stream of exchanges, not yet masked. Iterate it once."""
 
-    paths: Sequence[Path]
+    paths: Sequence[Path]  # files and folders
     mapping: Mapping[str, str] = field(default_factory=dict)  # role: where a record holds it
     patterns: Sequence[str] = ()
     only: Mapping[str, str] = field(default_factory=dict)
@@ -84,20 +87,22 @@ class Log:
         return InputError(unknown("field", name, self._names), Where(shown(self.paths[0])))
 
     def _exchanges(self) -> Iterator[Exchange]:
-        wanted = {path: fold(value) for path, value in self.only.items()}
-        for entry in joined(self._entries()):
+        for entry in joined(langsmith.traces(self._entries(), self._is_wanted)):
             try:
-                if wanted and any(fold(entry.fields.get(p, "")) != v for p, v in wanted.items()):
+                if self.only and not self._is_wanted(entry):
                     raise Unusable("--only")
                 yield exchange_of(entry, entry.fields.get(self.segment_by or "", ""))
             except Unusable as why:
                 self.omissions.add(entry.where, str(why))
 
+    def _is_wanted(self, entry: LogEntry) -> bool:
+        return all(fold(entry.fields.get(p, "")) == fold(value) for p, value in self.only.items())
+
     def _entries(self) -> Iterator[LogEntry]:
         """Each record's entries, keeping only the fields asked for: others may be private."""
         asked_for = [*self.only, *filter(None, [self.segment_by])]
         variables = {r[5:]: path for r, path in self.mapping.items() if r.startswith("vars.")}
-        for where, record in chain.from_iterable(map(self._records, self.paths)):
+        for where, record in chain.from_iterable(map(self._records_at, self.paths)):
             try:
                 for entry in self._read(record):
                     fields = entry.fields
@@ -116,6 +121,9 @@ class Log:
                 self.omissions.add(where, "not in its format's shape", damaged=True)
 
     def _read(self, record: Record) -> Iterator[LogEntry]:
+        if langsmith.is_langsmith(record):
+            yield from langsmith.runs_in(record, self.mapping)
+            return
         if not self.patterns and "input" not in self.mapping:
             for is_of_format, read in FORMATS:
                 if is_of_format(record):
@@ -126,11 +134,23 @@ class Log:
             entry.key = f"text {record.get('id') or ''}"
         yield entry
 
+    def _records_at(self, path: Path) -> Records:
+        if not path.is_dir():
+            yield from self._records(path)
+            return
+        for file in logs_in(path, self.omissions):
+            try:
+                yield from self._records(file)
+            except NoInputColumn:
+                self.omissions.skip(shown(file), sentence("no column holds the input; see --field"))
+
     def _records(self, path: Path) -> Records:
         """One file's records, read as its name, its first line or the patterns suggest."""
         file, suffixes = shown(path), [suffix.lower() for suffix in path.suffixes]
         if suffixes[-1:] in ([".xlsx"], [".xls"]):
             raise InputError("a log is read as a stream. Save this one as CSV.", Where(file))
+        if ".parquet" in suffixes:
+            raise InputError(sentence("Parquet is not read. Save this one as JSONL."), Where(file))
         lines = read_lines(path, self.encoding, self.omissions)
         if self.patterns:
             return pattern_records(lines, file, self.omissions, compiled(self.patterns))
@@ -146,6 +166,8 @@ class Log:
         return json_records(lines, file, self.omissions)
 
     def _is_header(self, cells: list[str]) -> bool:
+        if langsmith.is_langsmith(dict.fromkeys(cells)):
+            return True
         if path := self.mapping.get("input"):
             named = dict.fromkeys(cells, True)
             return bool(find(named, path) or find(named, path.partition(".")[0]))

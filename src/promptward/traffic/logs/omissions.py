@@ -1,10 +1,11 @@
-"""The lines of a log that gave no request, and why."""
+"""The lines and files of a log that gave no request, and why."""
 
 from array import array
 from itertools import groupby, islice
 
 from promptward.core.errors import Where
 from promptward.core.sentence import sentence
+from promptward.core.text import listed
 
 _SHOWN = 10
 
@@ -14,6 +15,11 @@ class Omissions:
 
     def __init__(self) -> None:
         self._lines: dict[tuple[str, str, bool], array[int]] = {}
+        self._files: dict[str, list[str]] = {}  # by reason
+
+    def skip(self, file: str, why: str) -> None:
+        """Note a file in a folder that is not read at all."""
+        self._files.setdefault(why, []).append(file)
 
     def add(self, where: Where, why: str, damaged: bool = False) -> None:
         key = (where.file, why, damaged)
@@ -25,6 +31,10 @@ class Omissions:
         return [
             {"file": file, "why": why, "damaged": damaged, "lines": sorted(set(lines))}
             for (file, why, damaged), lines in self._lines.items()
+        ] + [
+            {"file": file, "why": why, "damaged": False, "lines": []}
+            for why, files in self._files.items()
+            for file in files
         ]
 
     def sentences(self) -> list[str]:
@@ -39,7 +49,10 @@ class Omissions:
                 said.append(
                     sentence("{file}: left out {count:,} record{s} ({why}), at {lines}.", **facts)
                 )
-        return said
+        return said + [
+            sentence("Skipped {files} ({why}).", files=listed(files, _SHOWN), why=why)
+            for why, files in self._files.items()
+        ]
 
 
 def _ranges(lines: "array[int]") -> str:
@@ -51,5 +64,5 @@ def _ranges(lines: "array[int]") -> str:
         first = next(run)[1]
         last = max((index + offset for index, _ in run), default=first)
         parts.append(str(first) if first == last else f"{first}-{last}")
-    listed = ", ".join(parts[:_SHOWN]) + (" and more" if parts[_SHOWN:] else "")
-    return sentence("line{s} {numbers}", numbers=listed, s="" if listed.isdigit() else "s")
+    some = ", ".join(parts[:_SHOWN]) + (" and more" if parts[_SHOWN:] else "")
+    return sentence("line{s} {numbers}", numbers=some, s="" if some.isdigit() else "s")

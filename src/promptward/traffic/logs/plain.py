@@ -102,7 +102,7 @@ def plain_entry(record: Record, mapping: Mapping[str, str]) -> LogEntry:
     return LogEntry(
         record,
         asked,
-        _tool_messages(parsed(found.get("tool_calls"))) + answer_messages(found.get("output")),
+        tool_messages(parsed(found.get("tool_calls"))) + answer_messages(found.get("output")),
         _trouble(found),
         text_of(context) or None,
         variables if isinstance(variables, dict) else {},
@@ -113,13 +113,13 @@ def _has_role(item: Any) -> bool:
     return isinstance(item, dict) and "role" in item
 
 
-def _tool_messages(calls: Any) -> list[Message]:
+def tool_messages(calls: Any, prefix: str = "call") -> list[Message]:
     """The messages for tool calls that were logged as `[{name, arguments, result}]`."""
     if not calls or not isinstance(calls, list):
         return []
     numbered, results = [], []
     for number, call in enumerate(calls):
-        call = ({"name": call} if isinstance(call, str) else call) | {"id": f"call_{number}"}
+        call = ({"name": call} if isinstance(call, str) else call) | {"id": f"{prefix}_{number}"}
         numbered.append(call)
         if keys := [key for key in ("result", "output", "response") if key in call]:
             results.append(tool_message(call["id"], call[keys[0]]))

@@ -59,6 +59,10 @@ _OPENS = regex.compile(r"\[?\s*\{")
 _CLOSES = regex.compile(r"\}[\s,\]]*(\{)?")
 
 
+class NoInputColumn(InputError):
+    """A table is not a log, or its input has an unusual name."""
+
+
 def read_lines(path: Path, encoding: str | None, omissions: Omissions) -> Lines:
     """Each line that is text, with its number. The others go to `omissions`."""
     file, number = shown(path), 0
@@ -167,7 +171,7 @@ def table_records(
             break
     else:
         problem = "no column holds the input. Name it: --field input=COLUMN."
-        raise InputError(problem, Where(file, 1))
+        raise NoInputColumn(problem, Where(file, 1))
     for number, row in _rows(lines, separator):
         cells = list(map(trimmed, row or []))
         if row is None:
