@@ -87,3 +87,13 @@ def test_every_kind_of_old_side_notices_a_lowered_bar(cli, compare, shop, git, p
         "The gate was loosened: alpha 0.05 → 0.001, max_minor 2 → 5, drift 0.1 → 0.5, "
         "limits.length 0.3 → none."
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "code"), [(0, 0.1, 0), (0.2, 0.1, 0), (0.1, 0.2, 4), (0.1, 0, 4)]
+)
+def test_only_a_wider_margin_or_none_is_looser(cli, compare, shop, project, before, after, code):
+    project({"promptward.yaml": SUITE + f"gate: {{margin: {before}}}"})
+    cli("run")
+    project({"promptward.yaml": SUITE + f"gate: {{margin: {after}}}"})
+    assert compare("--old latest").code == code

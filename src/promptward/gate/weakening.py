@@ -195,8 +195,6 @@ def loosened_gate(old: Policy, new: Policy, ledger: Ledger) -> Iterator[Reason]:
     before, after = structs.asdict(old), structs.asdict(new)
     lower = [key for key in ("alpha", *_LOOSER_IF_LOWER) if after[key] < before[key]]
     higher = [key for key in _LOOSER_IF_HIGHER if after[key] > before[key]]
-    if not old.margin and new.margin:  # from no margin to any is stricter
-        higher.remove("margin")
     changes = [(key, before[key], after[key]) for key in lower + higher]
     if new.repeat and (old.repeat is None or new.repeat < old.repeat):
         changes.append(("repeat", old.repeat, new.repeat))
