@@ -55,6 +55,9 @@ def statuses(ended):
 def test_a_waived_regression_ships_survives_edits_and_is_in_every_report(suite, cli):
     blocked = cli(COMPARE)
     assert blocked.code == 1 and "promptward waive 退款 --reason TEXT" in blocked.output
+    assert [(w["accepts"], w["case"], w["check"]) for w in blocked.json["waivable"]] == [
+        ("regression", "退款", "contains")
+    ]
     assert cli("waive 退款 --reason 法务定的 --author 王芳").code == 0
     assert "- case: 退款\n  check: contains\n  accepts: regression\n" in FILE.read_text("utf-8")
     suite(prompt="new, edited elsewhere")

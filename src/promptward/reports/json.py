@@ -49,6 +49,7 @@ def _comparison(comparison: Comparison) -> dict[str, Any]:
             msgspec.structs.asdict(use.waiver) | {"status": use.status}
             for use in comparison.waivers
         ],
+        "waivable": [msgspec.structs.asdict(each) for each in comparison.waivable],
         "reasons": [
             {"code": r.code, "verdict": r.verdict, "text": r.text, "cases": r.cases}
             for r in comparison.reasons
