@@ -152,7 +152,7 @@ STATED = {
     "A template that `blame` or `mutate` takes apart": "templates.pieces:MAX_PIECES",
     "A folder under `--watch`": "jobs.watch:MOST_FILES",
     "A review's reason": "jobs.review:MAX_REASON",
-    "A shadow run": "traffic.strata:MAX_SEGMENTS",
+    "A shadow replay": "traffic.strata:MAX_SEGMENTS",
     "A Dify export": "integrations.dify.export:MAX_BYTES",
     "One Spring check": "integrations.spring.check:MAX_PROFILES",
     "A Spring prompt": "templates.spring_ai:MAX_TEMPLATE_CHARACTERS",

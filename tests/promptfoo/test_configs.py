@@ -14,7 +14,7 @@ def written():
 
 
 def test_the_pages_example(project, cli, model):
-    config, console, case = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)
+    config, console, case = re.findall(r"```(?:yaml|console)\n(.*?)```", PAGE, re.DOTALL)
     command, output = console.removeprefix("$ promptward ").split("\n", 1)
     project({"promptfooconfig.yaml": config})
     ended = cli(command, "--json", "out.json")
