@@ -1,5 +1,6 @@
 """A pack that changes under a job, and requests that are cut into pieces."""
 
+import random
 import signal
 import sys
 from pathlib import Path
@@ -49,6 +50,20 @@ def test_a_job_goes_on_reading_and_recording_while_its_pack_is_pruned(tmp_path, 
     last = add(job, "last")
     for reader in (job, Recordings(tmp_path)):
         assert texts(reader, first, other, last) == ["other", "last"]
+
+
+def test_replies_of_any_length_are_found_in_any_order(tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "_HELD_NAMES", 7)
+    monkeypatch.setattr(index, "_READ_AHEAD", 512)
+    dice, job = random.Random(0), Recordings(tmp_path)
+    stored = {}
+    for number in range(60):
+        text = f"{number} " + "退" * dice.choice([0, 30, 170, 600])
+        stored[add(job, text)] = text
+        assert texts(job, key := dice.choice(list(stored))) == [stored[key]]
+    for keys in (list(stored), dice.sample(list(stored), len(stored))):
+        for reader in (job, Recordings(tmp_path)):
+            assert texts(reader, *keys) == [stored[key] for key in keys]
 
 
 SENTENCES = st.lists(

@@ -11,7 +11,7 @@ import weakref
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import groupby, islice
+from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -27,6 +27,8 @@ _SMALL = 256 << 10  # bytes of packs
 _LONGEST_WAIT = 120  # seconds, for another job that builds the index
 _FRESH = 1.0  # seconds, before a name that is not found makes it look at the packs again
 _SORTED_ROWS = 50_000
+_HELD_NAMES = 5000  # of what this job appended, before they go into the database
+_READ_AHEAD = 16 << 10  # bytes. A job mostly asks for lines in the order that they were written
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS packs (
@@ -60,6 +62,8 @@ class Index:
         self._database: sqlite3.Connection | None = None
         self._looked = 0.0
         self._sizes: dict[str, int] = {}  # as far as each pack is known
+        self._added: dict[str, list[tuple[str, int]]] = {}  # each name's packs and offsets
+        self._ahead = "", 0, b""  # the pack last read, an offset, and the bytes from there on
 
     def packs(self) -> list[Path]:
         """Return the packs, oldest first. Raises InputError for one in a newer format."""
@@ -68,26 +72,30 @@ class Index:
 
     def lines(self, name: str) -> list[bytes]:
         """Return the lines of this name, oldest first. Some may be torn."""
-        with suppress(LookupError):
+        found = self._read(name)
+        if found is None or (not found and self._others_wrote()):
+            self._refresh()
             found = self._read(name)
-            if found or not self._others_wrote():
-                return found
-        self._refresh()
-        with suppress(LookupError):
-            return self._read(name)
-        return []
+        return found or []
 
     def names(self, prefix: str) -> list[str]:
+        self._note_added()
         return [name for (name,) in self._select(_NAMES, prefix, prefix + "~")]
 
     def add(self, pack: Path, start: int, written: bytes) -> None:
         """Take note of what this job appended."""
-        if self._sizes.get(pack.name, 0) == start:
-            self._sizes[pack.name] = start + len(written)
-        rows = []
+        file, self._ahead = pack.name, ("", 0, b"")
+        if self._sizes.get(file, 0) == start:
+            self._sizes[file] = start + len(written)
         for line in written.splitlines(keepends=True):
-            rows.append((name_of(line), pack.name, start))
+            self._added.setdefault(name_of(line), []).append((file, start))
             start += len(line)
+        if len(self._added) > _HELD_NAMES:
+            self._note_added()
+
+    def _note_added(self) -> None:
+        rows = [(name, *place) for name in sorted(self._added) for place in self._added[name]]
+        self._added.clear()
         if self._database:
             with suppress(sqlite3.Error), self._database:  # the next job finds them in the pack
                 self._database.executemany("INSERT OR IGNORE INTO added VALUES (?, ?, ?)", rows)
@@ -98,22 +106,29 @@ class Index:
         self._looked = time.monotonic()
         return self._sizes != {file: size for file, (size, _) in self._stamps().items()}
 
-    def _read(self, name: str) -> list[bytes]:
-        """Raises LookupError if a pack is no longer as it was indexed."""
+    def _read(self, name: str) -> list[bytes] | None:
+        """Return None if a pack is no longer as it was indexed."""
         found = []
-        for file, places in groupby(sorted(set(self._select(_PLACES, name))), itemgetter(0)):
-            try:
-                with open(f"{self._folder}/{file}", "rb") as pack:  # noqa: PTH123  # Path is slow
-                    for _, start in places:
-                        pack.seek(start)
-                        found.append(pack.readline())
-            except FileNotFoundError:
-                raise LookupError from None
-            except OSError as error:
-                raise _unreadable(self._folder / file, error) from None
-        if any(name_of(line) != name for line in found):
-            raise LookupError
+        for file, start in sorted({*self._select(_PLACES, name), *self._added.get(name, ())}):
+            if name_of(line := self._line_at(file, start)) != name:
+                return None
+            found.append(line)
         return found
+
+    def _line_at(self, file: str, start: int) -> bytes:
+        held, offset, data = self._ahead
+        if held == file and offset <= start and (end := data.find(b"\n", start - offset) + 1):
+            return data[start - offset : end]
+        try:
+            with open(f"{self._folder}/{file}", "rb") as pack:  # noqa: PTH123  # Path is slow
+                pack.seek(start)
+                line = pack.readline()
+                self._ahead = file, start + len(line), pack.read(_READ_AHEAD)
+        except FileNotFoundError:
+            return b""
+        except OSError as error:
+            raise _unreadable(self._folder / file, error) from None
+        return line
 
     def _select(self, query: str, *values: str) -> list[Any]:
         try:
@@ -182,6 +197,7 @@ class Index:
             return {file: (size, modified) for file, size, modified in rows}
 
         self._sizes = {file: size for file, (size, _) in stamps.items()}
+        self._added, self._ahead = {}, ("", 0, b"")
         if known() == stamps:
             return
         with database:

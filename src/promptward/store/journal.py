@@ -4,6 +4,7 @@ A checkout appends to one file of its own, until that is committed or full. Then
 under a name that no other checkout will choose.
 """
 
+import io
 import os
 import sqlite3
 import time
@@ -49,14 +50,17 @@ class Journal:
         with self.locked():
             try:
                 with self._opened() as file:
-                    if offset := file.seek(0, os.SEEK_END):
+                    now = os.fstat(file.fileno())
+                    if (offset := now.st_size) and self._headings and offset == self._size:
+                        lead = b""  # the last line is this journal's own
+                    elif offset:
                         file.seek(-1, os.SEEK_END)
                         lead = b"" if file.read(1) == b"\n" else b"\n"  # after a torn line
                     else:
                         lead = self._first_line
                     written = lead + (b"" if heading in self._headings else heading) + lines
                     file.write(written)
-                    self._inode = os.fstat(file.fileno()).st_ino
+                    self._inode = now.st_ino
             except OSError as error:
                 raise cannot_write(self._path or self._folder, error) from None
         assert self._path
@@ -91,7 +95,7 @@ class Journal:
         if self._path is None or not self._is_as_left(self._path):
             self._path = self._own_file()
             self._headings.clear()
-        return self._path.open("a+b")
+        return self._path.open("a+b", io.DEFAULT_BUFFER_SIZE)  # which spares it asking the system
 
     def _is_as_left(self, path: Path) -> bool:
         """Whether the file has room, and has not been pruned, or swapped by git, meanwhile."""

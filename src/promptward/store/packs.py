@@ -14,7 +14,7 @@ which is in the same pack. Requests and pieces serve to explain a miss, and may 
 import os
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -46,7 +46,7 @@ class _Batch(Struct, frozen=True, omit_defaults=True):
     fingerprint: str = ""
 
 
-class _Drawn(Struct, array_like=True, omit_defaults=True):
+class _Drawn(Struct, array_like=True):
     """A reply's line. What nearly every reply has goes without a field's name."""
 
     key: str
@@ -58,14 +58,14 @@ class _Drawn(Struct, array_like=True, omit_defaults=True):
     usage: Annotated[list[Tokens], Meta(max_length=len(Usage.__struct_fields__))] | None
     rest: Reply | None = None
 
-    @classmethod
-    def of(cls, key: str, batch: str, draw: Draw, reply: Reply) -> "_Drawn":
+    @staticmethod
+    def line(key: str, batch: str, draw: Draw, reply: Reply) -> bytes:
         usage = list(structs.astuple(reply.usage)) if reply.usage else None
         while usage and not usage[-1]:
             usage.pop()
         rest = structs.replace(reply, **_SET_APART)
-        unusual = None if rest == _PLAIN else rest
-        return cls(key, batch, draw.index, draw.series, reply.text, reply.latency, usage, unusual)
+        usual = key, batch, draw.index, draw.series, reply.text, reply.latency, usage
+        return _line(usual if rest == _PLAIN else (*usual, rest))
 
     def reply(self, batch: _Batch) -> Reply:
         return structs.replace(
@@ -123,16 +123,15 @@ class Packs:
         self, source: Source, key: str, request: Request | None, draw: Draw, reply: Reply
     ) -> Path:
         """Append a reply, with whatever of its request is new. Returns the pack."""
-        batch = _Batch(source, reply.recorded, reply.model, reply.fingerprint)
-        name = _BATCH + name_for(msgspec.json.encode(batch))
+        name, heading = _heading(_Batch(source, reply.recorded, reply.model, reply.fingerprint))
         lines = b""
         if request and not self._value(_REQUEST_LINE, _REQUEST + key):
             cutter = Cutter(self._has_piece)
             outline = cutter.outline(request)
             lines = b"".join(map(_line, [*cutter.new.items(), (_REQUEST + key, outline)]))
             lines = put_images_aside(lines, self._store)
-        lines += _line(_Drawn.of(key, name, draw, reply))
-        pack, start, written = self.journal.append(lines, heading=_line((name, batch)))
+        lines += _Drawn.line(key, name, draw, reply)
+        pack, start, written = self.journal.append(lines, heading)
         self._index.add(pack, start, written)
         return pack
 
@@ -178,8 +177,10 @@ class Packs:
                 yield drawn, batch
 
     def _value(self, decoder: Decoder[tuple[str, T]], name: str) -> T | None:
-        whole = filter(None, (_decoded(decoder, line) for line in self._index.lines(name)))
-        return next((value for _, value in whole), None)
+        for line in self._index.lines(name):
+            if whole := _decoded(decoder, line):
+                return whole[1]
+        return None
 
     def _batch(self, name: str) -> _Batch | None:
         if name not in self._batches and (batch := self._value(_BATCH_LINE, name)):
@@ -205,6 +206,13 @@ class Packs:
             json = msgspec.json.encode(put_together(outline, piece))
             return msgspec.json.decode(put_images_back(json, self._store), type=Request)
         return None
+
+
+@lru_cache(maxsize=16)
+def _heading(batch: _Batch) -> tuple[str, bytes]:
+    """Return a batch's name and line."""
+    name = _BATCH + name_for(msgspec.json.encode(batch))
+    return name, _line((name, batch))
 
 
 def _kept(lines: list[bytes], unused: Container[str], needed: set[str]) -> list[bytes]:

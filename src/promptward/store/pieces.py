@@ -6,6 +6,7 @@ an edited line, or a variable in a system prompt, leaves the other pieces as the
 
 import re
 import zlib
+from base64 import urlsafe_b64encode
 from collections.abc import Callable, Iterator
 from hashlib import sha256
 from typing import Any
@@ -24,7 +25,8 @@ Outline = dict[str, Any]
 
 
 def name_for(content: bytes) -> str:
-    return sha256(content).hexdigest()[:12]
+    """48 bits of its digest. Names are only looked up, so a store may spell them otherwise."""
+    return urlsafe_b64encode(sha256(content).digest()[:6]).decode()
 
 
 class Cutter:
