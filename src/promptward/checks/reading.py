@@ -21,6 +21,8 @@ _MARKED = [
         rf"(?<![0-9A-Za-z_\\])(_{{1,3}})(?=\S)((?:[^_\n]|{_LINE_BREAK})+)(?<=\S)\1(?![0-9A-Za-z_])"
     ),
 ]
+_ANY_MARK = re.compile("[`*_]")
+_ANY_MARKUP = re.compile(r"[]<~&\\]")
 _DEEPEST_NESTING = 3
 _LINK = re.compile(r"""\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*(?: "[^"\n]*")?\)""")
 _INLINE_TAG = re.compile(
@@ -30,7 +32,7 @@ _INLINE_TAG = re.compile(
 _BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,31};")
 _ESCAPED_MARK = re.compile(r"\\([!-/:-@\[-`{-~])")
-_SPACE = re.compile(r"\s+")
+_SPACE = re.compile(r"\s{2,}|[^\S ]")  # any but a single plain one
 _WRAPPED_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff])\r?\n(?=[\u4e00-\u9fff])")
 
 
@@ -42,7 +44,7 @@ def visible(text: str) -> str:
 def as_read(text: str) -> str:
     """The visible text, without the marks that Markdown turns into emphasis or code."""
     text = visible(text)
-    for _ in range(_DEEPEST_NESTING):
+    for _ in range(_DEEPEST_NESTING if _ANY_MARK.search(text) else 0):
         before = text
         for marked in _MARKED:
             text = replaced(marked, r"\2", text)
@@ -56,6 +58,8 @@ def as_rendered(text: str) -> str:
 
     An address can hold what a check forbids, so search this as well as the text, never instead.
     """
+    if not _ANY_MARKUP.search(text):
+        return as_read(text)
     text = replaced(_INLINE_TAG, "", replaced(_LINK, r"\1", visible(text)))
     text = replaced(_BREAK_TAG, "\n", text)
     text = replaced(_ENTITY, lambda entity: html.unescape(entity[0]), text)

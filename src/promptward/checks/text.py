@@ -91,10 +91,11 @@ def _pairings(
     The text keeps its own Markdown marks, so that a check can ask for them or forbid them. A text
     of invisible characters alone is looked for as it is.
     """
-    if check.width_sensitive or (visible(text) != text and not visible(text).strip()):
+    seen = visible(text)
+    if check.width_sensitive or (seen != text and not seen.strip()):
         return [(answer, text)]
     readings = _readings(answer, as_phrase=not isinstance(check, Equals))
-    return [(reading, visible(text)) for reading in readings]
+    return [(reading, seen) for reading in readings]
 
 
 @lru_cache(maxsize=64)

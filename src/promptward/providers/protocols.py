@@ -1,6 +1,7 @@
 """In which protocol an application's call goes on, and where a Messages call goes."""
 
 import os
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from promptward.core.call import Ask
@@ -35,8 +36,13 @@ def outgoing(ask: Ask) -> tuple[WireFormat, Json, dict[str, str]]:
 def _format_of(model: Model, role: str) -> WireFormat:
     provider = ROLE_FORMATS.get(role) or model.provider or DEFAULT_PROVIDER
     if provider == DEFAULT_PROVIDER:
-        provider = HOSTS.get(urlsplit(model.base_url or "").hostname or "", provider)
+        provider = HOSTS.get(_host(model.base_url), provider)
     return load_format(PROVIDERS[provider].wire)
+
+
+@lru_cache(maxsize=64)
+def _host(url: str | None) -> str:
+    return urlsplit(url or "").hostname or ""
 
 
 def _serves_responses(model: Model) -> bool:
@@ -44,7 +50,7 @@ def _serves_responses(model: Model) -> bool:
     if model.provider not in (None, DEFAULT_PROVIDER):
         return False
     usual = os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/")
-    return model.base_url == usual or urlsplit(model.base_url or "").hostname == "api.openai.com"
+    return model.base_url == usual or _host(model.base_url) == "api.openai.com"
 
 
 def anthropic_address() -> str | None:

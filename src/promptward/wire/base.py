@@ -100,7 +100,9 @@ def text_of(content: Any) -> str:
     """The text in a string, null or list of parts. Half a character becomes U+FFFD."""
     if isinstance(content, list):
         content = "".join(part.get("text") or "" for part in content)
-    return str(content or "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if not content:
+        return ""
+    return str(content).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def echo_of(text: str, calls: list[ToolCall], **native: Any) -> Message:
