@@ -1,6 +1,6 @@
 """What twelve commits leave in a repository, in this release's format and in format 1.
 
-    python benchmarks/recordings.py [--cases 100] [--released da70aa6]
+    python benchmarks/recordings.py [--cases 100] [--released da70aa6 | --current]
 
 A team keeps a support prompt of 40 rules. The first commit runs the suite. Each later one edits a
 line, compares it with HEAD twice and commits. Every third first tries an edit that breaks cases,
@@ -101,6 +101,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--cases", type=int, default=100)
     parser.add_argument("--released", default="da70aa6", help="a commit that writes format 1")
+    parser.add_argument("--current", action="store_true", help="leave format 1 out")
     given = parser.parse_args()
     server, dice = ModelServer(), random.Random(1)
 
@@ -112,16 +113,22 @@ def main() -> None:
     print("| Format | Replies | Files | MB | Files in an edit's commit |\n" + "|---" * 5 + "|")
     with TemporaryDirectory() as work:
         old, new, released = (Path(work, name) for name in ("old", "new", "released"))
-        with tarfile.open(fileobj=io.BytesIO(git(ROOT, "archive", given.released, "src"))) as tar:
-            tar.extractall(released, filter="data")
-        for name, source, folder in (("2", ROOT, new), ("1", released, old)):
+
+        def row(name: str, source: Path, folder: Path) -> None:
             folder.mkdir()
             server.requests.clear()
             changed = play(source / "src", folder, server.url, given.cases, share=folder == new)
             report(name, folder, len(server.requests), changed)
-        promptward(ROOT / "src", old, server.url, "history --convert")
-        commit(old)
-        report("1, converted to 2", old, len(server.requests), [])
+
+        row("2", ROOT, new)
+        if not given.current:
+            archive = io.BytesIO(git(ROOT, "archive", given.released, "src"))
+            with tarfile.open(fileobj=archive) as tar:
+                tar.extractall(released, filter="data")
+            row("1", released, old)
+            promptward(ROOT / "src", old, server.url, "history --convert")
+            commit(old)
+            report("1, converted to 2", old, len(server.requests), [])
     server.stop()
 
 

@@ -3,25 +3,28 @@
 python benchmarks/speed/growth.py
 """
 
-import sys
+from collections.abc import Sequence
 from multiprocessing import Process
 from pathlib import Path
 
-from measuring import WORK, Used, endpoint, measure, middle, workplace
+from measuring import REPLAY, RUN, Used, endpoint, measure, middle, workplace
 
-RUN = [Path(sys.executable).with_name("promptward"), *WORK]
-REPLAY = [*RUN, "--mode", "replay"]
+SIZES = (1_000, 10_000, 100_000)
 STORED = 1_000_000
 
 
-def by_cases(url: str) -> None:
+def by_cases(url: str, sizes: Sequence[int] = SIZES) -> list[tuple[Used, Used]]:
+    """Print and return what a run and its replay use at each size."""
+    found = []
     print("| Cases | CPU ms a case | Peak MiB | Replay, CPU ms a case | Replay, peak MiB |")
     print("|---" * 5 + "|")
-    for count in (1_000, 10_000, 100_000):
+    for count in sizes:
         with workplace(count) as folder:
             both = measure(RUN, folder, url, count), measure(REPLAY, folder, url, 0)
         cells = (f"{used.cpu / count * 1000:.2f} | {used.mib:.0f}" for used in both)
         print(f"| {count:,} |", " | ".join(cells), "|", flush=True)
+        found.append(both)
+    return found
 
 
 def fill(folder: Path) -> None:

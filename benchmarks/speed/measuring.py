@@ -17,6 +17,10 @@ HERE = Path(__file__).resolve().parent
 PROMPT = "You are a shop's help desk. Answer briefly."
 EXPECT = {"contains": "refund", "not_contains": "sorry", "regex": r"\d+ days"}
 WORK = ["run", "--prompt", "prompt.txt", "--cases", "cases.json", "--concurrency", "64"]
+PROMPTWARD = Path(sys.executable).with_name("promptward")
+RUN = [PROMPTWARD, *WORK]
+REPLAY = [*RUN, "--mode", "replay"]
+BARE = [sys.executable, HERE / "with_aiohttp.py"]
 _QUIET = {
     f"PROMPTFOO_DISABLE_{what}": "1"
     for what in ("TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION")
@@ -60,13 +64,18 @@ def question(number: int) -> str:
     return f"How do I get a refund for order {number}?"
 
 
+def environment(folder: Path, url: str) -> dict[str, str]:
+    model = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none", "LLM_MODEL": "bench"}
+    own = {"HOME": str(folder), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+    return model | _QUIET | own | {"PYTHONPATH": str(HERE.parents[1] / "src")}
+
+
 def measure(command: list[str | Path], folder: Path, url: str, calls: int) -> Used:
     """Fails unless every case passed after exactly `calls` calls.
 
     A child's peak memory is never less than this process's, which must therefore stay small.
     """
-    variables = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none", "LLM_MODEL": "bench"}
-    variables |= _QUIET | {"HOME": str(folder), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+    variables = environment(folder, url)
     before, began = _served(url), time.perf_counter()
     with TemporaryFile() as said:
         process = subprocess.Popen(command, cwd=folder, env=variables, stdout=said, stderr=said)
