@@ -2,7 +2,7 @@
 
 python scripts/dev.py demo      replay a real comparison; no key, no model
 python scripts/dev.py test      run the tests; further arguments go to pytest
-python scripts/dev.py real      run the slower tests, on real models and SDKs
+python scripts/dev.py real      run the slower tests, on real models, SDKs and runners
 python scripts/dev.py lowest    test with the lowest declared version of each dependency
 python scripts/dev.py check     formatting, lint, types and layers
 python scripts/dev.py model     serve a small real model; see --help
@@ -10,7 +10,6 @@ python scripts/dev.py record    record the examples again with that model
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import venv
@@ -69,36 +68,9 @@ def test(*arguments: str) -> None:
 
 
 def real(*arguments: str) -> None:
-    """Install each test application's SDK, then run the tests that need real parts."""
-    python = environment(".venv-real")
-    for application in sorted((ROOT / "tests/real/apps").iterdir()):
-        install_sdk(application, python)
+    """Run the tests that need real parts, and let tests/real_parts.py install those."""
+    os.environ["INSTALL_PARTS"] = "1"
     test("-m", "model", *arguments)
-
-
-def install_sdk(application: Path, python: Path) -> None:
-    """Install what an application lists. If that fails, leave the reason for its test to skip."""
-    home, listed = python.parents[1], application / "requirements.txt"
-    command = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    command += ["--requirement", listed]
-    if not listed.exists():
-        listed, folder = application / "package.json", home / application.name
-        folder.mkdir(exist_ok=True)
-        shutil.copy(listed, folder)
-        command = [shutil.which("npm") or "npm", "install", "--prefix", folder]
-        command += ["--no-audit", "--no-fund", "--no-update-notifier", "--ignore-scripts"]
-    installed = home / f"installed-{application.name}"
-    if installed.exists() and installed.read_bytes() == listed.read_bytes():
-        return
-    installed.unlink(missing_ok=True)
-    print(f"Installing what {listed.relative_to(ROOT)} lists into {home.name}", file=sys.stderr)
-    try:
-        subprocess.run(command, capture_output=True, text=True, errors="replace", check=True)
-    except (OSError, subprocess.CalledProcessError) as error:
-        reason = getattr(error, "stderr", None) or str(error)
-        (home / f"failed-{application.name}").write_text(reason.strip()[-500:], "utf-8")
-    else:
-        installed.write_bytes(listed.read_bytes())
 
 
 def lowest(*arguments: str) -> None:

@@ -10,7 +10,7 @@ from model_server import ModelServer
 
 from promptward.cli import promptward
 
-pytest_plugins = ["browser", "real_model"]
+pytest_plugins = ["browser", "mock_github", "real_model"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

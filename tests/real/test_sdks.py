@@ -1,6 +1,5 @@
 """Applications on real SDKs, which know nothing of promptward. `dev.py real` installs the SDKs."""
 
-import os
 import shutil
 import subprocess
 import urllib.error
@@ -10,12 +9,11 @@ from pathlib import Path
 
 import pytest
 from real_model import served
+from real_parts import installed, program
 
 pytestmark = pytest.mark.model
 
 APPS = Path(__file__).with_name("apps")
-HOME = Path(__file__).parents[2] / ".venv-real"
-PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 NO_TELEMETRY = {
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
     "LANGSMITH_TRACING": "false",
@@ -44,13 +42,6 @@ FIVE_EDITS = [
 PROVIDERS = {"agents": "openai-responses"}
 
 
-def require_installed(name):
-    if not (HOME / f"installed-{name}").exists():
-        failure = HOME / f"failed-{name}"
-        reason = failure.read_text("utf-8") if failure.exists() else "run scripts/dev.py real"
-        pytest.skip(f"{name} is not installed: {reason}")
-
-
 @pytest.fixture(autouse=True)
 def no_telemetry(project, monkeypatch):
     for variable, value in NO_TELEMETRY.items():
@@ -64,12 +55,13 @@ def commit():
 
 def commit_two_versions(name, edits, project):
     """A repository of an application and its suite, whose last commit makes these edits."""
-    require_installed(name)
+    home = installed(name)
+    python = program(home, "python")
     shutil.copytree(APPS / name, ".", dirs_exist_ok=True)
-    target = {"python": {"function": "app:answer", "interpreter": str(PYTHON), "timeout": 300}}
+    target = {"python": {"function": "app:answer", "interpreter": python, "timeout": 300}}
     if name == "node":
         target = {"command": {"run": ["node", "app.js"], "timeout": 300}}
-        shutil.copytree(HOME / "node/node_modules", "node_modules")
+        shutil.copytree(home / "node_modules", "node_modules")
     model = {"name": "small", "timeout": 600}
     if name in PROVIDERS:
         model["provider"] = PROVIDERS[name]
