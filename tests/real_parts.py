@@ -118,12 +118,13 @@ def _windows(home):
 RECIPES = {
     "ollama": lambda home: _conda(home, "ollama=0.24.0=cpu*"),
     "vision": _vision,
-    "litellm": lambda home: _pypi(home, "litellm[proxy]==1.115.1"),
+    "litellm": lambda home: _pypi(home, "litellm[proxy]==1.108.22"),
     "phoenix": lambda home: _pypi(
         home,
         "arize-phoenix==20.26.1",
         "openinference-instrumentation-openai==0.1.81",
         "openai==3.76.1",
+        "opentelemetry-sdk==1.45.1",  # 1.46 lacks a class that Phoenix imports
     ),
     "act": lambda home: _conda(home, "act=0.2.87"),
     "gitlab": lambda home: (

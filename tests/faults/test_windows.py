@@ -57,3 +57,10 @@ def test_a_narrow_console_changes_no_verdict_or_report(
     project({"cases.json": [{"input": "a", "expect": {"期望🙂": 1}}]})
     code, said = finish("run", encoding, env=env)
     assert (code, "cases.json:" in said) == (2, True)
+
+
+def test_a_log_keeps_chinese_where_the_system_s_code_page_has_none(project, model, finish):
+    project({"p.md": "Help.", "c.json": [{"id": "退款", "input": "a", "expect": {"equals": "b"}}]})
+    env = {"PYTHONIOENCODING": "", "LC_ALL": "C", "PYTHONUTF8": "0"}
+    code, said = finish("run --prompt p.md --cases c.json", env=env)
+    assert (code, "退款" in said) == (1, True)

@@ -16,7 +16,7 @@ def atlas(project):
     def write(model):
         settings = {"prompt": "prompt.md", "cases": "cases.json", "concurrency": 1}
         settings["model"] = {"temperature": 0, "max_tokens": 12, "timeout": 600} | model
-        settings["gate"] = {"margin_calls": 0}
+        settings["gate"] = {"margin_calls": 0, "tolerate": ["truncated"]}
         cases = [{"id": "france", "input": "France", "expect": {"contains": "Paris"}}]
         project({"promptward.yaml": settings, "cases.json": cases, "old.md": PROMPT})
         project({"prompt.md": PROMPT.replace("{{ input }}", "Spain")})

@@ -21,7 +21,7 @@ def ollama(request, tmp_path_factory):
     (home / "Modelfile").write_text(f"FROM {weights}\nPARAMETER num_thread 1\n", "utf-8")
     with running([command, "serve"], f"http://{address}", home, variables):
         create = [command, "create", "small"]
-        subprocess.run(create, cwd=home, env=os.environ | variables, check=True)
+        subprocess.run(create, cwd=home, env=os.environ | variables, check=True, capture_output=True)
         yield {"provider": "ollama", "name": "small", "base_url": f"http://{address}/v1"}
 
 

@@ -28,7 +28,7 @@ def git(line, folder="."):
 
 
 def commit(folder="."):
-    for line in ("init -q -b main", "add .", "commit -qm change"):
+    for line in ("init -q", "add .", "commit -qm change"):
         git(line, folder)
     return git("rev-parse HEAD", folder)
 
@@ -56,7 +56,7 @@ def change(project, model):
     project({".github/workflows/prompts.yml": WORKFLOW, ".gitlab-ci.yml": GITLAB_JOB})
     base = commit()
     project({"prompt.md": "Be rude."})
-    git("remote add origin http://127.0.0.1/shop/bot.git")  # runners read the name from it
+    git("remote add origin http://127.0.0.1/shop/bot.git")  # runners want one
     return SimpleNamespace(base=base, head=commit())
 
 
@@ -93,6 +93,7 @@ def test_the_workflow_blocks_a_pull_request_and_comments(change, published, runn
         *("--action-offline-mode", "--no-cache-server", "--container-daemon-socket=-"),
         f"--local-repository=OWNER/promptward@main={published}",
         f"--env=GITHUB_API_URL=http://127.0.0.1:{github.server_port}",
+        "--env=GITHUB_REPOSITORY=shop/bot",
         *("--secret=GITHUB_TOKEN=writer", "--secret=LLM_API_KEY=dummy-key"),
         ACT_DISABLE_VERSION_CHECK="1",
     )
@@ -115,7 +116,6 @@ def test_the_gitlab_job_blocks_a_merge_request_and_keeps_its_reports(change, pub
         *(f"--variable={name}={value}" for name, value in variables.items()),
     )
     assert done.returncode == 1 and "BLOCK" in done.stdout
-    kept = Path(".gitlab-ci-local/artifacts/prompts")
-    for name in ("report.html", "junit.xml"):
-        [file] = kept.rglob(name)
-        assert "不清楚" in file.read_text("utf-8")
+    # This runner keeps a job's `paths`, and leaves its JUnit report where it was written.
+    for name in ("artifacts/prompts/report.html", "builds/prompts/junit.xml"):
+        assert "不清楚" in Path(".gitlab-ci-local", name).read_text("utf-8")

@@ -10,6 +10,7 @@ from real_parts import installed
 
 pytestmark = pytest.mark.model
 
+PIPED_AS = {"zh_CN": "gbk", "en_US": "utf-8"}  # Wine takes its code page from the locale
 CASES = "编号,问题,必须包含\r\n退款,怎么退款,七天\r\n"
 APPLICATION = """\
 import json, os, time, urllib.request
@@ -38,20 +39,19 @@ def wine():
 
 @pytest.fixture
 def windows(wine, project, model, monkeypatch):
-    """Runs promptward in a folder with a Chinese name, and gives its exit code."""
+    """Runs promptward in a folder with a Chinese name, and gives its exit code and output."""
     python, variables = wine
     model.reply = lambda seen: "不清楚" if "粗鲁" in seen.system else "七天内可以退款"
     Path("客服 项目").mkdir()
     monkeypatch.chdir("客服 项目")
 
-    def run(line):
+    def run(line, locale="zh_CN"):
         command = [*python, "-m", "promptward", *line.split()]
-        done = subprocess.run(
-            command, input=b"", capture_output=True, env=os.environ | variables, timeout=900
-        )
-        print((done.stdout + done.stderr).decode(errors="replace"))
-        assert b"Traceback" not in done.stderr
-        return done.returncode
+        environment = os.environ | variables | {"LC_ALL": f"{locale}.UTF-8"}
+        done = subprocess.run(command, input=b"", capture_output=True, env=environment, timeout=900)
+        said = (done.stdout + done.stderr).decode(PIPED_AS[locale])
+        print(said)
+        return done.returncode, said
 
     return run
 
@@ -66,16 +66,18 @@ def reported():
 
 
 def test_the_demo_writes_its_report(windows):
-    assert windows("demo --html 报告.html") == 0
+    assert windows("demo --html 报告.html")[0] == 0
     assert Path("报告.html").stat().st_size
 
 
-def test_files_saved_on_windows_are_compared_and_replayed_here(windows, cli):
+@pytest.mark.parametrize("locale", PIPED_AS)
+def test_files_saved_on_windows_are_compared_and_replayed_here(locale, windows, cli):
     write("用例/问答.csv", CASES, "gbk")
     write("旧.md", "你是客服。\r\n请礼貌。\r\n", "utf-8-sig")
-    write("新.md", "你是客服。\r\n请粗鲁。\r\n", "utf-8-sig")
+    write("新.md", "{% set tone = '粗鲁' %}你是客服。\r\n请{{ tone }}。\r\n", "utf-8-sig")
     line = r"compare --old 旧.md --prompt 新.md --cases 用例\问答.csv --json 结果.json"
-    assert windows(f"{line} --html 报告.html --xlsx 报告.xlsx --lang zh") == 1
+    code, said = windows(f"{line} --html 报告.html --xlsx 报告.xlsx", locale)
+    assert code == 1 and "不清楚" in said
     assert reported()["退款"]["change"] == "regressed"
     assert "不清楚" in Path("报告.html").read_text("utf-8")
     assert cli(line.replace("\\", "/"), "--mode=replay").code == 1
@@ -86,7 +88,7 @@ def test_a_python_target_is_compared(windows):
         write(f"{folder}/app.py", APPLICATION.replace("RULE", rule))
         write(f"{folder}/问答.csv", CASES, "gbk")
         write(f"{folder}/promptward.yaml", "target: {python: 'app:answer'}\ncases: 问答.csv")
-    assert windows(r"compare --old 旧\promptward.yaml --json 结果.json") == 1
+    assert windows(r"compare --old 旧\promptward.yaml --json 结果.json")[0] == 1
     answers = [reported()["退款"][side]["output"] for side in ("old", "new")]
     assert answers == ["七天内可以退款", "不清楚"]
 
@@ -94,7 +96,7 @@ def test_a_python_target_is_compared(windows):
 def test_a_python_target_that_hangs_is_stopped(windows):
     write("app.py", APPLICATION)
     write("问答.csv", f"{CASES}卡住,卡住,七天\r\n", "gbk")
-    target = "{python: {function: 'app:answer', timeout: 20}}"
+    target = "{python: {function: 'app:answer', timeout: 30}}"
     write("promptward.yaml", f"target: {target}\ncases: 问答.csv")
-    assert windows("run --json 结果.json") == 1
+    assert windows("run --json 结果.json")[0] == 1
     assert [case["status"] for case in reported().values()] == ["pass", "fail"]

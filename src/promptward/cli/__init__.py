@@ -168,10 +168,16 @@ def promptward() -> None:
     """
 
 
+def _encoding_for(stream: io.TextIOWrapper) -> str:
+    """Its own, but UTF-8 for a pipe or file that would lose Chinese, as a log on Windows does."""
+    chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+    return stream.encoding if chosen or "中".encode(stream.encoding, "ignore") else "utf-8"
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a GBK or cp1252 console lacks many characters
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=_encoding_for(stream), errors="replace")
     os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")  # the HTTP client would hold 6 MiB more
     gc.set_threshold(400_000)  # a job keeps nearly all that it makes, so there is little to find
     try:
