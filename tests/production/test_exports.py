@@ -60,3 +60,13 @@ def test_a_long_list_that_breaks_off_keeps_its_start_and_says_so(imported, log, 
     imported("export.json")
     assert imported.ended.json["requests"] == 10
     assert "those after it are not read" in imported.ended.output
+
+
+@pytest.mark.parametrize("name", ["phoenix-otlp.json", "phoenix-table.jsonl"])
+def test_phoenix_s_own_exports_are_read_by_their_messages(imported, project, name):
+    """Phoenix 20.26 exported these. Not every tracer logs the request too, as `input.value`."""
+    project({name: (FIXTURES / name).read_text("utf-8").replace("input.value", "other")})
+    rows = imported(name)
+    assert (imported.ended.json["requests"], imported.ended.json["omitted"]) == (2, [])
+    results = rows["What is the capital of France?"]["tool_results"]
+    assert results == {"find": [{"args": {"page": 7}, "result": "Paris"}]}

@@ -147,6 +147,10 @@ def test_a_content_filter_is_an_outcome(model, status, said):
         (400, "unsupported_value", "request"),
         (529, "overloaded_error", "server"),
         (308, "moved", "not_found"),
+        (400, "/chat/completions: Invalid model name passed in model=absent.", "not_found"),
+        (400, "Model Not Exist", "not_found"),
+        (400, "absent is not a valid model ID", "not_found"),
+        (400, "No connected db.", "auth"),
     ],
 )
 def test_an_error_is_told_by_its_status_and_words(model, status, said, kind):

@@ -62,15 +62,20 @@ def test_a_regression_is_blocked_and_the_proxy_s_log_becomes_cases(
         assert time.monotonic() < deadline
         time.sleep(0.2)
     shutil.copy(proxy.log, ".")
-    imported = cli("import calls.jsonl -o imported.yaml")
-    print(imported.output, Path("imported.yaml").read_text("utf-8"))
+    assert cli("import calls.jsonl -o imported.yaml").code == 0
     cases = yaml.safe_load(Path("imported.yaml").read_bytes())
+    served = {case["input"]: case["description"] for case in cases}
+    assert len(served) == 2 and "Paris" in served["What is the capital of France?"]
 
 
-@pytest.mark.parametrize(("key", "name"), [("sk-wrong", "small"), (KEY, "absent")])
-def test_a_wrong_key_or_model_gives_no_verdict(proxy, key, name, atlas, cli, monkeypatch):
+@pytest.mark.parametrize(
+    ("key", "name", "advice"),
+    [("sk-wrong", "small", "PROXY_KEY"), (KEY, "absent", "Check the model name")],
+    ids=["key", "model"],
+)
+def test_a_wrong_key_or_model_is_named(proxy, key, name, advice, atlas, cli, monkeypatch):
     monkeypatch.setenv("PROXY_KEY", key)
     atlas(proxy.model | {"name": name})
-    ended = cli("compare --old old.md")
-    print(ended.output)
+    ended = cli("run --json out.json")
     assert ended.code == 3 and key not in ended.output
+    assert advice in json.dumps(ended.cases["france"])

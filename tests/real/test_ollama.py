@@ -21,7 +21,9 @@ def ollama(request, tmp_path_factory):
     (home / "Modelfile").write_text(f"FROM {weights}\nPARAMETER num_thread 1\n", "utf-8")
     with running([command, "serve"], f"http://{address}", home, variables):
         create = [command, "create", "small"]
-        subprocess.run(create, cwd=home, env=os.environ | variables, check=True, capture_output=True)
+        subprocess.run(
+            create, cwd=home, env=os.environ | variables, check=True, capture_output=True
+        )
         yield {"provider": "ollama", "name": "small", "base_url": f"http://{address}/v1"}
 
 
@@ -43,7 +45,7 @@ def test_blame_names_the_edit(ollama, atlas, cli):
 
 def test_an_answer_follows_the_prompt_s_schema(ollama, atlas, project, cli):
     atlas(ollama | {"max_tokens": 30})
-    city = '{type: object, properties: {city: {enum: [Paris]}}, required: [city]}'
+    city = "{type: object, properties: {city: {enum: [Paris]}}, required: [city]}"
     project({"prompt.md": f"---\nschema: {city}\n---\nName the capital."})
     ended = cli("run --json out.json")
     assert ended.code == 0, ended.output

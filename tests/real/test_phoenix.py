@@ -33,5 +33,8 @@ def exports(request, tmp_path_factory):
 def test_an_export_becomes_cases(exports, file, cli):
     imported = cli("import -o imported.yaml", exports / file)
     assert imported.code == 0, imported.output
-    print(imported.output, Path("imported.yaml").read_text("utf-8"))
-    cases = yaml.safe_load(Path("imported.yaml").read_bytes())
+    cases = {case["input"]: case for case in yaml.safe_load(Path("imported.yaml").read_bytes())}
+    assert cases.keys() == {QUESTIONS[0], "怎么退款？我的手机是[PHONE]"}
+    assert all("Served: " in case["description"] for case in cases.values())
+    looked_up = {"find": [{"args": {"page": 7}, "result": "Paris"}]}
+    assert cases[QUESTIONS[0]]["tool_results"] == looked_up

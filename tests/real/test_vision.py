@@ -37,16 +37,17 @@ def vision(tmp_path_factory):
     command += ["--device", "cpu", "--host", "127.0.0.1", "--port", port]
     url = f"http://127.0.0.1:{port}"
     with running(command, f"{url}/health", folder, OFFLINE | {"OMP_NUM_THREADS": 1}):
-        yield {"name": str(weights), "base_url": f"{url}/v1", "max_tokens": 8, "timeout": 600}
+        yield {"name": str(weights), "base_url": f"{url}/v1", "max_tokens": 16, "timeout": 600}
 
 
 def test_two_cases_that_differ_only_in_their_image_get_their_own_answers(vision, project, cli):
     asked = {"input": "What color is this image?"}
     cases = [
-        asked | {"id": name, "attach_images": f"{name}.png", "expect": {"regex": f"(?i){name}"}}
+        asked | {"id": name, "attach_images": f"{name}.png", "expect": {"regex": rf"(?i)\b{name}"}}
         for name in COLOURS
     ]
     suite = {"prompt": "prompt.md", "cases": "cases.json", "concurrency": 1}
+    suite["gate"] = {"tolerate": ["truncated"]}
     project({f"{name}.png": square(pixel) for name, pixel in COLOURS.items()})
     project({"promptward.yaml": suite | {"model": vision | {"temperature": 0}}})
     project({"prompt.md": "Answer with one word.", "cases.json": cases})

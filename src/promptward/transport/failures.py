@@ -28,6 +28,7 @@ _OUT_OF_MONEY = re.compile(
 # Qwen says "insufficient_quota" of its limit on tokens a minute.
 _PER_MINUTE = re.compile(r"allocated quota exceeded|model-studio|aliyun", re.IGNORECASE)
 _BAD_KEY = re.compile(r"api key not valid|invalid_api_key", re.IGNORECASE)
+_NO_MODEL = re.compile(r"invalid model name|model not exist|not a valid model id", re.IGNORECASE)
 _MESSAGE = re.compile(r'"(?:message|error|detail)"\s*:\s*("(?:[^"\\]|\\.)*")')
 _BODY_DELAY = re.compile(r'"retryDelay"\s*:\s*"([\d.]+)s"')
 
@@ -68,11 +69,15 @@ def _kind(status: int, text: str) -> FailureKind:
         return "quota"
     if status in (401, 403, 407) or _BAD_KEY.search(text):
         return "auth"
+    if status == 400 and "No connected db" in text:  # LiteLLM, of any key but its master key
+        return "auth"
     if status == 429:
         return "rate_limit"
     if _OVERFLOW.search(text):
         return "overflow"
     if status in (404, 405, 501) or 300 <= status < 400:
+        return "not_found"
+    if status == 400 and _NO_MODEL.search(text):
         return "not_found"
     return "server" if status < 300 or status >= 500 or status in (408, 409) else "request"
 

@@ -22,6 +22,7 @@ def is_telemetry(record: Record) -> bool:
         or f"attributes.{_KIND}" in record
         or ("attributes" in record and "resource" in record and "context" in record)
         or ("attributes" in record and "span_kind" in record)
+        or ("attributes" in record and "span_id" in record and "start_time_unix_nano" in record)
     )
 
 
@@ -41,7 +42,10 @@ def _items(record: Record) -> Iterator[tuple[Record, Record]]:
     """Each span or event, with its attributes over those of its resource."""
     if "resourceSpans" not in record and "resourceLogs" not in record:
         own = record.get("attributes") or record
+        own = _attributes(own) if isinstance(own, list) else own
         fields = {key.removeprefix("attributes."): value for key, value in own.items()}
+        for key in ("llm.input_messages", "llm.output_messages"):  # whole, in Phoenix's table
+            fields |= _flattened(key, fields.get(key))
         if record.get("span_kind") not in (None, "UNKNOWN"):  # Phoenix moves it here
             fields.setdefault(_KIND, record["span_kind"])
         yield record, fields
@@ -57,15 +61,29 @@ def _attributes(pairs: list[Record] | None) -> Record:
     return {pair["key"]: _value(pair.get("value")) for pair in pairs or []}
 
 
+def _flattened(key: str, value: Any) -> Record:
+    """A list of records as keys such as `key.0.message.role`; anything else as it is."""
+    if not isinstance(value, list):
+        return {} if value is None else {key: value}
+    return {
+        flat: leaf
+        for index, item in enumerate(value)
+        for name, inner in item.items()
+        for flat, leaf in _flattened(f"{key}.{index}.{name}", inner).items()
+    }
+
+
 def _value(typed: Record | None) -> Any:
-    if not typed:
-        return None
-    kind, value = next(iter(typed.items()))
-    if kind == "arrayValue":
-        return list(map(_value, value.get("values") or []))
-    if kind == "kvlistValue":
-        return _attributes(value.get("values"))
-    return int(value) if kind == "intValue" else value
+    """OTLP's value under the name of its type. Phoenix writes `int_value`, and the others null."""
+    for kind, value in (typed or {}).items():
+        if value is None:
+            continue
+        if kind.startswith("array"):
+            return list(map(_value, value.get("values") or []))
+        if kind.startswith("kvlist"):
+            return _attributes(value.get("values"))
+        return int(value) if kind.startswith("int") else value
+    return None
 
 
 def _gen_ai(item: Record, fields: Record) -> LogEntry | None:
