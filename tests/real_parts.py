@@ -92,12 +92,12 @@ def _sdk(home):
 
 def _vision(home):
     """pip installs torch, since a machine's pip may be set to find a smaller build for its CPU."""
+    files = ["--include", "*.json", "--include", "*.txt", "--include", "*.safetensors"]
     return [
         *_pypi(home, "pip"),
         [program(home, "python"), "-m", "pip", "install", "--no-compile", "torch==2.13.0"],
         *_pypi(home, "transformers[serving]==5.27.1", "pillow"),
-        [program(home, "hf"), "download", VISION_MODEL, "--local-dir", home / "model"]
-        + ["--include", "*.json", "--include", "*.txt", "--include", "*.safetensors"],
+        [program(home, "hf"), "download", VISION_MODEL, "--local-dir", home / "model", *files],
     ]
 
 
