@@ -19,7 +19,7 @@ END = "<!-- End of the written part -->\n"
 def option_row(field: types.Field, shorthand: str) -> str:
     name = f"`{field.name}`" + (" (bare value)" if field.name == shorthand else "")
     default = "required" if field.required else ""
-    if field.default not in (types.NODEFAULT, None):
+    if field.default not in (types.NODEFAULT, None, ""):
         default = f"`{msgspec.json.encode(field.default).decode().strip(chr(34))}`"
     about = getattr(field.type, "extra_json_schema", None) or {}
     return f"| {name} | {default} | {about.get('description', '')} |"

@@ -29,16 +29,20 @@ class Block(NamedTuple):
     @property
     def commands(self):
         """The lines of a shell block, or those after a console's prompts."""
-        if self.language == "console":
-            return re.findall(r"(?m)^\$ (.*)", self.text)
-        return self.text.splitlines() if self.language == "sh" else []
-
-
-BLOCKS = [Block(page, *found) for page, text in PAGES.items() for found in _FENCED.findall(text)]
+        if self.language not in ("sh", "console"):
+            return []
+        return re.findall(r"(?m)^\$ (.*)", self.text) or self.text.splitlines()
 
 
 def prose(page):
     return _FENCED.sub("", PAGES[page])
+
+
+BLOCKS = [Block(page, *found) for page, text in PAGES.items() for found in _FENCED.findall(text)]
+# An indented block has no language, so nothing knows how to run it.
+BLOCKS += [
+    Block(page, "", line) for page in PAGES for line in re.findall(r"\n\n {4}(.+)", prose(page))
+]
 
 
 def entry_for(table, page, text):

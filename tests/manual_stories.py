@@ -195,5 +195,6 @@ FOLLOWED = {
 # Blocks that nothing runs, and why. The page must not say otherwise.
 ILLUSTRATIONS = {
     "architecture: files ─►": "a diagram",
+    "production: 0 2 * * *": "a line for cron",
     "spring: @RestController": "it needs Spring; the page says that no Spring application was run",
 }

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from manual_blocks import BLOCKS, PAGES, ROOT, entry_for, parse, prose
+from manual_blocks import BLOCKS, ROOT, entry_for, parse
 from manual_stories import (
     FOLLOWED,
     ILLUSTRATIONS,
@@ -36,15 +36,13 @@ from promptward.suite.suite_file import SuiteFile
 from promptward.suite.target import read_target
 
 OWN = [b for b in BLOCKS if not entry_for(FOLLOWED | ILLUSTRATIONS, b.page, b.text)]
-RUN = [block for block in OWN if block.language in ("sh", "python", "text")]
+RUN = [block for block in OWN if block.language in ("sh", "console", "python", "text")]
 READ = [block for block in OWN if block.language in ("yaml", "markdown")]
 
 
 def test_no_block_is_left_out():
     left = [str(block) for block in OWN if block not in RUN + READ]
-    assert left == [], "name its language, or give it an entry in tests/manual_stories.py"
-    indented = [page for page in PAGES if re.search(r"\n\n(    |\t)|(?m:^ *~~~)", prose(page))]
-    assert indented == [], "put code between ``` lines"
+    assert left == [], "fence it with its language, or give it an entry in tests/manual_stories.py"
 
 
 def test_no_entry_outlives_its_example():
