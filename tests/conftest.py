@@ -22,6 +22,7 @@ def clean_environment(monkeypatch):
     for name in os.environ:
         if name.startswith(("LLM_", "OPENAI_", "ANTHROPIC_", "LC_", "LANG", "FORCE_COLOR")):
             monkeypatch.delenv(name)
+    monkeypatch.delenv("PROMPTWARD_LANG", raising=False)
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
 
 

@@ -11,6 +11,7 @@ from promptward.checks.base import Check
 from promptward.checks.pinning import pinning_class
 from promptward.core.case import Expectation
 from promptward.core.errors import NOWHERE, InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.reference import load_reference, look_up
 from promptward.user_code import PIN_OPTION
 from promptward.user_code.loading import load, pin
@@ -55,7 +56,9 @@ def check_class(name: str, folder: Path | None = None, where: Where = NOWHERE) -
     """The built-in check called `name`, or the user's `module:Class` from `folder`."""
     found: Any = look_up("check", name, CHECKS, folder, where)
     if not (isinstance(found, type) and issubclass(found, Check)):
-        raise InputError(f'"{name}" is not a subclass of promptward.Check.', where)
+        raise InputError(
+            sentence('"{name}" is not a subclass of promptward.Check.', name=name), where
+        )
     if folder and name not in CHECKS:
         found = pinning_class(found, pin(name, folder, where))
     kind: type[Check] = found

@@ -45,7 +45,7 @@ class Agree(Check, frozen=True):
     @classmethod
     def misplaced(cls, case: Case, turn: int) -> str:
         if turn or not case.wordings:  # it could never fail
-            return '"agree" goes under the "expect" of a case that has "wordings".'
+            return sentence('"agree" goes under the "expect" of a case that has "wordings".')
         return ""
 
     async def check(self, trace: Trace, context: Context) -> Finding:
@@ -85,7 +85,7 @@ class Agree(Check, frozen=True):
             value = json_shape(trace.output).value
             for key in path.split("."):
                 value = value.get(key) if isinstance(value, dict) else None
-            yield f'field "{path}"', _NOTHING if value is None else _json(value)
+            yield sentence('field "{path}"', path=path), _NOTHING if value is None else _json(value)
         if self.options:
             yield (
                 "options",

@@ -19,7 +19,13 @@ class Counting(Check, frozen=True, kw_only=True):
         if self.count is not None and (self.min_count, self.max_count) != (None, None):
             raise ValueError('give "count", or "min_count" and "max_count", not both.')
         if self.max_count is not None and (self.min_count or 0) > self.max_count:
-            raise ValueError(f'"min_count" {self.min_count} is above "max_count" {self.max_count}.')
+            raise ValueError(
+                sentence(
+                    '"min_count" {min_count} is above "max_count" {max_count}.',
+                    min_count=self.min_count,
+                    max_count=self.max_count,
+                )
+            )
 
     def at_least_as_strict_as(self, old: Self) -> bool:
         # Telling letter case apart finds fewer occurrences, which helps under a ceiling.

@@ -24,7 +24,7 @@ def _steps(path: str) -> list[str]:
     rest = path[1:] if path == "$" or path.startswith(("$.", "$[")) else path
     rest = rest if rest.startswith((".", "[")) or path == "$" else f".{rest}"
     if _STEP.sub("", rest):
-        raise ValueError(f'"{path}" is not a path such as order.items[0].sku.')
+        raise ValueError(sentence('"{path}" is not a path such as order.items[0].sku.', path=path))
     return ["".join(groups) for groups in _STEP.findall(rest)]
 
 

@@ -57,7 +57,7 @@ class Json(Check, frozen=True):
 
     def contradiction(self, other: Check, label: str, other_label: str) -> str:
         opposed = isinstance(other, Json) and other.valid != self.valid
-        return "json is both true and false" if opposed else ""
+        return sentence("json is both true and false") if opposed else ""
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         value, finding = read_json(trace, self.allow_fence)

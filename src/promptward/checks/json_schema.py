@@ -14,6 +14,7 @@ from referencing.jsonschema import DRAFT202012
 
 from promptward.checks.pattern import matches, validate
 from promptward.core.errors import SampleError
+from promptward.core.sentence import labelled, sentence
 from promptward.core.text import excerpt
 
 # Only those that need no further package, so that a verdict is the same on every machine.
@@ -26,9 +27,11 @@ def misfits(schema: dict[str, Any], data: Any) -> list[str]:
     try:
         return [problem_at(error.absolute_path, error.message) for error in errors]
     except RecursionError:
-        raise SampleError("check", "the schema refers to itself without end") from None
+        raise SampleError("check", sentence("the schema refers to itself without end")) from None
     except re.error as error:
-        raise SampleError("check", f'"patternProperties" cannot be used: {error}') from None
+        raise SampleError(
+            "check", sentence('"patternProperties" cannot be used: {error}', error=error)
+        ) from None
 
 
 def require_valid(schema: dict[str, Any]) -> None:
@@ -39,7 +42,7 @@ def problem_at(path: Iterable[str | int], message: str) -> str:
     place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
     # A message opens with the offending value, which may be long, and ends with the rule.
     message = message if len(message) <= 160 else f"{message[:60]}…{message[-100:]}"
-    return f"{place.removeprefix('.')}: {message}" if place else message
+    return labelled(place.removeprefix("."), message) if place else message
 
 
 @lru_cache(maxsize=256)
@@ -51,7 +54,9 @@ def _validator(encoded: bytes) -> Validator:
             draft = validators.validator_for(schema, draft)  # type: ignore[assignment]
         draft.check_schema(schema, format_checker=FormatChecker(()))
     except SchemaError as error:
-        raise ValueError(f"invalid JSON Schema: {excerpt(error.message, 200)}") from None
+        raise ValueError(
+            sentence("invalid JSON Schema: {message}", message=excerpt(error.message, 200))
+        ) from None
     root = Resource.from_contents(schema, DRAFT202012)
     _require_usable(root, Registry().resolver_with_root(root))
     guarded: Any = validators.extend(draft, {"pattern": _pattern})  # type: ignore[no-untyped-call]
@@ -69,8 +74,11 @@ def _require_usable(part: Resource[Any], resolver: Any) -> None:
             if key in keywords:
                 resolver.lookup(keywords[key])
     except Unresolvable:
-        problem = f'a "$ref" may point only inside the schema, and "{keywords[key]}" is not there.'
-        raise ValueError(f"invalid JSON Schema: {problem}") from None
+        problem = sentence(
+            'a "$ref" may point only inside the schema, and "{target}" is not there.',
+            target=keywords[key],
+        )
+        raise ValueError(sentence("invalid JSON Schema: {problem}", problem=problem)) from None
     validate([*keywords.get("patternProperties", []), *filter(None, [keywords.get("pattern")])])
     for inner in part.subresources():
         _require_usable(inner, resolver.in_subresource(inner))

@@ -25,7 +25,7 @@ from promptward.core.message import Message, message_text, text_message, user_me
 from promptward.core.passages import passage_text, passages
 from promptward.core.prompt import Template
 from promptward.core.sample import Trace
-from promptward.core.sentence import sentence
+from promptward.core.sentence import message_of, sentence
 from promptward.core.text import excerpt, fold, quote
 from promptward.files.text import locate, read_text
 from promptward.templates.jinja import Templates
@@ -97,7 +97,7 @@ def _earlier(messages: list[Message]) -> list[Message]:
 
 
 @lru_cache(maxsize=32)
-def _templates(text: str, name: str = "the judge's prompt") -> Templates:
+def _templates(text: str, name: str = sentence("the judge's prompt")) -> Templates:
     return Templates({"": Template(text, Where(name, 1))})
 
 
@@ -140,7 +140,13 @@ class Judge(Check, frozen=True):
         name = self.rubric.strip().lower()
         name = _RUBRIC_SPELLINGS.get(name.rstrip("."), name)
         if name not in RUBRICS and " " not in name and (match := nearest(name, RUBRICS, 0.7)):
-            raise ValueError(f'unknown rubric "{self.rubric}". Did you mean "{match}"?')
+            raise ValueError(
+                sentence(
+                    'unknown rubric "{rubric}". Did you mean "{match}"?',
+                    rubric=self.rubric,
+                    match=match,
+                )
+            )
         rubric = name if name in RUBRICS else self.rubric
         if self.prompt is None:
             return structs.replace(self, rubric=rubric)
@@ -148,9 +154,14 @@ class Judge(Check, frozen=True):
             text = read_text(locate(setup.folder, self.prompt))
             variables = _templates(text, self.prompt).variables
         except InputError as error:
-            raise ValueError(str(error)) from None
+            raise ValueError(message_of(error)) from None
         if "output" not in variables:
-            raise ValueError(f"{self.prompt} never shows the answer. Add {{{{ output }}}} to it.")
+            raise ValueError(
+                sentence(
+                    "{prompt} never shows the answer. Add {{{{ output }}}} to it.",
+                    prompt=self.prompt,
+                )
+            )
         return structs.replace(self, rubric=rubric, prompt=text)
 
     async def check(self, trace: Trace, context: Context) -> Finding:
@@ -200,4 +211,4 @@ class Judge(Check, frozen=True):
         try:
             return _templates(self.prompt or PROMPT).render("", variables)
         except InputError as error:
-            raise SampleError("check", str(error)) from None
+            raise SampleError("check", message_of(error)) from None

@@ -10,7 +10,7 @@ from promptward.checks.function_words import CHINESE_PARTICLES, SCRIPTS
 from promptward.checks.json_shape import json_texts
 from promptward.core.errors import unknown
 from promptward.core.sample import Trace
-from promptward.core.sentence import sentence
+from promptward.core.sentence import joined, sentence
 from promptward.core.text import fold, quote
 
 _READ_CHARACTERS = 20_000
@@ -130,7 +130,7 @@ class Language(Check, frozen=True):
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         wanted = [_code(written) for written in self.code]
-        expected = " or ".join(wanted)
+        expected = joined(" or ", wanted)
         if not trace.output.strip():
             return (
                 HOLDS

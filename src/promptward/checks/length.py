@@ -130,7 +130,13 @@ class MinChars(_Characters, frozen=True):
             return ""
         if (self.per, self.trim, self.utf16) != (other.per, other.trim, other.utf16):
             return ""
-        return f"{label} is {self.limit} and {other_label} is {other.limit}"
+        return sentence(
+            "{label} is {limit} and {other_label} is {other_limit}",
+            label=label,
+            limit=self.limit,
+            other_label=other_label,
+            other_limit=other.limit,
+        )
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         return self.measured(trace.output, self.size, "character", "least")

@@ -49,11 +49,19 @@ def validate(patterns: list[str]) -> None:
         of_groups = prod(int(times) or 1 for group, times in repeats if group)
         of_others = max((int(times) for group, times in repeats if not group), default=1)
         if of_groups * of_others > MAX_REPEATS:
-            raise ValueError(f"{quote(pattern)} asks for more than {MAX_REPEATS:,} repeats.")
+            raise ValueError(
+                sentence(
+                    "{pattern} asks for more than {most:,} repeats.",
+                    pattern=quote(pattern),
+                    most=MAX_REPEATS,
+                )
+            )
         try:
             regex.compile(pattern)
         except (regex.error, RecursionError, OverflowError) as error:
-            raise ValueError(f"invalid regex {quote(pattern)}: {error}.") from None
+            raise ValueError(
+                sentence("invalid regex {pattern}: {error}.", pattern=quote(pattern), error=error)
+            ) from None
 
 
 @lru_cache(maxsize=256)  # the library's own cache takes longer than most matches
@@ -118,7 +126,12 @@ class Regex(Counting, frozen=True):
 
     def contradiction(self, other: Check, label: str, other_label: str) -> str:
         if isinstance(other, NotRegex) and (both := set(self.pattern) & set(other.pattern)):
-            return f"{label} and {other_label} both have {quote(min(both))}"
+            return sentence(
+                "{label} and {other_label} both have {both}",
+                label=label,
+                other_label=other_label,
+                both=quote(min(both)),
+            )
         return ""
 
     async def check(self, trace: Trace, context: Context) -> Finding:

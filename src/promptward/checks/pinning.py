@@ -8,6 +8,7 @@ from msgspec import defstruct, structs
 
 from promptward.checks.base import Check, Setup
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 from promptward.user_code import PIN_OPTION
 
 AnyCheck = TypeVar("AnyCheck", bound=Check)
@@ -35,6 +36,8 @@ def pinning_class(kind: type[Check], pin: str) -> Any:
         except (ValueError, InputError):
             raise
         except (Exception, SystemExit) as error:
-            raise ValueError(f"prepared raised {type(error).__name__}: {error}") from None
+            raise ValueError(
+                sentence("prepared raised {type}: {error}", type=type(error).__name__, error=error)
+            ) from None
 
     return defstruct(kind.__name__, [], bases=(kind,), namespace={"prepared": prepared})

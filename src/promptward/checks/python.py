@@ -57,7 +57,13 @@ class Python(Check, frozen=True):
         except InputError as error:
             raise ValueError(error.message) from None
         except TypeError as error:
-            raise ValueError(f"{self.function} cannot be called with an answer: {error}.") from None
+            raise ValueError(
+                sentence(
+                    "{function} cannot be called with an answer: {error}.",
+                    function=self.function,
+                    error=error,
+                )
+            ) from None
         return pinned(self, code)
 
     def _keywords(self, function: Any, case: object, trace: object) -> dict[str, Any]:
@@ -73,7 +79,12 @@ class Python(Check, frozen=True):
         except AssertionError as error:
             result = False, str(error)
         except Exception as error:
-            problem = f"{self.function} raised {type(error).__name__}: {error}"
+            problem = sentence(
+                "{function} raised {type}: {error}",
+                function=self.function,
+                type=type(error).__name__,
+                error=error,
+            )
             raise SampleError("check", problem) from None
         match result:
             case True | (True, str()):

@@ -85,7 +85,11 @@ class SameAnswer(Check, frozen=True):
         kinds = set(map(kind_of, self.to))
         if self.by in ("number", "json") and kinds - {self.by}:
             odd = next(reference for reference in self.to if kind_of(reference) != self.by)
-            raise ValueError(f'the reference {quote(odd)} cannot be compared by "{self.by}".')
+            raise ValueError(
+                sentence(
+                    'the reference {odd} cannot be compared by "{by}".', odd=quote(odd), by=self.by
+                )
+            )
         if self.by != "auto" or not kinds:
             return self
         if "similarity" in kinds and "judge" in setup.models:

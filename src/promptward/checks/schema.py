@@ -13,7 +13,7 @@ from promptward.checks.json_schema import misfits, problem_at, require_valid
 from promptward.checks.pinning import RUNNING_PIN, pinned
 from promptward.core.errors import InputError, SampleError, nearest
 from promptward.core.sample import Trace
-from promptward.core.sentence import sentence
+from promptward.core.sentence import joined, labelled, message_of, sentence
 from promptward.files.document import read_document
 from promptward.files.nodes import plain
 from promptward.files.text import locate
@@ -57,7 +57,7 @@ class Schema(Check, frozen=True):
             else:
                 schema = plain(read_document(locate(setup.folder, self.schema)))
         except InputError as error:
-            raise ValueError(str(error)) from None
+            raise ValueError(message_of(error)) from None
         _require_keywords(schema)
         require_valid(schema)
         return structs.replace(self, schema=schema)
@@ -76,8 +76,12 @@ class Schema(Check, frozen=True):
             name, problems = "the schema", misfits(self.schema, data)
         if not problems:
             return HOLDS
-        more = [f"and {len(problems) - _SHOWN} more"] if len(problems) > _SHOWN else []
-        listed = "; ".join(problems[:_SHOWN] + more)
+        more = (
+            [sentence("and {count} more", count=len(problems) - _SHOWN)]
+            if len(problems) > _SHOWN
+            else []
+        )
+        listed = joined("; ", problems[:_SHOWN] + more)
         return fails(
             sentence(
                 "expected JSON that fits {schema}; found the wrong shape: {problems}",
@@ -93,7 +97,9 @@ def _require_keywords(schema: object) -> None:
         raise ValueError('this is no JSON Schema: it has no "type", "properties" or the like.')
     for key in schema:
         if key not in _KEYWORDS and (match := nearest(key, _KEYWORDS, cutoff=0.87)):
-            raise ValueError(f'unknown keyword "{key}". Did you mean "{match}"?')
+            raise ValueError(
+                sentence('unknown keyword "{key}". Did you mean "{match}"?', key=key, match=match)
+            )
     if "allow_fence" in schema:
         raise ValueError('beside "allow_fence", the schema goes under a "schema" key of its own.')
 
@@ -103,8 +109,11 @@ def _require_model(reference: str, model: Any) -> None:
         try:
             msgspec.json.schema(model)
         except (TypeError, NameError) as error:
-            problem = f'"{reference}" is not a Pydantic model or a dataclass of JSON types'
-            raise ValueError(f"{problem}: {error}") from None
+            problem = sentence(
+                '"{reference}" is not a Pydantic model or a dataclass of JSON types',
+                reference=reference,
+            )
+            raise ValueError(labelled(problem, error)) from None
 
 
 def _model_problems(reference: str, data: Any) -> list[str]:
@@ -117,7 +126,15 @@ def _model_problems(reference: str, data: Any) -> list[str]:
     except ValueError as error:
         if hasattr(error, "errors"):
             return [problem_at(problem["loc"], problem["msg"]) for problem in error.errors()]
-        return [str(error)]
+        return [message_of(error)]
     except Exception as error:
-        raise SampleError("check", f"{reference} raised {type(error).__name__}: {error}") from None
+        raise SampleError(
+            "check",
+            sentence(
+                "{reference} raised {type}: {error}",
+                reference=reference,
+                type=type(error).__name__,
+                error=error,
+            ),
+        ) from None
     return []

@@ -19,7 +19,7 @@ from promptward.core.errors import InputError, SampleError
 from promptward.core.message import message_text
 from promptward.core.model import Positive
 from promptward.core.sample import Trace
-from promptward.core.sentence import sentence
+from promptward.core.sentence import message_of, sentence
 from promptward.files.text import locate, read_text, shown
 from promptward.user_code.calling import PATIENCE
 
@@ -74,7 +74,7 @@ class Script(Check, frozen=True):
         try:
             return structs.replace(found, files=found._files_now())
         except InputError as error:
-            raise ValueError(str(error)) from None
+            raise ValueError(message_of(error)) from None
 
     def _steps(self) -> list[tuple[Language, str]]:
         steps: list[tuple[Language, str]] = [("javascript", code) for code in self.transforms]

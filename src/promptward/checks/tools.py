@@ -73,7 +73,11 @@ class Tools(Check, frozen=True):
                 free.append(tool)
         for name in self.forbid:
             if name not in offered and (match := nearest(name, free, cutoff=0.9)):
-                return f'"forbid" names "{name}", but the prompt\'s tool is "{match}".'
+                return sentence(
+                    '"forbid" names "{name}", but the prompt\'s tool is "{match}".',
+                    name=name,
+                    match=match,
+                )
         return ""
 
     async def check(self, trace: Trace, context: Context) -> Finding:

@@ -3,6 +3,8 @@
 import click
 
 from promptward.cli.flags import flag_of
+from promptward.cli.language import echo
+from promptward.core.sentence import sentence
 
 
 @click.command()
@@ -19,19 +21,38 @@ def command(run: str, force: bool, suite: str | None) -> None:
     promptward accept
     promptward compare --old baseline
     """
-    from promptward.core.text import listed, printable
+    from promptward.core.text import listed
     from promptward.files.text import shown
     from promptward.jobs.accept import accept
+    from promptward.reports.screen import Screen
     from promptward.reports.summary import describe
     from promptward.store.baselines import read_baseline
 
     path = accept(run, force=force, suite=suite)
     accepted = read_baseline(path)
-    click.echo(printable(f"Accepted run {accepted.id}: {describe(accepted.version)}."))
+    echo(
+        sentence(
+            "Accepted run {id}: {version}.",
+            id=accepted.id,
+            version=describe(accepted.version, Screen().words),
+        )
+    )
     if failing := [case.id for case in accepted.cases if case.status in ("fail", "error")]:
-        count = f"{len(failing):,} of {len(accepted.cases):,}"
-        click.echo(printable(f"{count} cases did not pass in it: {listed(failing)}."))
+        count = sentence("{failed:,} of {count:,}", failed=len(failing), count=len(accepted.cases))
+        echo(
+            sentence(
+                "{count} cases did not pass in it: {failing}.",
+                count=count,
+                failing=listed(failing),
+            )
+        )
     if all(len(case.samples) < 2 for case in accepted.cases):
-        click.echo("One answer a case can hide drift. Run with --repeat 3 to hold more.")
+        echo(sentence("One answer a case can hide drift. Run with --repeat 3 to hold more."))
     group = f" --group {accepted.group}" if accepted.group else ""
-    click.echo(f"Commit {shown(path)}, then gate on: promptward compare --old baseline{group}")
+    echo(
+        sentence(
+            "Commit {path}, then gate on: promptward compare --old baseline{group}",
+            path=shown(path),
+            group=group,
+        )
+    )

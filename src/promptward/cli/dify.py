@@ -14,13 +14,19 @@ from promptward.cli.flags import (
     take_report_files,
 )
 from promptward.cli.inspections import conclude, json_flag
+from promptward.cli.language import echo
 from promptward.core.options import Options
+from promptward.core.sentence import sentence
 
 if TYPE_CHECKING:
     from promptward.core.inspection import Changes
 
-_VERSION = "a Dify release, such as 1.4.0, or a DSL version, such as 0.3.0."
-_for_flag = click.option("--for", "version", metavar="VERSION", help=f"Where it runs: {_VERSION}")
+_for_flag = click.option(
+    "--for",
+    "version",
+    metavar="VERSION",
+    help="Where it runs: a Dify release, such as 1.4.0, or a DSL version, such as 0.3.0.",
+)
 
 
 @click.group()
@@ -50,7 +56,13 @@ def check(file: str, version: str | None, json: str | None) -> None:
 
 @command.command()
 @click.argument("file")
-@click.option("--to", "version", required=True, metavar="VERSION", help=f"The target: {_VERSION}")
+@click.option(
+    "--to",
+    "version",
+    required=True,
+    metavar="VERSION",
+    help="The target: a Dify release, such as 1.4.0, or a DSL version, such as 0.3.0.",
+)
 @click.option("-o", "--out", required=True, metavar="FILE", help="The file to write.")
 @json_flag
 def downgrade(file: str, version: str, out: str, json: str | None) -> None:
@@ -59,12 +71,11 @@ def downgrade(file: str, version: str, out: str, json: str | None) -> None:
     \b
     promptward dify downgrade app.yml --to 0.3.0 -o app-old.yml
     """
-    from promptward.core.text import printable
     from promptward.jobs.dify import downgrade_dify
 
     result = downgrade_dify(file, out, version=version)
-    lost = "Nothing was written: behaviour would be lost."
-    click.echo(lost if result.findings else printable(f"Wrote {out}."))
+    lost = sentence("Nothing was written: behaviour would be lost.")
+    echo(lost if result.findings else sentence("Wrote {out}.", out=out))
     conclude(result, json)
 
 
@@ -106,11 +117,11 @@ def stages(file: str, **flags: Any) -> None:
 
     def loaded(load: "Changes") -> None:
         if load.findings:
-            click.echo("Stage load: failed. Not run: replay, live.")
+            echo(sentence("Stage load: failed. Not run: replay, live."))
             conclude(load, files.get("json"))
         print_inspection(load)
-        click.echo("Stage load: passed.")
+        echo(sentence("Stage load: passed."))
 
     staged = stage_dify(file, after_load=loaded, after_each=announce, **flags)
-    click.echo()
+    echo()
     sys.exit(give_reports(staged.stages[-1].result, files))

@@ -7,7 +7,9 @@ from typing import Any, NoReturn
 
 import click
 
-from promptward.cli.flags import language, take_report_files
+from promptward.cli.flags import take_report_files
+from promptward.cli.language import echo
+from promptward.core.sentence import sentence
 
 dry_run_flag = click.option(
     "--dry-run", is_flag=True, help="Estimate the calls and their cost, and make none."
@@ -24,12 +26,12 @@ def dry_run(flags: dict[str, Any], job: Callable[..., Any] | None = None) -> NoR
 
     files = take_report_files(flags)
     if flags.pop("retry_failed", 0):
-        click.echo("Retries of failed cases are not counted.", err=True)
+        echo(sentence("Retries of failed cases are not counted."), err=True)
     if job:
         found = job(**flags)
     else:
         found = estimate(flags.pop("new" if "old" in flags else "prompt"), **flags)
     if path := files.get("json"):
         write_whole(locate(Path(), path), estimate_json(found))
-    print_estimate(found, words_for(language()))
+    print_estimate(found, words_for(None))
     sys.exit(0)

@@ -4,6 +4,9 @@ from typing import Any
 
 import click
 
+from promptward.cli.language import echo
+from promptward.core.sentence import sentence
+
 
 def _keep(context: click.Context, flag: click.Parameter, given: bool) -> None:
     context.meta[str(flag.name)] = given
@@ -27,8 +30,11 @@ def exit_code(result: Any) -> int:
     flags, code = click.get_current_context().meta, int(result.exit_code)
     strict = flags.get("strict") and getattr(result, "verdict", "") == "conditional"
     if flags.get("report_only") and (code or strict):
-        click.echo(f"--report-only: the exit code is 0 in place of {code or 1}.", err=True)
+        echo(
+            sentence("--report-only: the exit code is 0 in place of {code}.", code=code or 1),
+            err=True,
+        )
         return 0
     if strict:
-        click.echo("--strict: a conditional verdict fails.", err=True)
+        echo(sentence("--strict: a conditional verdict fails."), err=True)
     return 1 if strict else code

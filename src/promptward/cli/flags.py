@@ -8,8 +8,10 @@ from typing import Any, NoReturn, TypeVar
 import click
 
 from promptward.cli.exit_code import exit_code
+from promptward.cli.language import LANG, echo_error, speaking
 from promptward.cli.usage import write_flags
 from promptward.core.options import Declared, Options, declared
+from promptward.core.sentence import sentence
 from promptward.reports import EXPLANATION_REPORTS, REPORTS
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -86,7 +88,9 @@ def _pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> d
     for text in given:
         name, _equals, value = text.partition("=")
         if not value:
-            raise click.BadParameter(f'write it as {flag.metavar}, not "{text}".')
+            raise click.BadParameter(
+                sentence('write it as {metavar}, not "{text}".', metavar=flag.metavar, text=text)
+            )
         pairs[name.strip()] = value.strip()
     return pairs
 
@@ -96,24 +100,21 @@ prompt_flag = click.option(
 )
 
 
-def _keep_language(context: click.Context, _: click.Parameter, lang: str | None) -> None:
-    from promptward.locale import words_for
-
-    context.meta["lang"] = words_for(lang).language
-
-
-def language() -> str | None:
-    """Return the language that --lang or the locale chose."""
-    return click.get_current_context().meta.get("lang")
+def _speak(context: click.Context, flag: click.Parameter, lang: str | None) -> None:
+    if lang is not None and LANG.callback:
+        LANG.callback(context, flag, lang)
+        context.find_root().with_resource(speaking(["--lang", lang]))
 
 
 lang_flag = click.option(
-    "--lang",
-    metavar="en|zh",
-    expose_value=False,
-    callback=_keep_language,
-    help="The language of the verdict and the page. Default: the locale's.",
+    "--lang", metavar="en|zh", expose_value=False, callback=_speak, help=LANG.help
 )
+
+
+def language() -> str | None:
+    """None: `report` then takes the language that --lang or the locale chose."""
+    return None
+
 
 report_flags = together(
     *(click.option(f"--{k}", metavar="FILE", help=e.help) for k, e in REPORTS.items()),
@@ -151,9 +152,9 @@ def give_reports(result: Any, files: dict[str, str]) -> int:
     suite = click.get_current_context().params.get("suite")
     for kind, path in files.items():
         try:
-            report(result, path, kind=kind, lang=language(), suite=suite)
+            report(result, path, kind=kind, suite=suite)
         except StoreError as error:
-            click.echo(f"Error: {error}", err=True)
+            echo_error(error)
             code = code if code == 1 else 3
-    report(result, lang=language())
+    report(result)
     return code

@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 from promptward.cli.flags import CasesCommand, flags_of
+from promptward.cli.language import echo
 from promptward.core.options import Options
+from promptward.core.sentence import sentence
 
 
 @click.command(cls=CasesCommand)
@@ -32,7 +34,7 @@ def command(**flags: Any) -> None:
     promptward grow --cases cases.xlsx
     promptward grow --category 退款 --method homophone --method paraphrase
     """
-    from promptward.core.text import counted, printable
+    from promptward.core.text import counted
     from promptward.files.text import shown
     from promptward.jobs.grow import grow
     from promptward.reports.progress import progress_display
@@ -41,10 +43,16 @@ def command(**flags: Any) -> None:
         grown = grow(progress=progress, **flags)
     methods = Counter(case.tags[-1] for case in grown.cases)
     if grown.cases:
-        click.echo(f"Added {counted(len(grown.cases), 'case')} to {shown(grown.path)}:")
-        click.echo(", ".join(f"{count:,} {name}" for name, count in methods.most_common()))
+        echo(
+            sentence(
+                "Added {cases} to {path}:",
+                cases=counted(len(grown.cases), "case"),
+                path=shown(grown.path),
+            )
+        )
+        echo(", ".join(f"{count:,} {name}" for name, count in methods.most_common()))
     else:
-        click.echo("Nothing new to add. Try another --seed or --method.")
+        echo(sentence("Nothing new to add. Try another --seed or --method."))
     for warning in grown.warnings:
-        click.echo(printable(warning))
+        echo(warning)
     sys.exit(grown.exit_code)

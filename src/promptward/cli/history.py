@@ -2,7 +2,8 @@
 
 import click
 
-from promptward.cli.flags import CasesCommand, flag_of, lang_flag, language
+from promptward.cli.flags import CasesCommand, flag_of, lang_flag
+from promptward.cli.language import echo
 from promptward.cli.report import open_screen
 from promptward.core.sentence import sentence
 
@@ -73,7 +74,7 @@ def command(
         if json_file:
             write_json(runs, json_file)
         if html:
-            report(runs, html, kind="html", lang=language())
+            report(runs, html, kind="html")
     screen = open_screen()
     say = screen.words.say
     if not table.rows:
@@ -110,16 +111,24 @@ def _convert(suite: str | None) -> None:
 
 
 def _prune(keep: int, delete: bool, suite: str | None) -> None:
-    from promptward.core.text import counted, printable
+    from promptward.core.text import counted
     from promptward.jobs.history import prune
 
     found = prune(keep=keep, delete=delete, suite=suite)
     if found.note:
-        click.echo(printable(found.note))
+        echo(found.note)
     if not (found.runs or found.recordings):
-        click.echo("Nothing to prune.")
+        echo(sentence("Nothing to prune."))
         return
     runs = counted(len(found.runs), "old run")
-    what = f"{runs} and {counted(len(found.recordings), 'unused recording')}"
+    what = sentence(
+        "{runs} and {recordings}",
+        runs=runs,
+        recordings=counted(len(found.recordings), "unused recording"),
+    )
     what += f" ({found.size / 1024:,.0f} KiB)"
-    click.echo(f"Deleted {what}." if delete else f"Found {what}. To delete them, add --yes.")
+    echo(
+        sentence("Deleted {what}.", what=what)
+        if delete
+        else sentence("Found {what}. To delete them, add --yes.", what=what)
+    )

@@ -7,6 +7,7 @@ import click
 
 from promptward.cli.flags import CasesCommand, flag_of, flags_of
 from promptward.cli.inspections import conclude, json_flag
+from promptward.cli.language import echo
 from promptward.core.options import LogOptions
 
 
@@ -44,14 +45,13 @@ def command(files: tuple[str, ...], out: str | None, **flags: Any) -> None:
     promptward import promptfooconfig.yaml -o evals
     """
     from promptward.core.inspection import Inspection
-    from promptward.core.text import printable
     from promptward.jobs.importing import import_files
 
     imported = import_files(files, out, flags)
     for line in imported.summary:
-        click.echo(printable(line))
+        echo(line)
     if isinstance(imported, Inspection):
         conclude(imported, flags["json"])
     for line in imported.warnings:
-        click.echo(printable(line))
+        echo(line)
     sys.exit(imported.exit_code)

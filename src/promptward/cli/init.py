@@ -4,13 +4,19 @@ from pathlib import Path
 
 import click
 
+from promptward.cli.language import echo
+from promptward.core.sentence import sentence
+
 _COMPARE = "promptward compare --old prompts/old.md --new prompts/new.md"
 
 # The mode in which each example runs without a model, and what that mode uses.
 _EXAMPLES = {
-    "knowledge-base": ("replay", "on a real model's recorded replies"),
-    "support-zh": ("mock", "on mocks, which are scripted and say nothing about the prompt"),
-    "router": ("replay", "on a real model's recorded replies"),
+    "knowledge-base": ("replay", sentence("on a real model's recorded replies")),
+    "support-zh": (
+        "mock",
+        sentence("on mocks, which are scripted and say nothing about the prompt"),
+    ),
+    "router": ("replay", sentence("on a real model's recorded replies")),
 }
 
 
@@ -34,17 +40,17 @@ def command(folder: str, example: str) -> None:
 
     target = Path(folder)
     written = init(folder, example=example)
-    click.echo(f"Created the {example} example:")
+    echo(sentence("Created the {example} example:", example=example))
     for path in written:
         if "recordings" not in path.parts[len(target.parts) :]:
-            click.echo(f"  {path}")
+            echo(f"  {path}")
     mode, replies = _EXAMPLES[example]
-    job, line = ("Compare its two prompts", _COMPARE)
+    job, line = (sentence("Compare its two prompts"), _COMPARE)
     if example == "router":
-        job, line = ("Run the application", "promptward run")
-    click.echo(f"\n{job} {replies}:")
+        job, line = (sentence("Run the application"), "promptward run")
+    echo(sentence("\n{job} {replies}:", job=job, replies=replies))
     if target.resolve() != Path.cwd().resolve():
-        click.echo(f'  cd "{target}"')
-    click.echo(f"  {line} --mode {mode}")
-    click.echo("\nTo ask your own model, set LLM_BASE_URL, LLM_MODEL and LLM_API_KEY, and run:")
-    click.echo(f"  {line}")
+        echo(f'  cd "{target}"')
+    echo(f"  {line} --mode {mode}")
+    echo(sentence("\nTo ask your own model, set LLM_BASE_URL, LLM_MODEL and LLM_API_KEY, and run:"))
+    echo(f"  {line}")

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from promptward.core.sentence import sentence
+
 if TYPE_CHECKING:
     from promptward.core.inspection import Inspection
 
@@ -12,7 +14,9 @@ if TYPE_CHECKING:
 def _result_file(context: click.Context, flag: click.Parameter, name: str | None) -> str | None:
     """Refuse a configuration file as --json's value: it would be overwritten."""
     if name and name.lower().endswith((".yml", ".yaml", ".properties", ".st")):
-        raise click.UsageError(f"--json names the file to write, and {name} is no name for JSON.")
+        raise click.UsageError(
+            sentence("--json names the file to write, and {name} is no name for JSON.", name=name)
+        )
     return name
 
 

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from promptward.cli.flags import CasesCommand, flag_of, prompt_flag
+from promptward.core.sentence import sentence
 
 if TYPE_CHECKING:
     from promptward.jobs.lint import Lint
 
 _OF_A_KIND = 10
-_COLOURS = {"error": "red", "warning": "yellow"}
+_LEVELS = {"error": (sentence("error: "), "red"), "warning": (sentence("warning: "), "yellow")}
 
 
 @click.command(cls=CasesCommand)
@@ -49,14 +50,23 @@ def _print(result: "Lint") -> None:
         if seen[problem.code] <= _OF_A_KIND:
             screen.line(
                 f"{problem.where}: " if problem.where.file else "",
-                (f"{problem.level}: ", _COLOURS[problem.level]),
-                f'case "{problem.case}": ' if problem.case else "",
-                problem.message,
+                _LEVELS[problem.level],
+                sentence('case "{case}": ', case=problem.case) if problem.case else "",
+                screen.words.translate(problem.message),
                 (f" [{problem.code}]", "dim"),
             )
     for code, count in seen.items():
         if count > _OF_A_KIND:
-            screen.line((f"… and {count - _OF_A_KIND:,} more [{code}]; --json has all", "dim"))
+            screen.line(
+                (
+                    sentence(
+                        "… and {count:,} more [{code}]; --json has all",
+                        count=count - _OF_A_KIND,
+                        code=code,
+                    ),
+                    "dim",
+                )
+            )
     rows = [
         [kind, f"{count:,}", f"{count / (result.cases or 1):.0%}", f"{result.wanted[kind]:.0%}"]
         for kind, count in result.kinds.items()
@@ -64,5 +74,6 @@ def _print(result: "Lint") -> None:
     screen.table(Section(["Kind", "Cases", "Share", "Wanted"], rows))
     levels = Counter[str](problem.level for problem in result.problems)
     screen.line()
-    totals = ", ".join(counted(levels[level], level) for level in _COLOURS)
-    screen.line((f"{counted(result.cases, 'case')}: {totals}.", "bold"))
+    totals = [counted(levels["error"], "error"), counted(levels["warning"], "warning")]
+    cases = counted(result.cases, "case")
+    screen.line((sentence("{cases}: {totals:, }.", cases=cases, totals=totals), "bold"))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from promptward.core.sentence import sentence
 from promptward.reports import REPORTS
 
 _TAKEN = "piped"
@@ -34,7 +35,7 @@ class _ReportFile(click.Path):
         from tempfile import TemporaryDirectory
 
         if ctx.meta.setdefault(_TAKEN, param) is not param:
-            self.fail("only one report can go to standard output.", param, ctx)
+            self.fail(sentence("only one report can go to standard output."), param, ctx)
         out = sys.stdout.buffer
         file = Path(ctx.with_resource(TemporaryDirectory())) / "report"
         ctx.with_resource(redirect_stdout(sys.stderr))

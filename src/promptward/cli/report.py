@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from promptward.cli.flags import CasesCommand, flag_of, language, report_flags
+from promptward.cli.flags import CasesCommand, flag_of, report_flags
 from promptward.cli.piping import is_piped
 
 if TYPE_CHECKING:
@@ -36,18 +36,17 @@ def command(run: str, suite: str | None, **files: str | None) -> None:
     wanted = {kind: path for kind, path in files.items() if path}
     wanted = wanted or {"html": str(store / "runs" / "report.html")}
     for kind, path in wanted.items():
-        report(result, path, kind=kind, lang=language(), suite=suite)
-    report(result, lang=language())
+        report(result, path, kind=kind, suite=suite)
+    report(result)
     if page := wanted.get("html"):
         point_to(locate(Path(), page))
 
 
 def open_screen() -> "Screen":
-    """A screen in the language of `--lang`."""
-    from promptward.locale import words_for
+    """A screen in the reader's language."""
     from promptward.reports.screen import Screen
 
-    return Screen(words_for(language()))
+    return Screen()
 
 
 def point_to(page: Path) -> None:

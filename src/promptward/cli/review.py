@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from promptward.cli.flags import CasesCommand, flag_of, lang_flag, language
+from promptward.cli.flags import CasesCommand, flag_of, lang_flag
+from promptward.cli.language import echo
 from promptward.cli.report import open_screen
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def command(
         screen.line(say("Stored {count} new review{s}.", count=count))
         if conflicts := len(queue.agreement().conflicts):
             screen.line(say(_CONFLICTS, count=conflicts))
-    if export and (count := queue.export_sheet(export, lang=language())):
+    if export and (count := queue.export_sheet(export)):
         screen.line(say("Wrote {count} answer{s} to {file}.", count=count, file=export))
         return
     if queue.items and not (export or sheet or status):
@@ -82,7 +83,7 @@ def _serve(queue: "ReviewQueue", screen: "Screen", port: int, no_browser: bool) 
     from promptward.review_server.site import serve
 
     def ready(address: str) -> None:
-        click.echo(screen.words.say("Review at {address}", address=address))
+        echo(screen.words.say("Review at {address}", address=address))
         screen.line(screen.words.say("Each grade is saved at once. Ctrl-C stops the server."))
         if not no_browser:  # some browsers return only when they are closed
             Thread(target=webbrowser.open, args=[address], daemon=True).start()

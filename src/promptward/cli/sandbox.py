@@ -7,8 +7,10 @@ from typing import Any, get_args
 import click
 
 from promptward.cli.flags import flag_of
+from promptward.cli.language import echo
 from promptward.core.application import FaultKind
-from promptward.core.text import excerpt, printable
+from promptward.core.sentence import sentence
+from promptward.core.text import excerpt
 from promptward.sandbox.garbling import looks_garbled, texts
 from promptward.sandbox.visit import Visit
 
@@ -36,7 +38,7 @@ def command(**flags: Any) -> None:
     from promptward.jobs.sandbox import open_sandbox
 
     with open_sandbox(watch=_show, **flags) as url, suppress(KeyboardInterrupt):
-        click.echo(f"Give the application this base URL: {url}")
+        echo(sentence("Give the application this base URL: {url}", url=url))
         while True:
             time.sleep(60)  # on Windows, Ctrl-C ends a sleep but not a wait on a lock
 
@@ -45,8 +47,13 @@ def _show(visit: Visit) -> None:
     said = [text for request in visit.requests for text in texts(request.messages)]
     what = ", ".join([*(call.origin for call in visit.calls), *visit.faults])
     if what or visit.error:
-        click.echo(printable(f"{what or 'error':9} {excerpt(said[-1], 60) if said else ''}"))
+        echo(f"{what or 'error':9} {excerpt(said[-1], 60) if said else ''}")
     if visit.error:
-        click.echo(printable(f"  {visit.error}"))
+        echo(sentence("  {error}", error=visit.error))
     if garbled := next(filter(None, map(looks_garbled, said)), ""):
-        click.echo(printable(f'  Warning: this looks garbled on its way to the model: "{garbled}"'))
+        echo(
+            sentence(
+                '  Warning: this looks garbled on its way to the model: "{garbled}"',
+                garbled=garbled,
+            )
+        )

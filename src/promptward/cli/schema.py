@@ -6,6 +6,9 @@ from typing import Any
 
 import click
 
+from promptward.cli.language import echo
+from promptward.core.sentence import sentence
+
 
 @click.command()
 @click.argument("kind", type=click.Choice(["suite", "cases"]), default="suite")
@@ -26,5 +29,5 @@ def command(kind: Any, out: str | None) -> None:
         return
     path = locate(Path(), out)
     write_whole(path, json.dumps(schema(kind), indent=2, ensure_ascii=False).encode() + b"\n")
-    click.echo(f"Wrote {shown(path)}. Begin a YAML file in that folder with:")
-    click.echo(f"# yaml-language-server: $schema=./{path.name}")
+    echo(sentence("Wrote {path}. Begin a YAML file in that folder with:", path=shown(path)))
+    echo(f"# yaml-language-server: $schema=./{path.name}")

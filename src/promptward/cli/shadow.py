@@ -1,12 +1,11 @@
 """The `shadow` command."""
 
-from functools import partial
 from typing import Any
 
 import click
 
 from promptward.cli.dry_run import dry_run, dry_run_flag
-from promptward.cli.flags import CasesCommand, carry_out, flags_of, language, report_flags
+from promptward.cli.flags import CasesCommand, carry_out, flags_of, report_flags
 from promptward.core.options import ShadowOptions
 
 
@@ -37,4 +36,4 @@ def command(**flags: Any) -> None:
     if flags.pop("dry_run"):
         del flags["webhook"]
         dry_run(flags, estimate_shadow)
-    carry_out(partial(shadow, lang=language()), flags)
+    carry_out(shadow, flags)

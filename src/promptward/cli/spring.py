@@ -6,6 +6,7 @@ import click
 
 from promptward.cli.flags import CasesCommand
 from promptward.cli.inspections import conclude, json_flag
+from promptward.core.sentence import sentence
 
 if TYPE_CHECKING:
     from promptward.integrations.spring.check import SpringInspection
@@ -77,7 +78,9 @@ def _print_profiles(inspection: "SpringInspection") -> None:
 
     screen = Screen()
     marks = {
-        each.name: ("  (differs, as intended)", "dim") if each.intended else ("  (differs)", "red")
+        each.name: (sentence("  (differs, as intended)"), "dim")
+        if each.intended
+        else (sentence("  (differs)"), "red")
         for each in inspection.differences
     }
     for profile in inspection.profiles:

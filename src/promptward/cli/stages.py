@@ -15,6 +15,7 @@ from promptward.cli.flags import (
     report_flags,
     take_report_files,
 )
+from promptward.cli.language import echo
 from promptward.cli.report import open_screen
 from promptward.core.options import CompareOptions
 
@@ -67,5 +68,5 @@ def command(names: tuple[str, ...], **flags: Any) -> None:
     if skipped := names[len(done) :]:
         screen = open_screen()
         screen.line(screen.words.say("Not run: {stages}.", stages=", ".join(skipped)))
-    click.echo()
+    echo()
     sys.exit(give_reports(done[-1].result, files))

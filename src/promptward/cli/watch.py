@@ -6,6 +6,9 @@ from typing import Any
 
 import click
 
+from promptward.cli.language import echo
+from promptward.core.sentence import sentence
+
 watch_flag = click.option(
     "--watch", is_flag=True, help="Run again whenever a prompt, a case or the code is saved."
 )
@@ -15,7 +18,7 @@ def watch(flags: dict[str, Any]) -> None:
     """Run the command again after each edit, in a new process so that code is loaded afresh."""
     import subprocess
 
-    from promptward.core.text import listed, printable
+    from promptward.core.text import listed
     from promptward.files.text import shown
     from promptward.jobs.watch import edits
 
@@ -25,6 +28,6 @@ def watch(flags: dict[str, Any]) -> None:
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
     for changed in edits(flags["suite"], versions, list(flags["cases"])):
         if changed:
-            click.echo(printable(f"\nChanged: {listed(list(map(shown, changed)))}\n"))
+            echo(sentence("\nChanged: {changed}\n", changed=listed(list(map(shown, changed)))))
         subprocess.run([sys.executable, "-P", "-m", "promptward", *arguments], env=environment)
-        click.echo("Watching for edits. Ctrl-C stops.")
+        echo(sentence("Watching for edits. Ctrl-C stops."))

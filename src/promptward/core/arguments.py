@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from promptward.core.call import ToolCall
+from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, fold
 
 
@@ -27,12 +28,17 @@ def differences(wanted: Any, found: Any, path: str = "") -> Iterator[str]:
             if key in found:
                 yield from differences(value, found[key], place)
             else:
-                yield f"{place} is missing"
+                yield sentence("{place} is missing", place=place)
     elif isinstance(wanted, list) and isinstance(found, list) and len(wanted) == len(found):
         for index, (one, other) in enumerate(zip(wanted, found, strict=True)):
             yield from differences(one, other, f"{path}[{index}]")
     elif not same_value(wanted, found):
-        yield f"{path} is {excerpt(as_text(found))}, not {excerpt(as_text(wanted))}"
+        yield sentence(
+            "{path} is {found}, not {wanted}",
+            path=path,
+            found=excerpt(as_text(found)),
+            wanted=excerpt(as_text(wanted)),
+        )
 
 
 def same_value(wanted: Any, found: Any, case_sensitive: bool = False) -> bool:

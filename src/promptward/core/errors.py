@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from promptward.core.sentence import labelled, sentence
+
 
 class Where(Struct, frozen=True):
     """A place in a user's file. Line 0 stands for the whole file."""
@@ -31,8 +33,13 @@ class InputError(PromptwardError):
         self.message = message
         self.where = where
 
+    @property
+    def in_full(self) -> str:
+        """The place and the message, as a sentence that can be translated."""
+        return labelled(self.where, self.message) if self.where.file else self.message
+
     def __str__(self) -> str:
-        return f"{self.where}: {self.message}" if self.where.file else self.message
+        return str(self.in_full)
 
 
 class StoreError(PromptwardError):
@@ -88,5 +95,12 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is not known, and what the user may have meant."""
     names = list(known)
     if match := nearest(name, names):
-        return f'unknown {what} "{name}". Did you mean "{match}"?'
-    return f'unknown {what} "{name}". Known: {", ".join(names) or "none"}.'
+        return sentence(
+            'unknown {what} "{name}". Did you mean "{match}"?', what=what, name=name, match=match
+        )
+    return sentence(
+        'unknown {what} "{name}". Known: {known}.',
+        what=what,
+        name=name,
+        known=", ".join(names) or sentence("none"),
+    )

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from promptward.core.errors import NOWHERE, Where
+from promptward.core.sentence import sentence
 from promptward.core.text import counted
 
 
@@ -44,6 +45,12 @@ class ImportedSuite(Inspection, frozen=True, kw_only=True):
     @property
     def summary(self) -> list[str]:
         return [
-            f"Wrote {self.files[0]}, with {counted(self.cases, 'case')}.",
-            f"Converted {self.converted:,} of {counted(self.assertions, 'assertion')}.",
+            sentence(
+                "Wrote {file}, with {cases}.", file=self.files[0], cases=counted(self.cases, "case")
+            ),
+            sentence(
+                "Converted {converted:,} of {assertions}.",
+                converted=self.converted,
+                assertions=counted(self.assertions, "assertion"),
+            ),
         ]

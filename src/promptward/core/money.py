@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from promptward.core.sentence import sentence
+
 Currency = Literal["USD", "CNY"]
 
 SIGNS: dict[Currency, str] = {"USD": "$", "CNY": "¥"}
@@ -35,7 +37,9 @@ def read_amount(text: str) -> tuple[float, Currency | None]:
     """Read `¥5`, `5元`, `0.5 USD` or `5` as an amount and a currency, or raise ValueError."""
     found = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text).lower().replace(" ", ""))
     if not found or (name := found[1] + found[3]) not in ("", *_NAMES):
-        raise ValueError(f'"{text}" is not an amount. Write it like ¥5, 0.5USD or 5.')
+        raise ValueError(
+            sentence('"{text}" is not an amount. Write it like ¥5, 0.5USD or 5.', text=text)
+        )
     return float(found[2]), _NAMES.get(name)
 
 

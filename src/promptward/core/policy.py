@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from promptward.core.model import Count
+from promptward.core.sentence import sentence
 
 CRITICAL_TOP_UP = 20  # new samples that a critical case gets once it has failed one
 _MEANT_AS_PERCENT = 5
@@ -31,8 +32,12 @@ class Limits(Struct, frozen=True):
         for name in self.__struct_fields__:
             if (limit := getattr(self, name) or 0) >= _MEANT_AS_PERCENT:
                 raise ValueError(
-                    f'"{name}" would allow {limit:.0%} more. Write {limit:g}% if that is meant, '
-                    "or null for no limit."
+                    sentence(
+                        '"{name}" would allow {limit:.0%} more. Write {limit:g}% if that is '
+                        "meant, or null for no limit.",
+                        name=name,
+                        limit=limit,
+                    )
                 )
 
 

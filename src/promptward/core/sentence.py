@@ -10,7 +10,7 @@ Fact: TypeAlias = str | int | float | list[str]
 class Sentence(StrEnum):
     """English text, with the wording and the facts that it was made from. `sentence` makes one.
 
-    It serves as any `str`, but slicing it or putting it in an f-string leaves plain English.
+    It serves as any `str`. `+` keeps it translatable; a slice or an f-string is plain English.
     It is an enum with no members because msgspec encodes no other subclass of `str`.
     """
 
@@ -19,6 +19,12 @@ class Sentence(StrEnum):
 
     def __repr__(self) -> str:
         return repr(str(self))
+
+    def __add__(self, other: str) -> str:
+        return joined("", [self, other]) if other else self
+
+    def __radd__(self, other: str) -> str:
+        return joined("", [other, self]) if other else self
 
     def __reduce_ex__(self, protocol: object) -> tuple[Callable[..., str], tuple[Any, ...]]:
         return assembled, (str(self), self.wording, self.facts)
@@ -38,10 +44,8 @@ def sentence(wording: str, /, **facts: object) -> str:
     for name, fact in facts.items():
         if isinstance(fact, str | int | float | list) and not isinstance(fact, bool):
             kept[name] = fact
-        elif isinstance(fact, Exception) and str(fact) in fact.args:
-            kept[name] = fact.args[
-                fact.args.index(str(fact))
-            ]  # its message, which may be a sentence
+        elif isinstance(fact, BaseException):
+            kept[name] = message_of(fact)
         else:
             kept[name] = str(fact)
     return assembled(wording.format_map(fields(kept)), wording, kept)
@@ -50,6 +54,47 @@ def sentence(wording: str, /, **facts: object) -> str:
 def joined(separator: str, parts: Iterable[str]) -> str:
     """Join sentences as `separator.join` does, and keep each of them translatable."""
     return sentence(f"{{parts:{separator}}}", parts=list(parts))
+
+
+def labelled(label: object, text: object) -> str:
+    """`label: text`, where either may be a sentence, and `text` an error."""
+    return sentence("{where}: {message}", where=label, message=text)
+
+
+def remarked(text: str, remark: object) -> str:
+    """`text (remark)`, where either may be a sentence."""
+    return sentence("{message} ({remark})", message=text, remark=remark)
+
+
+def clause(text: str) -> str:
+    """`text` without its full stop, to go inside another sentence."""
+    return assembled(text.rstrip(".。"), "{clause}", {"clause": text})
+
+
+def message_of(error: BaseException) -> str:
+    """`str(error)`, still translatable if it was raised with a sentence."""
+    text = str(error)
+    own = (getattr(error, "in_full", None), *error.args)
+    return next((each for each in own if isinstance(each, str) and each == text), text)
+
+
+def edited(text: str, edit: Callable[[str], str]) -> str:
+    """`edit(text)`, still translatable if editing each fact by itself comes to the same.
+
+    So what an edit hides in English, such as a secret, is hidden in every language.
+    """
+    if (wanted := edit(text)) == text:
+        return text
+    if not isinstance(text, Sentence):
+        return wanted
+    facts = dict(text.facts)
+    for name, fact in facts.items():
+        if isinstance(fact, list):
+            facts[name] = [edited(part, edit) for part in fact]
+        elif isinstance(fact, str):
+            facts[name] = edited(fact, edit)
+    made = sentence(text.wording, **facts)
+    return made if made == wanted else wanted
 
 
 def fields(facts: Mapping[str, object]) -> dict[str, object]:

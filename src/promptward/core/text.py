@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from promptward.core.sentence import sentence
+
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -35,7 +37,8 @@ def quote(text: str, limit: int = 60) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+    """Such as "3 cases". The catalogues have each noun as "{count:,} case{s}"."""
+    return sentence(f"{{count:,}} {noun}{{s}}", count=number)
 
 
 def printable(text: str) -> str:

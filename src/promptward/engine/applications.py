@@ -10,6 +10,7 @@ from promptward.core.call import Ask, Call, Caller, Draw, Request
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.engine.endpoints import settle
 from promptward.engine.sampling import SampleCaller
 from promptward.engine.session import Session
@@ -74,7 +75,9 @@ class Relay:
         """The application's own key is sent on only where the suite has none."""
         role = "model" if request.messages else VECTORS
         if role == VECTORS and self._session.job.mode == "mock":
-            raise SampleError("no_mock", "embeddings cannot be mocked. Record and replay them")
+            raise SampleError(
+                "no_mock", sentence("embeddings cannot be mocked. Record and replay them")
+            )
         if role == "model":
             name = self._imposed or name
         model = self._settle(name, role, sender.written.protocol == MESSAGES)

@@ -60,11 +60,23 @@ async def _run(expectation: Expectation, trace: Trace, context: Context) -> Find
     except (SampleError, AsksAModel, asyncio.CancelledError, KeyboardInterrupt, GeneratorExit):
         raise
     except BaseException as error:
-        problem = f"{expectation.name} raised {type(error).__name__}: {error}"
+        problem = sentence(
+            "{name} raised {type}: {error}",
+            name=expectation.name,
+            type=type(error).__name__,
+            error=error,
+        )
         raise SampleError("check", problem) from None
     finally:
         RUNNING_PIN.reset(earlier)
     match found:
         case Finding(status="pass" | "fail" | "skip", reason=str()):
             return found
-    raise SampleError("check", f"{expectation.name} returned {excerpt(repr(found))}, not a Finding")
+    raise SampleError(
+        "check",
+        sentence(
+            "{name} returned {found}, not a Finding",
+            name=expectation.name,
+            found=excerpt(repr(found)),
+        ),
+    )

@@ -8,6 +8,7 @@ from promptward.core.case import Case, Expectation
 from promptward.core.errors import SampleError
 from promptward.core.model import Model
 from promptward.core.sample import Sample
+from promptward.core.sentence import sentence
 from promptward.core.verdict import Reason
 from promptward.engine.applying import apply
 from promptward.gate.weakening import changed_own_checks, successors
@@ -67,4 +68,4 @@ class NoCalls:
         self.draw = draw
 
     async def call(self, model: Model, request: Request, role: str = "model") -> Call:
-        raise SampleError("check", "an earlier check may not call a model")
+        raise SampleError("check", sentence("an earlier check may not call a model"))

@@ -17,6 +17,7 @@ from promptward.core.errors import SampleError
 from promptward.core.message import message_text
 from promptward.core.run import Run
 from promptward.core.sample import Sample, Trace
+from promptward.core.sentence import message_of
 from promptward.core.text import listed
 from promptward.core.verdict import Reason
 from promptward.engine.sampling import SampleCaller
@@ -69,7 +70,10 @@ async def drift_reasons(
             await _ask_again(session, target, cases, stored.created)
             drift = await _look(session, cases, samples)
     except SampleError as error:
-        return [*reasons, Reason("drift_open", "inconclusive", _OPEN, {"problem": str(error)})]
+        return [
+            *reasons,
+            Reason("drift_open", "inconclusive", _OPEN, {"problem": message_of(error)}),
+        ]
     return [*reasons, drift.reason()]
 
 

@@ -5,7 +5,7 @@ from msgspec import structs
 from promptward.core.application import APPLICATION
 from promptward.core.errors import InputError
 from promptward.core.model import Model
-from promptward.core.sentence import sentence
+from promptward.core.sentence import joined, sentence
 from promptward.engine.job import Job
 from promptward.providers import DEFAULT_PROVIDER
 from promptward.providers.replay import source_of
@@ -24,7 +24,10 @@ def settle(models: list[Model], role: str, job: Job, warnings: list[str]) -> lis
         for model in models:
             _require_complete(model, role, job)
             if budgeted and (lacking := job.prices.lacking(model)):
-                raise InputError(f"a budget is set, but {lacking}", job.suite.where(role))
+                raise InputError(
+                    sentence("a budget is set, but {lacking}", lacking=lacking),
+                    job.suite.where(role),
+                )
         return models
     recorded = [source for source in Recordings(job.suite.store).sources() if source.role == role]
     taken = {source_of(model, role) for model in models}
@@ -47,12 +50,18 @@ def _require_complete(model: Model, role: str, job: Job) -> None:
     if not model.base_url and not is_own(model):
         missing, variable, key = "endpoint", url_variable(model), "base_url"
     elif not model.name:
-        missing, variable, key = "model name", "LLM_MODEL", "name"
+        missing, variable, key = sentence("model name"), "LLM_MODEL", "name"
     else:
         return
     raise InputError(
-        f'no {missing} is set. Set {variable}, or "{key}" under "{role}" in promptward.yaml. '
-        "To work without a model, pass --mode replay or --mode mock.",
+        sentence(
+            'no {missing} is set. Set {variable}, or "{key}" under "{role}" in '
+            "promptward.yaml. To work without a model, pass --mode replay or --mode mock.",
+            missing=missing,
+            variable=variable,
+            key=key,
+            role=role,
+        ),
         job.suite.where(role),
     )
 
@@ -70,8 +79,18 @@ def _as_recorded(
     if not fitting:
         return wanted
     if len(fitting) > 1:
-        choices = "; ".join(f"{source.model} at {source.endpoint}" for source in fitting)
-        raise InputError(f"several models are recorded. Set the one to replay: {choices}.")
+        choices = joined(
+            "; ",
+            [
+                sentence("{model} at {endpoint}", model=source.model, endpoint=source.endpoint)
+                for source in fitting
+            ],
+        )
+        raise InputError(
+            sentence(
+                "several models are recorded. Set the one to replay: {choices}.", choices=choices
+            )
+        )
     [source] = fitting
     if wanted.endpoint and source.endpoint != wanted.endpoint:
         warnings.append(

@@ -170,4 +170,4 @@ def _caps(options: Options, suite: Suite, group: Group) -> Caps:
         )
     except ValueError as error:
         where = suite.where("budget") if budget is None else NOWHERE
-        raise InputError(f"budget: {error}", where) from None
+        raise InputError(sentence("budget: {error}", error=error), where) from None

@@ -8,6 +8,7 @@ from promptward.core.errors import SampleError
 from promptward.core.policy import Policy
 from promptward.core.rates import RATES, application_rates
 from promptward.core.sample import Failure, Sample
+from promptward.core.sentence import sentence
 from promptward.engine.applying import apply
 
 
@@ -17,7 +18,9 @@ async def with_rates(sample: Sample, own: dict[str, list[Expectation]], context:
         try:
             found = {(await apply(check, sample.trace, context)).status for check in checks}
         except SampleError as error:
-            failure = sample.failure or Failure(error.kind, f"the rate {name}: {error}")
+            failure = sample.failure or Failure(
+                error.kind, sentence("the rate {name}: {error}", name=name, error=error)
+            )
             status = "fail" if sample.status == "fail" else "error"
             return structs.replace(sample, status=status, grade=0, failure=failure)
         if "skip" not in found and not (context.case.fault or context.case.attack):

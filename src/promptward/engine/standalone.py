@@ -11,6 +11,7 @@ from promptward.core.application import Fault
 from promptward.core.call import Call, Draw, Request
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError
+from promptward.core.sentence import sentence
 from promptward.core.volatile import masked
 from promptward.engine.applications import Relay
 from promptward.engine.job import Job
@@ -93,6 +94,9 @@ def _require_a_model(job: Job, port: int) -> None:
     for address in addresses:
         if is_loopback(address) and urlsplit(address).port == port:
             raise InputError(
-                f"the model's endpoint, {address}, is the sandbox's own. Only the application "
-                "should be pointed at the sandbox."
+                sentence(
+                    "the model's endpoint, {address}, is the sandbox's own. Only the "
+                    "application should be pointed at the sandbox.",
+                    address=address,
+                )
             )

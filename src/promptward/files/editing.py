@@ -12,6 +12,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.text import encoding_of, read_bytes, shown
 from promptward.files.yaml_writing import dump_yaml
 
@@ -45,7 +46,10 @@ class Draft:
         try:
             return (self._mark + self._text).encode(self._encoding)
         except UnicodeEncodeError:
-            problem = f"{self._encoding} cannot hold the new text. Save the file as UTF-8."
+            problem = sentence(
+                "{encoding} cannot hold the new text. Save the file as UTF-8.",
+                encoding=self._encoding,
+            )
             raise InputError(problem, Where(shown(self.path))) from None
 
     def documents(self) -> list[Node]:

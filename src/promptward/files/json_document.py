@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.nodes import MAX_DEPTH, Bare, Map
 from promptward.files.syntax_hints import hint
 
@@ -39,12 +40,16 @@ def parse_json(text: str, start: Where) -> Any:
             json.dumps(value, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         where = Where(start.file, first_line + error.lineno - 1)
-        problem = f"invalid JSON: {error.msg} (column {error.colno})."
+        problem = sentence(
+            "invalid JSON: {problem} (column {column}).", problem=error.msg, column=error.colno
+        )
         raise InputError(problem + hint("json", text, error.lineno - 1), where) from None
     except UnicodeEncodeError as error:
         half = f"\\u{ord(error.object[error.start]):04x}"
         line = first_line + text.count("\n", 0, text.lower().find(half))
-        raise InputError(f"{half} is half of a character.", Where(start.file, line)) from None
+        raise InputError(
+            sentence("{half} is half of a character.", half=half), Where(start.file, line)
+        ) from None
     return value
 
 
@@ -67,7 +72,10 @@ def _object_lines(text: str, file: str, line: int) -> list[list[int]]:
         if first in "{[":
             opened.append([line])
             if len(opened) > MAX_DEPTH:
-                raise InputError(f"nested more than {MAX_DEPTH} levels deep.", Where(file, line))
+                raise InputError(
+                    sentence("nested more than {most} levels deep.", most=MAX_DEPTH),
+                    Where(file, line),
+                )
         elif opened and first == "}":
             ended.append(opened.pop())
         elif opened and first == "]":

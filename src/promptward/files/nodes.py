@@ -5,6 +5,7 @@ import re
 from typing import Any, Self
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 
 MAX_DEPTH = 64
 
@@ -48,7 +49,11 @@ class Map(dict[str, Any]):
 
     def put(self, key: str, value: Any, line: int) -> None:
         if key in self:
-            problem = f'"{key}" is given twice; the first is on line {self.lines[key]}.'
+            problem = sentence(
+                '"{key}" is given twice; the first is on line {line}.',
+                key=key,
+                line=self.lines[key],
+            )
             raise InputError(problem, Where(self.where.file, line))
         self[key] = value
         self.lines[key] = line

@@ -2,26 +2,30 @@
 
 import re
 
+from promptward.core.sentence import sentence
+
 _OUTSIDE_QUOTES = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
 _ANY = {
-    r"^\s*```": "Remove the ``` lines around the text.",
-    r"^[ \t-]*[\u00a0\u3000]|:[\u00a0\u3000]": "Replace the no-break or full-width space.",
-    r'^[ -]*(?:\w+|"")：': 'Write ":" in place of the full-width "：".',
+    r"^\s*```": sentence("Remove the ``` lines around the text."),
+    r"^[ \t-]*[\u00a0\u3000]|:[\u00a0\u3000]": sentence(
+        "Replace the no-break or full-width space."
+    ),
+    r'^[ -]*(?:\w+|"")：': sentence('Write ":" in place of the full-width "：".'),
 }
 HINTS = {
     "yaml": _ANY
     | {
-        r"^[ -]*\t": "Indent with spaces, not tabs.",
-        r"^[ -]*[a-z_]+:[^ /\n]": 'Put a space after ":".',
-        r"^[ -]*+[\w.-]+: +\{+ ?\w+ ?\}+[^}\n]": "Put quotes around the value.",
-        r"^[ -]*\w+: +(?:[@`%*]|[^\"'\[{\n][^\n]*: )": "Put quotes around the value.",
+        r"^[ -]*\t": sentence("Indent with spaces, not tabs."),
+        r"^[ -]*[a-z_]+:[^ /\n]": sentence('Put a space after ":".'),
+        r"^[ -]*+[\w.-]+: +\{+ ?\w+ ?\}+[^}\n]": sentence("Put quotes around the value."),
+        r"^[ -]*\w+: +(?:[@`%*]|[^\"'\[{\n][^\n]*: )": sentence("Put quotes around the value."),
     },
     "json": _ANY
     | {
-        r",\s*[\]}]": "Remove the comma after the last item.",
-        r"[“”，：]": "Use plain quotes, commas and colons around the values.",
-        r"'": "JSON takes double quotes only.",
-        r"\b(?:True|False|None)\b": "Write true, false and null.",
+        r",\s*[\]}]": sentence("Remove the comma after the last item."),
+        r"[“”，：]": sentence("Use plain quotes, commas and colons around the values."),
+        r"'": sentence("JSON takes double quotes only."),
+        r"\b(?:True|False|None)\b": sentence("Write true, false and null."),
     },
 }
 
@@ -32,5 +36,5 @@ def hint(language: str, text: str, line: int) -> str:
     near = _OUTSIDE_QUOTES.sub('""', "\n".join(part[:2000] for part in lines))
     for slip, advice in HINTS[language].items():
         if re.search(slip, near, re.MULTILINE):
-            return f" {advice}"
+            return sentence(" {advice}", advice=advice)
     return ""

@@ -8,6 +8,7 @@ from pathlib import Path
 import chardet
 
 from promptward.core.errors import NOWHERE, InputError, Where
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,9 @@ def locate(folder: Path, name: str) -> Path:
     except (OSError, ValueError) as error:
         # Even asking whether such a file exists would raise.
         if isinstance(error, ValueError) or error.errno == errno.ENAMETOOLONG:
-            raise InputError(f"{quote(name)} is too long or odd for a file's name.") from None
+            raise InputError(
+                sentence("{name} is too long or odd for a file's name.", name=quote(name))
+            ) from None
     return path
 
 
@@ -39,10 +42,15 @@ def read_bytes(path: Path | str, named_at: Where = NOWHERE) -> bytes:
             size = os.fstat(file.fileno()).st_size or MAX_FILE_BYTES  # a pipe has none
             data = file.read(min(size, MAX_FILE_BYTES) + 1)
     except OSError as error:
-        raise InputError(f"cannot read {shown(path)}: {error.strerror}.", named_at) from None
+        raise InputError(
+            sentence("cannot read {path}: {reason}.", path=shown(path), reason=error.strerror),
+            named_at,
+        ) from None
     if len(data) > MAX_FILE_BYTES:
         limit = MAX_FILE_BYTES // 2**20
-        raise InputError(f"the file is over {limit} MiB. Split it.", Where(shown(path)))
+        raise InputError(
+            sentence("the file is over {limit} MiB. Split it.", limit=limit), Where(shown(path))
+        )
     return data
 
 
@@ -54,10 +62,15 @@ def read_text(path: Path, encoding: str | None = None, named_at: Where = NOWHERE
     try:
         text = data.decode(encoding)
     except LookupError:
-        raise InputError(f'unknown encoding "{encoding}".', Where(shown(path))) from None
+        raise InputError(
+            sentence('unknown encoding "{encoding}".', encoding=encoding), Where(shown(path))
+        ) from None
     except UnicodeDecodeError as error:
         where = Where(shown(path), data.count(b"\n", 0, error.start) + 1)
-        raise InputError(f"this is not {encoding} text. Save the file as UTF-8.", where) from None
+        raise InputError(
+            sentence("this is not {encoding} text. Save the file as UTF-8.", encoding=encoding),
+            where,
+        ) from None
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

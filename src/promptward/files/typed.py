@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 from msgspec import inspect as types
 
 from promptward.core.errors import InputError, Where, unknown
+from promptward.core.sentence import labelled, sentence
 from promptward.core.text import quote
 from promptward.files.nodes import is_null, place, plain
 
@@ -20,10 +21,10 @@ T = TypeVar("T")
 YES = ("true", "yes", "y", "on", "1", "是")
 NO = ("false", "no", "n", "off", "0", "否")
 _BOUNDS = (
-    ("ge", operator.ge, "at least"),
-    ("gt", operator.gt, "more than"),
-    ("le", operator.le, "at most"),
-    ("lt", operator.lt, "less than"),
+    ("ge", operator.ge, sentence("at least")),
+    ("gt", operator.gt, sentence("more than")),
+    ("le", operator.le, sentence("at most")),
+    ("lt", operator.lt, sentence("less than")),
 )
 
 
@@ -54,7 +55,7 @@ def _convert(node: Any, kind: types.Type, name: str, where: Where) -> Any:
         case types.ListType():
             items = [] if is_null(node) else node if isinstance(node, list) else [node]
             if len(items) < (kind.min_length or 0):
-                raise InputError(f'"{name}" is empty.', where)
+                raise InputError(sentence('"{name}" is empty.', name=name), where)
             return [_convert(item, kind.item_type, name, where) for item in items]
         case types.DictType():
             return {
@@ -66,17 +67,17 @@ def _convert(node: Any, kind: types.Type, name: str, where: Where) -> Any:
 
 def _scalar(node: Any, kind: types.Type, name: str, where: Where) -> Any:
     if isinstance(node, dict | list) or node is None:
-        raise _mismatch(node, "a single value", name, where)
+        raise _mismatch(node, sentence("a single value"), name, where)
     text = str(node).lower() if isinstance(node, bool) else str(node)
     word = text.strip().lower()
     match kind:
         case types.StrType():
             if kind.min_length and not text:
-                raise InputError(f'"{name}" is empty.', where)
+                raise InputError(sentence('"{name}" is empty.', name=name), where)
             return text
         case types.BoolType():
             if word not in YES + NO:
-                raise _mismatch(node, "true or false", name, where)
+                raise _mismatch(node, sentence("true or false"), name, where)
             return word in YES
         case types.LiteralType():
             choices = {str(choice).lower(): choice for choice in kind.values}
@@ -96,10 +97,14 @@ def _number(word: str, kind: types.IntType | types.FloatType, name: str, where: 
         number = math.nan
     grouped = word[-4:] == ".000"  # 1.000 is a thousand in much of Europe
     if not math.isfinite(number) or (whole and (grouped or not number.is_integer())):
-        raise _mismatch(word, "a whole number" if whole else "a number", name, where)
+        raise _mismatch(
+            word, sentence("a whole number") if whole else sentence("a number"), name, where
+        )
     for attribute, holds, phrase in _BOUNDS:
         if (bound := getattr(kind, attribute)) is not None and not holds(number, bound):
-            raise _mismatch(word, f"{phrase} {bound}", name, where)
+            raise _mismatch(
+                word, sentence("{phrase} {bound}", phrase=phrase, bound=bound), name, where
+            )
     if word.isdecimal():
         return int(word) if whole else number
     return int(number) if whole else number
@@ -109,7 +114,7 @@ def _mapping(node: Any, name: str, where: Where) -> dict[str, Any]:
     if is_null(node):
         return {}
     if not isinstance(node, dict):
-        raise _mismatch(node, "a mapping of keys to values", name, where)
+        raise _mismatch(node, sentence("a mapping of keys to values"), name, where)
     return node
 
 
@@ -127,7 +132,7 @@ def _struct(node: Any, kind: types.StructType, name: str, where: Where) -> Any:
         own = isinstance(node, dict) and shorthand not in node
         if not isinstance(node, dict) or (own and _takes(fields[shorthand].type, node)):
             if is_null(node) and fields[shorthand].required:
-                raise InputError(f'"{name}" needs a value.', where)
+                raise InputError(sentence('"{name}" needs a value.', name=name), where)
             node = {shorthand: node}
     values = {}
     for key, value in _mapping(node, name, where).items():
@@ -139,11 +144,14 @@ def _struct(node: Any, kind: types.StructType, name: str, where: Where) -> Any:
             values[fields[key].name] = _convert(value, fields[key].type, label, at)
     for field in required:
         if field.name not in values:
-            raise InputError(f'{name} needs "{field.encode_name}".', place(node, None, where))
+            raise InputError(
+                sentence('{name} needs "{key}".', name=name, key=field.encode_name),
+                place(node, None, where),
+            )
     try:
         return kind.cls(**values)
     except ValueError as error:
-        raise InputError(f"{name}: {error}", where) from None
+        raise InputError(labelled(name, error), where) from None
 
 
 def _union(node: Any, kind: types.UnionType, name: str, where: Where) -> Any:
@@ -182,9 +190,12 @@ def _takes(kind: types.Type, node: Any) -> bool:
 
 def _mismatch(node: Any, wanted: str, name: str, where: Where) -> InputError:
     if isinstance(node, dict):
-        found = "a mapping"
+        found = sentence("a mapping")
     elif isinstance(node, list):
-        found = "a list"
+        found = sentence("a list")
     else:
         found = "empty" if is_null(node) else quote(str(node))
-    return InputError(f'"{name}" must be {wanted}, not {found}.', where)
+    return InputError(
+        sentence('"{name}" must be {wanted}, not {found}.', name=name, wanted=wanted, found=found),
+        where,
+    )

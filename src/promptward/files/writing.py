@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from promptward.core.errors import StoreError
+from promptward.core.sentence import sentence
 from promptward.files.text import shown
 
 
@@ -32,4 +33,6 @@ def write_whole(path: Path, content: bytes | Iterable[bytes], durable: bool = Fa
 
 
 def cannot_write(path: Path, error: OSError) -> StoreError:
-    return StoreError(f"cannot write {shown(path)}: {error.strerror}.")
+    return StoreError(
+        sentence("cannot write {path}: {reason}.", path=shown(path), reason=error.strerror)
+    )

@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.nodes import MAX_DEPTH, Bare, Map
 from promptward.files.syntax_hints import hint
 
@@ -31,12 +32,22 @@ def parse_yaml_stream(text: str, start: Where) -> list[Any]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         where = Where(start.file, first_line + (mark.line if mark else 0))
-        context = f" ({error.context})" if error.context else ""
+        context = sentence(" ({context})", context=error.context) if error.context else ""
         advice = hint("yaml", text, mark.line if mark else 0)
-        raise InputError(f"invalid YAML: {error.problem}{context}.{advice}", where) from None
+        raise InputError(
+            sentence(
+                "invalid YAML: {problem}{context}.{advice}",
+                problem=error.problem,
+                context=context,
+                advice=advice,
+            ),
+            where,
+        ) from None
     except yaml.reader.ReaderError as error:
         line = first_line + text.encode().count(b"\n", 0, error.position)
-        raise InputError(f"invalid YAML: {error.reason}.", Where(start.file, line)) from None
+        raise InputError(
+            sentence("invalid YAML: {reason}.", reason=error.reason), Where(start.file, line)
+        ) from None
 
 
 class _NodeBuilder:
@@ -66,12 +77,17 @@ class _NodeBuilder:
             node = event.value if event.style or event.tag else Bare(event.value)
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                problem = f'unknown alias "*{event.anchor}". Put text that starts with * in quotes.'
+                problem = sentence(
+                    'unknown alias "*{anchor}". Put text that starts with * in quotes.',
+                    anchor=event.anchor,
+                )
                 raise InputError(problem, self._where(event))
             self._weigh(self._anchors[event.anchor], event, depth)
             return self._anchors[event.anchor]
         elif depth >= MAX_DEPTH:
-            raise InputError(f"nested more than {MAX_DEPTH} levels deep.", self._where(event))
+            raise InputError(
+                sentence("nested more than {most} levels deep.", most=MAX_DEPTH), self._where(event)
+            )
         elif isinstance(event, yaml.MappingStartEvent):
             node = self._mapping(event, depth + 1)
         else:
@@ -88,7 +104,9 @@ class _NodeBuilder:
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             key, value = self._node(event, depth), self._node(next(self._events), depth)
             if not isinstance(key, str):
-                problem = 'a key must be text. Put a value that starts with "{{" in quotes.'
+                problem = sentence(
+                    'a key must be text. Put a value that starts with "{{{{" in quotes.'
+                )
                 raise InputError(problem, self._where(event))
             if key == "<<":
                 merged += value if isinstance(value, list) else [value]
@@ -112,8 +130,13 @@ class _NodeBuilder:
             or self._aliased_characters > MAX_ALIASED_CHARACTERS
         ):
             raise InputError(
-                f"aliases expand past {MAX_ALIASED_VALUES:,} values, "
-                f"{MAX_ALIASED_CHARACTERS:,} characters or {MAX_DEPTH} levels.",
+                sentence(
+                    "aliases expand past {max_aliased_values:,} values, "
+                    "{max_aliased_characters:,} characters or {max_depth} levels.",
+                    max_aliased_values=MAX_ALIASED_VALUES,
+                    max_aliased_characters=MAX_ALIASED_CHARACTERS,
+                    max_depth=MAX_DEPTH,
+                ),
                 self._where(event),
             )
         if not isinstance(node, str):

@@ -4,6 +4,7 @@ from typing import Any
 
 import yaml
 
+from promptward.core.sentence import Sentence
 from promptward.files.nodes import Bare, Map
 
 _TEXT = "tag:yaml.org,2002:str"
@@ -35,6 +36,7 @@ def _list(dumper: _Dumper, items: list[Any]) -> yaml.Node:
 
 
 _Dumper.add_representer(str, _text)
+_Dumper.add_representer(Sentence, lambda dumper, text: _text(dumper, str(text)))
 _Dumper.add_representer(Bare, _bare)
 _Dumper.add_representer(list, _list)
 _Dumper.add_representer(Map, _Dumper.represent_dict)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from promptward.core.call import Request
 from promptward.core.run import Run
+from promptward.core.sentence import sentence
 from promptward.core.text import listed
 from promptward.store.baselines import Baselines, read_baseline
 from promptward.store.comparisons import Comparisons
@@ -51,9 +52,10 @@ def unused(store: Path, keep: int, cases: list[str], requests: list[Request]) ->
     unseen = [case for case in cases if case not in seen]
     if unseen or not seen:
         which = f" ({listed(unseen)})" if unseen else ""
-        note = (
-            f"Every recording stays: the kept runs do not show what each case needs{which}. "
-            "Run the whole suite first."
+        note = sentence(
+            "Every recording stays: the kept runs do not show what each case "
+            "needs{which}. Run the whole suite first.",
+            which=which,
         )
         return Unused(old, compared, [], _size(old + compared), note)
     stale = unused_recordings(recordings, needed, until=paths[-1].stat().st_mtime_ns)

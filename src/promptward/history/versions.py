@@ -13,6 +13,7 @@ from promptward.core.errors import InputError, nearest
 from promptward.core.history import CaseRecord, Outcome, RunSummary
 from promptward.core.money import Money, total
 from promptward.core.run import CaseResult, Run
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 from promptward.store.baselines import Baselines, read_baseline
 from promptward.store.comparisons import Comparisons
@@ -86,8 +87,14 @@ def case_record(store: Path, case: str, last: int | None = None) -> list[CaseRec
         if len(records) == last:
             break
     if not records:
-        hint = f' Did you mean "{match}"?' if (match := nearest(case, known)) else ""
-        raise InputError(f"no stored run holds the case {quote(case)}.{hint}")
+        hint = (
+            sentence(' Did you mean "{match}"?', match=match)
+            if (match := nearest(case, known))
+            else ""
+        )
+        raise InputError(
+            sentence("no stored run holds the case {case}.{hint}", case=quote(case), hint=hint)
+        )
     return records[::-1]
 
 

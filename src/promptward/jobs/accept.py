@@ -9,6 +9,7 @@ from promptward.core.comparison import Comparison, Result
 from promptward.core.digest import digest
 from promptward.core.errors import InputError
 from promptward.core.run import Run
+from promptward.core.sentence import joined, sentence
 from promptward.core.text import counted, listed
 from promptward.core.traffic import PRODUCTION
 from promptward.engine.options import File, open_suite
@@ -30,28 +31,53 @@ def accept(
     run = run.new if isinstance(run, Comparison) else run
     found = run if isinstance(run, Run) else stored_run(fspath(run), store)
     if found is None:
-        raise InputError(f'"{run}" is not a stored run. `promptward history` lists them.')
+        raise InputError(
+            sentence('"{run}" is not a stored run. `promptward history` lists them.', run=run)
+        )
     if found.mode == "mock":
-        raise InputError(f"run {found.id} used mocks, and a baseline holds a model's replies.")
+        raise InputError(
+            sentence("run {id} used mocks, and a baseline holds a model's replies.", id=found.id)
+        )
     if found.group == PRODUCTION:
-        raise InputError(f"run {found.id} replayed traffic, and a baseline holds a suite's cases.")
+        raise InputError(
+            sentence(
+                "run {id} replayed traffic, and a baseline holds a suite's cases.", id=found.id
+            )
+        )
     doubts = [*_doubts(found, store), *(_edits(found) if run == "latest" else ())]
     if doubts and not force:
-        advice = "To accept it all the same, pass --force."
-        raise InputError(f"run {found.id} was not accepted: {'; '.join(doubts)}. {advice}")
+        advice = sentence("To accept it all the same, pass --force.")
+        raise InputError(
+            sentence(
+                "run {id} was not accepted: {doubts}. {advice}",
+                id=found.id,
+                doubts=joined("; ", doubts),
+                advice=advice,
+            )
+        )
     return Baselines(store).save(found)
 
 
 def _doubts(run: Run, store: Path) -> Iterator[str]:
     """Yield each reason why a run would make a poor baseline."""
     if broken := [r.id for r in run.cases if any(sample.failure for sample in r.samples)]:
-        yield f"{counted(len(broken), 'case')} had errors ({listed(broken)})"
+        yield sentence(
+            "{cases} had errors ({broken})",
+            cases=counted(len(broken), "case"),
+            broken=listed(broken),
+        )
     if run.left_out:
-        yield f"it left out {counted(run.left_out, 'case')}, which nothing would then guard"
+        yield sentence(
+            "it left out {cases}, which nothing would then guard",
+            cases=counted(run.left_out, "case"),
+        )
     if (comparison := Comparisons(store).of(run)) and comparison.verdict == "block":
-        yield "its comparison ended in block"
+        yield sentence("its comparison ended in block")
     if run.version.replaced_model and not run.group:  # a group has a baseline of its own
-        yield f"a stand-in answered in place of {run.version.replaced_model}"
+        yield sentence(
+            "a stand-in answered in place of {replaced_model}",
+            replaced_model=run.version.replaced_model,
+        )
 
 
 def _edits(run: Run) -> Iterator[str]:
@@ -60,4 +86,4 @@ def _edits(run: Run) -> Iterator[str]:
         with suppress(InputError):  # it came from a git revision, or has moved
             today = find_prompt(Path(file := prompt.system.where.file))
             if digest(today.wording()) != digest(prompt.wording()):
-                yield f"{file} has been edited since"
+                yield sentence("{file} has been edited since", file=file)

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from promptward.core.errors import InputError, Where
 from promptward.core.inspection import Changes, Inspection, Remark
+from promptward.core.sentence import sentence
 from promptward.engine.options import File, Options, open_suite, path_of
 from promptward.files.nodes import is_null
 from promptward.files.text import locate, shown
@@ -87,9 +88,12 @@ def stage_dify(
     parts = [node for source, node in sources if source.resolve() == path.resolve()]
     running = not part and not is_null(settings.target)
     if old_file and (running or (not part and len(parts) > 1)):
-        advice = "leave out --old" if running else "give --old a git revision"
+        advice = sentence("leave out --old") if running else sentence("give --old a git revision")
         raise InputError(
-            f"two files compare one node at a time. Name it as FILE#node, or {advice}."
+            sentence(
+                "two files compare one node at a time. Name it as FILE#node, or {advice}.",
+                advice=advice,
+            )
         )
     if running or (len(parts) > 1 and not part):
         prompt = None
@@ -119,7 +123,7 @@ def _untested(export: Export, changes: list[Remark], parts: list[str]) -> list[R
     """Return a warning for each changed node that the stages will not run."""
     tested = {find_node(export, part).name for part in parts if export.nodes}
     others = {change.part: change.where for change in changes if change.part not in {"", *tested}}
-    problem = "it changed, and the next stages do not run it."
+    problem = sentence("it changed, and the next stages do not run it.")
     return [Remark("untested", problem, where, part) for part, where in others.items()]
 
 

@@ -10,6 +10,7 @@ from promptward.checks.base import Setup
 from promptward.core.errors import NOWHERE, InputError
 from promptward.core.inspection import ImportedSuite, Remark
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.engine.options import File, case_patterns, path_of
 from promptward.files.json_document import parse_json
 from promptward.files.text import locate, shown
@@ -46,7 +47,9 @@ def import_promptfoo(
     return ImportedSuite(
         findings=sorted(ledger.losses, key=_position),
         warnings=sorted(ledger.notes, key=_position),
-        notes=["What was not converted stays in the suite, as skipped."] if ledger.losses else [],
+        notes=[sentence("What was not converted stays in the suite, as skipped.")]
+        if ledger.losses
+        else [],
         files=[shown(path) for path in files],
         cases=conversion.cases,
         assertions=len(ledger.assertions),

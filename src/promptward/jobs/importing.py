@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 from promptward.files.reference import load_reference
 
 # The first whose wildcard fits the name, in small letters, is called as `job(files, out, **flags)`.
@@ -29,7 +30,11 @@ def import_files(files: Sequence[str], out: str | None, flags: dict[str, Any]) -
     if all(parameter.kind != Parameter.VAR_KEYWORD for parameter in takes.values()):
         given.pop("json", None)  # the caller writes an Inspection's
         for key in given.keys() - takes.keys():
-            raise InputError(f"--{key.replace('_', '-')} does not apply to {files[0]}.")
+            raise InputError(
+                sentence(
+                    "--{key} does not apply to {file}.", key=key.replace("_", "-"), file=files[0]
+                )
+            )
     return job(files, out, **given)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from promptward.core.errors import InputError, Where, unknown
+from promptward.core.sentence import sentence
 from promptward.engine.options import File, path_of
 from promptward.files.text import shown
 from promptward.files.writing import write_whole
@@ -45,7 +46,9 @@ def require_free(folder: Path, files: Iterable[Path]) -> None:
     # A new promptward.yaml would silently take the place of a promptward.yml.
     for path in [*(folder / name for name in SUITE_NAMES), *files]:
         if obstacle := _obstacle(path):
-            problem = "this file already exists, so nothing was written. Name a new folder."
+            problem = sentence(
+                "this file already exists, so nothing was written. Name a new folder."
+            )
             raise InputError(problem, Where(shown(obstacle)))
 
 

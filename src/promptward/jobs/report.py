@@ -7,6 +7,7 @@ from promptward.core.comparison import Result
 from promptward.core.errors import InputError
 from promptward.core.explanation import Explanation
 from promptward.core.history import Matrix, RunSummary
+from promptward.core.sentence import sentence
 from promptward.engine.options import File, open_suite, path_of
 from promptward.files.reference import look_up
 from promptward.files.writing import write_whole
@@ -29,7 +30,7 @@ def report(
 ) -> None:
     """Print a job's result, or write it to `path` as the `kind` that its suffix implies.
 
-    `result` may name a stored run of `suite`. `lang` is "en" or "zh"; by default, the locale's.
+    `result` may name a stored run of `suite`. `lang` is "en" or "zh"; by default, the reader's.
     """
     words = words_for(lang)
     if isinstance(result, str | PathLike):
@@ -45,16 +46,18 @@ def report(
     protect_sources(path, suite, {row.case.where.file for row in cases} - {""})
     suffixes = {entry.suffix: name for name, entry in reports.items()}
     if not (kind := kind or suffixes.get(file.suffix.lower())):
-        raise InputError(f"a report's name ends in one of {', '.join(suffixes)}.")
+        raise InputError(
+            sentence("a report's name ends in one of {suffixes}.", suffixes=", ".join(suffixes))
+        )
     if kind == "json" and isinstance(result, Matrix | list):
         write_json(result, file)
         return
     writers = {name: entry.writer for name, entry in reports.items()}
-    writer = look_up("kind of report", kind, writers, Path())
+    writer = look_up(sentence("kind of report"), kind, writers, Path())
     if kind == "html":
         history = versions_around(result, suite) if isinstance(result, Result) else []
         write_whole(file, writer(result, words, history))
-    elif kind == "markdown":
+    elif kind in ("markdown", "junit", "xlsx"):
         write_whole(file, writer(result, words))
     else:
         write_whole(file, writer(result))

@@ -6,6 +6,7 @@ from os import fspath
 from pathlib import Path
 
 from promptward.core.errors import NOWHERE, InputError
+from promptward.core.sentence import sentence
 from promptward.engine.options import File, open_suite
 from promptward.files.text import locate, shown
 from promptward.suite.case_files import find_case_files
@@ -19,8 +20,11 @@ def protect_sources(report: File, suite: File | None, named: Iterable[str] = ())
     file = locate(Path(), fspath(report))
     if file.is_file() and any(map(file.samefile, _sources(suite, named))):
         raise InputError(
-            f"{shown(file)} holds cases or a prompt, and a report would replace "
-            "it. Give the report another name."
+            sentence(
+                "{file} holds cases or a prompt, and a report would replace it. Give the "
+                "report another name.",
+                file=shown(file),
+            )
         )
 
 

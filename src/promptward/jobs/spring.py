@@ -6,6 +6,7 @@ from typing import Literal
 
 from promptward.core.errors import InputError
 from promptward.core.options import Names
+from promptward.core.sentence import sentence
 from promptward.engine.options import File, case_patterns, checked, open_suite, path_of
 from promptward.integrations.spring.check import SpringInspection, inspect
 from promptward.integrations.spring.project import Project
@@ -30,13 +31,17 @@ def check_spring(
     """
     path = path_of(folder)
     if not path.is_dir():
-        raise InputError(f"{fspath(folder)} is not a folder. Name the application's folder.")
+        raise InputError(
+            sentence(
+                "{folder} is not a folder. Name the application's folder.", folder=fspath(folder)
+            )
+        )
     if not _several(key):
         raise InputError("name the prompt's key with --key.")
     try:
         b"a".decode(encoding or "ascii", "ignore")
     except (LookupError, ValueError):
-        raise InputError(f'unknown encoding "{encoding}".') from None
+        raise InputError(sentence('unknown encoding "{encoding}".', encoding=encoding)) from None
     patterns = case_patterns(cases)
     given = open_suite(suite).cases(patterns) if patterns or suite else []
     return inspect(

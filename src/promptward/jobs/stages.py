@@ -11,6 +11,7 @@ from promptward.core.comparison import Comparison, Result
 from promptward.core.errors import InputError, unknown
 from promptward.core.money import read_amount
 from promptward.core.options import CompareOptions, File, Options, only
+from promptward.core.sentence import sentence
 from promptward.engine.options import open_suite, validated
 from promptward.jobs.compare import compare
 from promptward.jobs.run import run
@@ -74,7 +75,11 @@ def plan_stages(
         raise InputError(unknown("stage", wrong[0], known))
     for name, value in options.items():
         if old is None and value is not None and name not in Options.__annotations__:
-            raise InputError(f"--{name.replace('_', '-')} is for a comparison. Give --old too.")
+            raise InputError(
+                sentence(
+                    "--{name} is for a comparison. Give --old too.", name=name.replace("_", "-")
+                )
+            )
     planned = []
     for name in names:
         own = options.copy()

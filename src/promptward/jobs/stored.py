@@ -6,6 +6,7 @@ from pathlib import Path
 from promptward.core.comparison import Result
 from promptward.core.errors import InputError, nearest
 from promptward.core.history import RunSummary
+from promptward.core.sentence import sentence
 from promptward.engine.options import File, open_suite
 from promptward.files.text import locate, shown
 from promptward.store.comparisons import Comparisons
@@ -21,10 +22,19 @@ def stored_result(name: File, store: Path) -> Result:
     file = run_named_in(path, runs) if path.is_file() else runs.find(fspath(name))
     if not file:
         if name == "latest":
-            raise InputError(f"no run is stored in {shown(store)} yet. Start with: promptward run")
+            raise InputError(
+                sentence(
+                    "no run is stored in {store} yet. Start with: promptward run",
+                    store=shown(store),
+                )
+            )
         match = nearest(fspath(name), (each.stem for each in runs.paths()))
-        hint = f'Did you mean "{match}"?' if match else "promptward history lists them."
-        raise InputError(f'"{name}" is not a stored run. {hint}')
+        hint = (
+            sentence('Did you mean "{match}"?', match=match)
+            if match
+            else sentence("promptward history lists them.")
+        )
+        raise InputError(sentence('"{name}" is not a stored run. {hint}', name=name, hint=hint))
     if file.parent.name in ("runs", "comparisons"):  # it may be in another project's store
         store = file.parent.parent
         file = Runs(store).find(file.stem) or file

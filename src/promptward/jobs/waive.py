@@ -10,6 +10,7 @@ from promptward.core.comparison import Comparison
 from promptward.core.errors import InputError, unknown
 from promptward.core.grades import Held
 from promptward.core.review import Review
+from promptward.core.sentence import labelled, sentence
 from promptward.core.text import listed
 from promptward.core.traffic import PRODUCTION
 from promptward.core.waiver import Concession, Waiver
@@ -41,7 +42,12 @@ def waive(
     """
     last_day = read_date(str(until or ""))
     if last_day and last_day < today():
-        raise InputError(f"--until {last_day} is in the past, so the waiver would cover nothing.")
+        raise InputError(
+            sentence(
+                "--until {last_day} is in the past, so the waiver would cover nothing.",
+                last_day=last_day,
+            )
+        )
     if not (reason := reason.strip()):
         raise InputError("say why with --reason.")
     found = open_suite(suite)
@@ -78,7 +84,13 @@ def remove_waivers(
     for case, part, name in _targets(cases, check, setting):
         if not (found := [waiver for waiver in held if _matches(waiver, case, part, name)]):
             known = listed([waiver.name for waiver in held], 8) or "none"
-            raise InputError(f'there is no waiver for "{name or case}". Waived: {known}.')
+            raise InputError(
+                sentence(
+                    'there is no waiver for "{name}". Waived: {known}.',
+                    name=name or case,
+                    known=known,
+                )
+            )
         dropped += found
     file.revise([], dropped)
     gone, reviews = {waiver.concession for waiver in dropped}, Reviews(store)
@@ -171,10 +183,12 @@ def _concessions(
         if case not in cases:
             raise InputError(unknown("case", case, cases))
         if name not in (labels := [check.label for check in cases[case].checks]):
-            raise InputError(f"{case}: {unknown('check', name, labels)}")
+            raise InputError(labelled(case, unknown("check", name, labels)))
         return [Concession("regression", case, name)]
     if not comparison:
         raise InputError("no comparison is stored here. Run promptward compare, or give --check.")
     others = listed([each.name for each in comparison.waivable], 8) or "nothing"
-    problem = f'the latest comparison flagged nothing to waive for "{name or case}".'
-    raise InputError(f"{problem} It flagged: {others}.")
+    problem = sentence(
+        'the latest comparison flagged nothing to waive for "{name}".', name=name or case
+    )
+    raise InputError(sentence("{problem} It flagged: {others}.", problem=problem, others=others))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 from promptward.engine.options import File, open_suite
 from promptward.files.text import locate, shown
 from promptward.suite.suite_file import suite_file_at
@@ -83,7 +84,13 @@ def _nearby(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name[0] != "." and name not in _BUILT]
         if (passed := passed + len(names)) > MOST_FILES:
-            problem = f"{shown(folder)} holds over {MOST_FILES:,} files, too many to watch."
-            raise InputError(f"{problem} Give the suite a folder of its own.")
+            problem = sentence(
+                "{folder} holds over {most:,} files, too many to watch.",
+                folder=shown(folder),
+                most=MOST_FILES,
+            )
+            raise InputError(
+                sentence("{problem} Give the suite a folder of its own.", problem=problem)
+            )
         paths = (Path(parent, name) for name in names if name[0] not in ".~")
         yield from (path for path in paths if path.suffix in _CODE or path.suffix in _DATA)

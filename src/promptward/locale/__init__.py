@@ -1,21 +1,20 @@
 """Says sentences in the reader's language, from the gettext catalogues in `zh/`.
 
 A catalogue's msgid is the English wording. In its msgstr, {fact!t} looks a fact up too, for the
-product's own names, and {fact!l} does so for each name in a list such as "refusal (2), language".
+product's own names and for what libraries say; {fact!l} does so for each name in a list such as
+"refusal (2), language"; and {fact!c} does so and drops the full stop.
 """
 
-import locale
-import os
 import re
-import sys
-from functools import cache
-from pathlib import Path
 from string import Formatter
 from typing import Any
 
 from promptward.core.errors import InputError, unknown
+from promptward.core.language import shows_chinese, wants_chinese
 from promptward.core.sentence import Sentence, fields
 from promptward.core.verdict import Reason
+from promptward.locale.catalogues import chinese as chinese
+from promptward.locale.catalogues import recognised
 
 LANGUAGES = ("en", "zh")
 
@@ -49,13 +48,21 @@ class Words(Formatter):
         """Translate a fact that is a sentence, or that the catalogue marks with !t or !l."""
         if isinstance(value, list):
             return type(value)(self.convert_field(part, conversion) for part in value)
+        if conversion == "c":
+            return self.convert_field(value, "t").rstrip(".。")
         if isinstance(value, Sentence) and conversion != "l":
             return self.translate(value)
         if conversion == "t":
-            return self.translate(str(value))
+            return self._relayed(str(value))
         if conversion == "l":
             return "、".join(map(self._name, str(value).split(", ")))
         return super().convert_field(value, conversion)
+
+    def _relayed(self, text: str) -> str:
+        """Translate a fixed text, or a library's message that has its facts filled in."""
+        if text not in self.catalogue and (found := recognised(text)):
+            return self.say(found[0], **found[1])
+        return self.translate(text)
 
     def _name(self, text: str) -> str:
         """Translate a name, which may have a count in brackets after it."""
@@ -67,33 +74,14 @@ ENGLISH = Words()
 
 
 def words_for(lang: str | None) -> Words:
-    """The language that was asked for, such as "zh" or "zh-CN", else the locale's."""
+    """The language that was asked for, such as "zh" or "zh-CN", else the reader's own."""
     if lang is None:
-        return Words("zh" if _locale().lower().startswith("zh") else "en")
+        return Words("zh" if wants_chinese() else "en")
     if (language := re.split("[-_.]", lang.strip().lower())[0]) not in LANGUAGES:
         raise InputError(unknown("language", lang, LANGUAGES))
     return Words(language)
 
 
-@cache
-def chinese() -> dict[str, str]:
-    """The Chinese for each English wording, from all of the catalogues."""
-    import polib
-
-    found = {}
-    for file in sorted(Path(__file__).with_name("zh").glob("*.po")):
-        for entry in polib.pofile(file, encoding="utf-8").translated_entries():
-            found[entry.msgid] = entry.msgstr
-    return found
-
-
-def _locale() -> str:
-    """The name of the user's locale, such as zh_CN.UTF-8."""
-    for name in ("LC_ALL", "LC_MESSAGES", "LANG"):
-        if value := os.environ.get(name):
-            return value
-    if sys.platform == "win32":
-        import ctypes
-
-        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
-    return locale.getlocale()[0] or ""
+def words_on(stream: object, words: Words | None = None) -> Words:
+    """The language for a console: `words` or the reader's, unless it cannot be shown there."""
+    return (words or words_for(None)) if shows_chinese(stream) else ENGLISH

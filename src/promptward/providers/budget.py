@@ -126,7 +126,12 @@ class Budget:
         if cost := self._purse.prices.cost(ask.model, usage):
             return cost.amount
         if ask.role == APPLICATION:
-            problem = 'a budget cannot see what this application spends. Give it a "sandbox"'
-            raise SampleError("budget", f"{problem}, or cap its requests with --max-calls")
+            problem = sentence(
+                'a budget cannot see what this application spends. Give it a "sandbox"'
+            )
+            raise SampleError(
+                "budget",
+                sentence("{problem}, or cap its requests with --max-calls", problem=problem),
+            )
         # An application may name a model that no setting did.
         raise SampleError("budget", self._purse.prices.lacking(ask.model))

@@ -9,7 +9,7 @@ from msgspec import structs
 from promptward.core.call import Ask, Call
 from promptward.core.errors import SampleError
 from promptward.core.model import Model
-from promptward.core.sentence import joined, sentence
+from promptward.core.sentence import clause, joined, sentence
 from promptward.providers.protocols import outgoing
 from promptward.providers.settings import Credentials, credentials, preset_of
 from promptward.transport.http import Http, join_url, public_url
@@ -35,7 +35,9 @@ class Hosted:
             wire, fields, features = outgoing(ask)
             body = msgspec.json.encode(fields)
         except MISSHAPEN:  # an application's request may hold anything
-            raise SampleError("request", "this provider's format cannot hold the request") from None
+            raise SampleError(
+                "request", sentence("this provider's format cannot hold the request")
+            ) from None
         url = join_url(model.base_url or "", preset.root(model) + wire.path)
         headers = wire.headers | features | preset.key_headers(access.key) | access.headers
         started = time.perf_counter()
@@ -62,4 +64,4 @@ class Hosted:
 
 
 def _advised(error: SampleError, advice: str) -> SampleError:
-    return SampleError(error.kind, joined(". ", [error.message.rstrip(".。"), advice]))
+    return SampleError(error.kind, joined(". ", [clause(error.message), advice]))

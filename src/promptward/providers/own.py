@@ -48,7 +48,12 @@ class Own:
 
 
 def _said(error: Exception, ask: Ask) -> str:
-    return f"{ask.model.provider} raised {type(error).__name__}: {error}"
+    return sentence(
+        "{provider} raised {type}: {error}",
+        provider=ask.model.provider,
+        type=type(error).__name__,
+        error=error,
+    )
 
 
 def _response(error: Exception, ask: Ask) -> Response | None:
@@ -64,5 +69,10 @@ def _reply(answer: Any, ask: Ask) -> Reply:
     try:
         return chat_reply(answer.model_dump() if hasattr(answer, "model_dump") else answer)
     except Exception:  # `model_dump` is the user's code too
-        problem = f"{ask.model.provider} must return text or a chat completion"
-        raise SampleError("request", f"{problem}, not this {type(answer).__name__}") from None
+        problem = sentence(
+            "{provider} must return text or a chat completion", provider=ask.model.provider
+        )
+        raise SampleError(
+            "request",
+            sentence("{problem}, not this {type}", problem=problem, type=type(answer).__name__),
+        ) from None

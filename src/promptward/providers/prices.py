@@ -8,6 +8,7 @@ from msgspec import structs
 from promptward.core.call import Call, Usage
 from promptward.core.model import Model
 from promptward.core.money import SIGNS, Currency, Money, Price
+from promptward.core.sentence import sentence
 from promptward.transport.http import is_loopback
 
 # Off-peak discounts are left out, so that the hour of a run does not look like a change in cost.
@@ -47,13 +48,17 @@ class Prices:
         if self.cost(model, Usage()):
             return ""
         if listed := self._as_listed(model, Usage()):
-            return (
-                f'"{model.name}" is priced in {SIGNS[listed.currency]}, and this run counts in '
-                f'{SIGNS[self.currency]}. Set "yuan_per_dollar" in promptward.yaml.'
+            return sentence(
+                '"{name}" is priced in {priced}, and this run counts in {counted}. Set '
+                '"yuan_per_dollar" in promptward.yaml.',
+                name=model.name,
+                priced=SIGNS[listed.currency],
+                counted=SIGNS[self.currency],
             )
-        return (
-            f'no price is known for "{model.name}". Give its price for a million tokens in '
-            f'promptward.yaml, like prices: {{"{model.name}": {{input: ¥0.8, output: ¥2}}}}'
+        return sentence(
+            'no price is known for "{name}". Give its price for a million tokens in '
+            'promptward.yaml, like prices: {{"{name}": {{input: ¥0.8, output: ¥2}}}}',
+            name=model.name,
         )
 
     def _as_listed(self, model: Model, usage: Usage) -> Money | None:

@@ -9,7 +9,7 @@ from msgspec import structs
 from promptward.core.call import Ask, Call, Draw, Mode, Provider, Reply
 from promptward.core.errors import SampleError, StoreError
 from promptward.core.model import Model
-from promptward.core.sentence import sentence
+from promptward.core.sentence import message_of, sentence
 from promptward.core.volatile import MARK, masked
 from promptward.providers import DEFAULT_PROVIDER, PROVIDERS, ROLE_FORMATS
 from promptward.store.misses import explain_miss
@@ -92,7 +92,7 @@ class Replay:
         if reply is not None:
             return Call(self._source.model, ask.request, reply, "replayed", ask.role)
         if ask.recorded_only:
-            raise SampleError("replay_miss", "this sample is not recorded")
+            raise SampleError("replay_miss", sentence("this sample is not recorded"))
         if self._mode == "auto":
             return None
         if self._recorded[key] and code_version(ask.model):
@@ -148,5 +148,5 @@ class Replay:
             self._recordings.add(self._source, key, ask.request, _kept_as(ask), reply)
         except StoreError as error:
             self._unwritable = error
-            raise SampleError("store", str(error)) from None
+            raise SampleError("store", message_of(error)) from None
         return structs.replace(call, request=ask.request, reply=reply)

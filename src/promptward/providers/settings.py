@@ -68,7 +68,9 @@ def resolve(model: Model, where: Where = NOWHERE, folder: Path | None = None) ->
         if folder and not provider_pin(model):
             model = with_pin(model, pin(provider, folder, where))
         if folder and not callable(load(provider, provider_pin(model), where)):
-            raise InputError(f'the provider "{provider}" is not a function.', where)
+            raise InputError(
+                sentence('the provider "{provider}" is not a function.', provider=provider), where
+            )
         return structs.replace(model, name=name if model.name else provider)
     if provider not in PROVIDERS:
         raise InputError(unknown("provider", provider, PROVIDERS), where)
@@ -76,7 +78,14 @@ def resolve(model: Model, where: Where = NOWHERE, folder: Path | None = None) ->
         raise InputError('"api_key_env" takes the name of a variable, not a key or ${...}.', where)
     for setting in load_format(preset_of(model).wire).unsupported:
         if getattr(model, setting) is not None:
-            raise InputError(f'the provider "{provider}" has no "{setting}". Remove it.', where)
+            raise InputError(
+                sentence(
+                    'the provider "{provider}" has no "{setting}". Remove it.',
+                    provider=provider,
+                    setting=setting,
+                ),
+                where,
+            )
     url = expand(model.base_url) if model.base_url else _usual_url(model)
     return structs.replace(model, name=name, base_url=url and _checked(url, where))
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Any
 
+from promptward.core.language import wants_chinese
 from promptward.core.options import CompareOptions, declared
 
 if TYPE_CHECKING:
@@ -16,11 +18,24 @@ OPTIONS = [option for option in declared(CompareOptions) if option.name != "suit
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    add = parser.getgroup("promptward").addoption
+    group = parser.getgroup("promptward")
+
+    def add(name: str, help: str, **settings: Any) -> None:
+        if {"-h", "--help"} & set(sys.argv) and wants_chinese():
+            from promptward.locale import chinese
+
+            help = chinese().get(help, help)
+        group.addoption(name, help=help.replace("%", "%%"), **settings)
+
     add("--promptward", action="store_true", help="Collect the cases of every promptward.yaml.")
     add("--promptward-old", metavar="OLD", help="Compare with this: only a regression fails.")
+    add(
+        "--promptward-lang",
+        choices=["en", "zh"],
+        help="The language of all output. Default: PROMPTWARD_LANG, or the locale's.",
+    )
     for option in OPTIONS:
-        settings: dict[str, Any] = {"default": None, "help": option.flag.help.replace("%", "%%")}
+        settings: dict[str, Any] = {"default": None, "help": option.flag.help}
         if option.kind is bool:
             settings["action"] = "store_true"
         else:

@@ -12,11 +12,13 @@ from promptward.core.case import Case
 from promptward.core.comparison import Comparison, Result
 from promptward.core.errors import PromptwardError
 from promptward.core.options import CompareOptions, Options
+from promptward.core.sentence import message_of
 from promptward.core.text import printable
 from promptward.core.verdict import MOCKED
 from promptward.engine.options import plan
 from promptward.jobs.compare import compare
 from promptward.jobs.run import run
+from promptward.locale import Words, words_for
 from promptward.pytest_plugin import OPTIONS
 from promptward.pytest_plugin.workers import SuiteOutcome, once
 from promptward.reports.outcomes import Outcome, case_outcomes, verdict_outcome
@@ -41,11 +43,15 @@ class SuiteTests(pytest.File):
                 given[option.name] = value
         return given
 
+    @cached_property
+    def words(self) -> Words:
+        return words_for(self.config.getoption("promptward_lang"))
+
     def collect(self) -> Iterator[pytest.Item]:
         try:
             cases = plan(cast(Options, self.options), takes=CompareOptions).cases
         except PromptwardError as error:
-            raise self.CollectError(printable(str(error))) from None
+            raise self.CollectError(printable(self.words.translate(message_of(error)))) from None
         registered: set[str] = set()
         for case in cases:
             name = " ".join(printable(case.id).replace("::", ":").split())
@@ -83,11 +89,23 @@ class SuiteTests(pytest.File):
         try:
             result: Result = compare(old, **options) if old else run(**options)
         except PromptwardError as error:
-            return SuiteOutcome({}, Outcome("error", printable(str(error))), [])
+            return SuiteOutcome(
+                {}, Outcome("error", printable(self.words.translate(message_of(error)))), []
+            )
+        words = self.words
         notes = [MOCKED.text] if result.mode == "mock" else []
-        notes += [*result.warnings, f"{calls_line(result.calls)} Run {result.id}."]
-        whole = verdict_outcome(result) if isinstance(result, Comparison) else Outcome("error")
-        return SuiteOutcome(case_outcomes(result), whole, list(map(printable, notes)))
+        notes += [
+            *result.warnings,
+            f"{calls_line(result.calls, words)} {words.say('Run {id}.', id=result.id)}",
+        ]
+        whole = (
+            verdict_outcome(result, words) if isinstance(result, Comparison) else Outcome("error")
+        )
+        return SuiteOutcome(
+            case_outcomes(result, words),
+            whole,
+            [printable(words.translate(note)) for note in notes],
+        )
 
 
 class CaseTest(pytest.Item):
@@ -105,7 +123,11 @@ class CaseTest(pytest.Item):
         if outcome.status == "skip":
             raise pytest.skip.Exception(outcome.message, _use_item_location=True)
         if outcome.status != "pass":
-            lead = "could not be carried out: " if outcome.status == "error" else ""
+            lead = (
+                self.parent.words.say("could not be carried out: ")
+                if outcome.status == "error"
+                else ""
+            )
             pytest.fail(f"{lead}{outcome.message}\n{outcome.detail}".strip(), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:

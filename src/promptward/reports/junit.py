@@ -8,12 +8,13 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from promptward.core.comparison import Comparison, Result
 from promptward.core.text import printable
 from promptward.core.verdict import MOCKED
+from promptward.locale import ENGLISH, Words
 from promptward.reports.outcomes import Outcome, case_outcomes, verdict_outcome
 
 _ELEMENTS = {"fail": "failure", "error": "error", "skip": "skipped"}
 
 
-def as_junit(result: Result) -> bytes:
+def as_junit(result: Result, words: Words = ENGLISH) -> bytes:
     run = result.new if isinstance(result, Comparison) else result
     root = Element("testsuites", name="promptward")
     suite = SubElement(root, "testsuite", name="promptward", timestamp=run.created[:19])
@@ -24,8 +25,8 @@ def as_junit(result: Result) -> bytes:
     for name, value in about.items():
         SubElement(properties, "property", name=name, value=value)
     if isinstance(result, Comparison):
-        _test(suite, "promptward.gate", "verdict", verdict_outcome(result))
-    outcomes = case_outcomes(result)
+        _test(suite, "promptward.gate", "verdict", verdict_outcome(result, words))
+    outcomes = case_outcomes(result, words)
     for case in [c.new for c in result.cases] if isinstance(result, Comparison) else result.cases:
         group = ".".join(filter(None, ["promptward.cases", case.case.category]))
         test = _test(suite, group, case.id, outcomes[case.id])
@@ -33,7 +34,7 @@ def as_junit(result: Result) -> bytes:
         if case.case.where.file:
             test.set("file", _legal(case.case.where.file))
     if notes := [MOCKED.text] * (result.mode == "mock") + result.warnings:
-        SubElement(suite, "system-err").text = _legal("\n".join(notes))
+        SubElement(suite, "system-err").text = _legal("\n".join(map(words.translate, notes)))
     found = Counter(element.tag for element in suite.iter())
     counts = {"tests": "testcase", "failures": "failure", "errors": "error"}
     root.attrib |= {name: str(found[tag]) for name, tag in counts.items()}

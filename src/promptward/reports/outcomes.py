@@ -2,12 +2,15 @@
 
 from typing import NamedTuple
 
+from promptward.core.case import skip_reason
 from promptward.core.comparison import CaseChange, Comparison, Result
 from promptward.core.run import CaseResult
 from promptward.core.sample import Sample, Status
+from promptward.core.sentence import joined, labelled, remarked, sentence
 from promptward.core.text import excerpt, printable
 from promptward.core.verdict import Verdict
 from promptward.core.waiver import Waiver
+from promptward.locale import ENGLISH, Words
 from promptward.reports.summary import advice
 
 _LONGEST_TEXT = 4000
@@ -26,78 +29,107 @@ class Outcome(NamedTuple):
     detail: str = ""
 
 
-def case_outcomes(result: Result) -> dict[str, Outcome]:
+def case_outcomes(result: Result, words: Words = ENGLISH) -> dict[str, Outcome]:
     """By case id. In a comparison, a case fails only if it regressed and is not accepted."""
     if isinstance(result, Comparison):
-        return {change.id: _change(change, result.waivers_of(change)) for change in result.cases}
-    return {case.id: _case(case) for case in result.cases}
+        return {
+            change.id: _change(change, result.waivers_of(change), words) for change in result.cases
+        }
+    return {case.id: _case(case, words) for case in result.cases}
 
 
-def verdict_outcome(comparison: Comparison) -> Outcome:
+def verdict_outcome(comparison: Comparison, words: Words = ENGLISH) -> Outcome:
     """A verdict can stop a change though no single case regressed."""
     verdict = comparison.verdict
-    lines = [reason.text for reason in comparison.reasons]
+    lines = [words.reason(reason) for reason in comparison.reasons]
     for waiver in (use.waiver for use in comparison.waivers if use.status == "applied"):
-        lines.append(f"{waiver.name}, waived by {waiver.author}: {waiver.reason}")
+        lines.append(
+            words.say(
+                "{name}, waived by {author}: {reason}",
+                name=waiver.name,
+                author=waiver.author,
+                reason=waiver.reason,
+            )
+        )
     reasons = "\n".join(lines)
-    return Outcome(_VERDICTS[verdict], f"{verdict}: {advice(comparison)}", printable(reasons))
+    message = words.translate(labelled(sentence(verdict), advice(comparison)))
+    return Outcome(_VERDICTS[verdict], message, printable(reasons))
 
 
-def _case(result: CaseResult) -> Outcome:
+def _case(result: CaseResult, words: Words) -> Outcome:
     if result.status == "pass":
         return Outcome("pass")
-    tally = f"{result.passes}/{len(result.samples)} passed"
-    detail = _detail(result, {"answer": result.typical})
+    tally = words.say("{passes}/{count} passed", passes=result.passes, count=len(result.samples))
+    detail = _detail(result, {"answer": result.typical}, words)
     if result.status == "flaky":
-        return Outcome("pass", f"flaky: {tally}", detail)
-    why = _why(result, result.typical)
-    return Outcome(result.status, f"{why} ({tally})" if result.samples[1:] else why, detail)
+        return Outcome("pass", words.say("flaky: {tally}", tally=tally), detail)
+    why = _why(result, result.typical, words)
+    message = words.translate(remarked(why, tally)) if result.samples[1:] else why
+    return Outcome(result.status, message, detail)
 
 
-def _change(change: CaseChange, waivers: list[Waiver]) -> Outcome:
+def _change(change: CaseChange, waivers: list[Waiver], words: Words) -> Outcome:
     old, new = change.contrast()
-    detail = _detail(change.new, {"old": old, "new": new})
+    detail = _detail(change.new, {"old": old, "new": new}, words)
+    tally = change.tally()
+    changed = words.translate(remarked(change.change, tally))
+
+    def explained(head: str, sample: Sample | None) -> str:
+        return words.translate(labelled(head, _why(change.new, sample, words)))
+
     if change.change != "error" and (review := change.new.acceptance):
         why = printable(excerpt(f"{review.author}: {review.reason}", 600))
-        return Outcome("skip", f"known regression ({change.tally()}), accepted by {why}", detail)
+        message = words.say("known regression ({tally}), accepted by {why}", tally=tally, why=why)
+        return Outcome("skip", message, detail)
     if waivers:
         signed = dict.fromkeys(f"{waiver.author}: {waiver.reason}" for waiver in waivers)
         why = printable(excerpt("; ".join(signed), 600))
-        return Outcome("skip", f"{change.change} ({change.tally()}), waived by {why}", detail)
+        message = words.say(
+            "{change} ({tally}), waived by {why}", change=change.change, tally=tally, why=why
+        )
+        return Outcome("skip", message, detail)
     if change.change == "regressed":
-        head = f"regressed ({change.severity}, {change.tally()})"
-        return Outcome("fail", f"{head}: {_why(change.new, new)}", detail)
+        head = sentence("regressed ({severity}, {tally})", severity=change.severity, tally=tally)
+        return Outcome("fail", explained(head, new), detail)
     if change.change == "error":
         erred = (s for side in (change.new, change.old) for s in side.samples if s.failure)
-        return Outcome("error", _why(change.new, next(erred, new)), detail)
+        return Outcome("error", _why(change.new, next(erred, new), words), detail)
     if change.change == "skipped":
-        return Outcome("skip", _why(change.new, change.new.typical))
+        return Outcome("skip", _why(change.new, change.new.typical, words))
     if change.change in ("removed", "unresolved"):
-        return Outcome("skip", f"{change.change} ({change.tally()})", detail)
+        return Outcome("skip", changed, detail)
     if change.new.status == "fail" and change.change in ("same", "added"):
-        head = "failing on both sides" if change.always_fails else "added, and failing"
-        head = "untouched, and failed its one sample" if change.sampled_once else head
-        return Outcome("skip", f"{head}: {_why(change.new, change.new.typical)}", detail)
+        if change.sampled_once:
+            head = sentence("untouched, and failed its one sample")
+        elif change.always_fails:
+            head = sentence("failing on both sides")
+        else:
+            head = sentence("added, and failing")
+        return Outcome("skip", explained(head, change.new.typical), detail)
     if change.change == "same":
         return Outcome("pass")
-    return Outcome("pass", f"{change.change} ({change.tally()})", detail)
+    return Outcome("pass", changed, detail)
 
 
-def _why(result: CaseResult, sample: Sample | None) -> str:
+def _why(result: CaseResult, sample: Sample | None, words: Words) -> str:
     if sample is None:
-        why = result.case.skip or "not run"
+        why = skip_reason(result.case.skip) if result.case.skip else sentence("not run")
     elif sample.failure and sample.status == "error":
         why = sample.failure.message
+    elif checks := sample.failed_checks or [c for c in sample.checks if c.status != "pass"]:
+        why = joined("; ", (labelled(check.label, check.reason) for check in checks))
     else:
-        checks = sample.failed_checks or [c for c in sample.checks if c.status != "pass"]
-        why = "; ".join(f"{check.label}: {check.reason}" for check in checks) or sample.status
-    return printable(excerpt(why, 600))
+        why = sample.status
+    return printable(excerpt(words.translate(why), 600))
 
 
-def _detail(result: CaseResult, samples: dict[str, Sample | None]) -> str:
+def _detail(result: CaseResult, samples: dict[str, Sample | None], words: Words) -> str:
     texts = {"input": result.case.question}
     texts |= {name: s.trace.output for name, s in samples.items() if s and s.answered}
-    lines = [f"{name}: {_clipped(text)}" for name, text in texts.items()]
+    lines = [
+        words.say("{title}: ", title=words.say(name)) + _clipped(text)
+        for name, text in texts.items()
+    ]
     return printable("\n".join(lines).replace("\r\n", "\n"))
 
 

@@ -6,6 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from promptward.core.sentence import sentence
+from promptward.locale import words_on
+
 _SECONDS_A_LINE = 5.0
 
 
@@ -17,7 +20,12 @@ def progress_display() -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-    columns = "Sampling", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    columns = (
+        words_on(sys.stderr).say("Sampling"),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, needed: bar.update(task, completed=done, total=needed)
@@ -30,5 +38,10 @@ class _Lines:
     def __call__(self, done: int, needed: int) -> None:
         if (now := time.monotonic()) - self._last >= _SECONDS_A_LINE:
             self._last = now
-            line = f"{done:,} of {needed:,} samples after {now - self._began:.0f} s"
-            print(line, file=sys.stderr, flush=True)
+            line = sentence(
+                "{done:,} of {needed:,} samples after {seconds:.0f} s",
+                done=done,
+                needed=needed,
+                seconds=now - self._began,
+            )
+            print(words_on(sys.stderr).translate(line), file=sys.stderr, flush=True)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from promptward.core.sentence import Sentence
 from promptward.core.text import printable
-from promptward.locale import ENGLISH, Words
+from promptward.locale import Words, words_on
 from promptward.reports.sections import Section
 from promptward.reports.summary import translated
 
@@ -23,12 +24,11 @@ Piece = str | tuple[str, str]  # text, or text and its style
 
 
 class Screen:
-    def __init__(self, words: Words = ENGLISH) -> None:
+    def __init__(self, words: Words | None = None) -> None:
         forced = "FORCE_COLOR" in os.environ or "TTY_COMPATIBLE" in os.environ
         self._styled = (sys.stdout.isatty() or forced) and self._console.is_terminal
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-        # A console that cannot show Chinese gets English, not question marks.
-        self.words = words if "中".encode(encoding, "ignore") else ENGLISH
+        self.words = words_on(sys.stdout, words)
         lacking = {
             sign: text for sign, text in _ASCII.items() if not sign.encode(encoding, "ignore")
         }
@@ -74,4 +74,5 @@ class Screen:
     def _safe(self, pieces: Iterable[Piece]) -> Iterator[tuple[str, str]]:
         for piece in pieces:
             text, style = (piece, "") if isinstance(piece, str) else piece
+            text = self.words.translate(text) if isinstance(text, Sentence) else text
             yield printable(text).translate(self._plainer), style

@@ -1,11 +1,24 @@
-"""The --xlsx and --csv reports: a row for each case, what needs attention first."""
+"""The --xlsx and --csv reports: a row for each case, what needs attention first.
+
+Programs read them too, so the names of sheets and columns, and the CSV, are always English.
+"""
+
+import re
 
 from promptward.core.comparison import CaseChange, Comparison, Result
 from promptward.core.run import CaseResult
 from promptward.core.sample import Sample
+from promptward.core.sentence import labelled
 from promptward.files.sheets import Cell, write_csv, write_xlsx
+from promptward.locale import ENGLISH, Words
 from promptward.reports.sections import sections
-from promptward.reports.summary import calls_line, change_counts, describe, status_counts
+from promptward.reports.summary import (
+    calls_line,
+    change_counts,
+    describe,
+    status_counts,
+    translated,
+)
 
 _FIRST = ("regressed", "fail", "error", "unresolved", "flaky", "improved")
 
@@ -13,47 +26,48 @@ Record = dict[str, Cell]
 
 
 def as_csv(result: Result) -> bytes:
-    return write_csv(_cases(result))
+    return write_csv(_cases(result, ENGLISH))
 
 
-def as_xlsx(result: Result) -> bytes:
-    return write_xlsx({"Cases": _cases(result), "Summary": _summary(result)})
+def as_xlsx(result: Result, words: Words = ENGLISH) -> bytes:
+    return write_xlsx({"Cases": _cases(result, words), "Summary": _summary(result, words)})
 
 
-def _cases(result: Result) -> list[list[Cell]]:
+def _cases(result: Result, words: Words) -> list[list[Cell]]:
     if isinstance(result, Comparison):
-        key, records = "change", [_change(change) for change in result.cases]
+        key, records = "change", [_change(change, words) for change in result.cases]
     else:
-        key, records = "status", [_case(case) for case in result.cases]
+        key, records = "status", [_case(case, words) for case in result.cases]
     records.sort(key=lambda record: (*_FIRST, record[key]).index(record[key]))
     return [list(records[0]), *(list(record.values()) for record in records)] if records else []
 
 
-def _case(result: CaseResult) -> Record:
+def _case(result: CaseResult, words: Words) -> Record:
     head: Record = {"id": result.id, "status": result.status, "input": result.case.question}
-    return head | _side(result, result.typical) | _about(result)
+    return head | _side(result, result.typical, words) | _about(result)
 
 
-def _change(change: CaseChange) -> Record:
+def _change(change: CaseChange, words: Words) -> Record:
     record: Record = {
         "id": change.id,
         "change": change.change,
         "severity": "" if change.severity == "none" else change.severity,
         "input": change.case.question,
     }
-    old, new = map(_side, (change.old, change.new), change.contrast())
+    old, new = map(_side, (change.old, change.new), change.contrast(), (words, words))
     for key in old:
         record |= {f"old_{key}": old[key], f"new_{key}": new[key]}
     return record | _about(change.new)
 
 
-def _side(result: CaseResult, sample: Sample | None) -> Record:
+def _side(result: CaseResult, sample: Sample | None, words: Words) -> Record:
     """Passes and samples are two numbers, since a spreadsheet reads 4/5 as a date."""
     failed = sample.failed_checks if sample else []
     errors = dict.fromkeys(taken.failure.message for taken in result.samples if taken.failure)
+    problems = [*(labelled(check.label, check.reason) for check in failed), *errors]
     return {
         "output": sample.trace.output if sample else "",
-        "problems": "\n".join([*(f"{check.label}: {check.reason}" for check in failed), *errors]),
+        "problems": "\n".join(map(words.translate, problems)),
         "passes": result.passes,
         "samples": len(result.samples),
         "score": round(result.score, 3) if result.samples else None,
@@ -73,21 +87,25 @@ def _about(result: CaseResult) -> Record:
     }
 
 
-def _summary(result: Result) -> list[list[Cell]]:
+def _summary(result: Result, words: Words) -> list[list[Cell]]:
     rows: list[list[Cell]] = [["Run", result.id], ["Mode", result.mode]]
     if isinstance(result, Comparison):
-        rows.append(["Verdict", result.verdict])
-        rows += [["Reason", reason.text] for reason in result.reasons]
-        rows += [["Old", describe(result.old.version)], ["New", describe(result.new.version)]]
+        rows.append(["Verdict", words.say(result.verdict)])
+        rows += [["Reason", words.reason(reason)] for reason in result.reasons]
+        rows += [
+            ["Old", describe(result.old.version, words)],
+            ["New", describe(result.new.version, words)],
+        ]
         counts = change_counts(result)
     else:
-        rows.append(["Version", describe(result.version)])
+        rows.append(["Version", describe(result.version, words)])
         counts = {"passed": sum(case.status == "pass" for case in result.cases)}
         counts |= status_counts(result)
-    rows += [[name.capitalize(), count] for name, count in counts.items()]
-    rows.append(["Calls", calls_line(result.calls).removeprefix("Calls: ")])
-    rows += [["Warning", warning] for warning in result.warnings]
-    for section in sections(result):
+    rows += [[words.say(name).capitalize(), count] for name, count in counts.items()]
+    rows.append(["Calls", re.split("[:：] ?", calls_line(result.calls, words), maxsplit=1)[-1]])
+    rows += [["Warning", words.translate(warning)] for warning in result.warnings]
+    rows = [[words.translate(str(name)), value] for name, value in rows]
+    for section in (translated(section, words) for section in sections(result)):
         for row in ([], section.columns, *section.rows):
             rows.append([*row])
     return rows

@@ -137,7 +137,7 @@ def _graded(cells: dict[str, str], flaws: dict[str, Flaw], where: Where) -> Grad
         problem = sentence("this row's reference was changed. Copy it from a new export.")
         raise InputError(problem, where)
     if (failure := squeezed(cells["failure"])) and failure not in flaws:
-        raise InputError(unknown("failure kind", cells["failure"], FLAWS), where)
+        raise InputError(unknown(sentence("failure kind"), cells["failure"], FLAWS), where)
     if (accept := fold(cells["accept"])) not in _YES + _NO:
         problem = sentence('"Accept as known" is yes or no; found {found}.', found=quote(accept))
         raise InputError(problem, where)

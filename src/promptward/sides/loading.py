@@ -38,7 +38,9 @@ def side_to_run(name: SideName, job: Job) -> FileSide:
     """The one side of a job that compares nothing. Raises InputError if it cannot be run."""
     side = load_side(identify(name, job.suite.store), job)
     if not isinstance(side, FileSide):
-        raise InputError(f"{side.label} is a stored run. To run a prompt, name its file.")
+        raise InputError(
+            sentence("{label} is a stored run. To run a prompt, name its file.", label=side.label)
+        )
     vet_reading(job, side)
     return side
 
@@ -119,14 +121,20 @@ def _baseline(job: Job) -> Run:
         return read_baseline(path)
     flag = f" --group {job.group}" if job.group else ""
     raise InputError(
-        f"there is no baseline at {shown(baselines.path(job.group))}. "
-        f"Make one with `promptward run{flag}`, then `promptward accept`."
+        sentence(
+            "there is no baseline at {path}. Make one with `promptward run{flag}`, then "
+            "`promptward accept`.",
+            path=shown(baselines.path(job.group)),
+            flag=flag,
+        )
     )
 
 
 def _stored_side(run: Run, label: str, job: Job) -> StoredSide:
     if (run.mode == "mock") != (job.mode == "mock"):
-        raise InputError(f"mocks and a model's replies cannot be compared, as with run {run.id}.")
+        raise InputError(
+            sentence("mocks and a model's replies cannot be compared, as with run {id}.", id=run.id)
+        )
     settings, version = job.suite.settings, run.version
     only_name = run.cases[0].case.prompt if run.cases else ""
     prompts = {}

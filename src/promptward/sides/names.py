@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from promptward.core.errors import InputError
 from promptward.core.run import Run
+from promptward.core.sentence import sentence
 from promptward.files.text import locate, shown
 from promptward.store.baselines import read_baseline
 from promptward.store.runs import Runs, read_run, run_named_in
@@ -60,7 +61,9 @@ def identify(name: SideName, store: Path) -> SideOrigin:
 
 
 def no_such_side(name: str) -> InputError:
-    return InputError(f'"{name}" is neither a prompt file nor a stored run nor a suite.')
+    return InputError(
+        sentence('"{name}" is neither a prompt file nor a stored run nor a suite.', name=name)
+    )
 
 
 def stored_run(name: str, store: Path) -> Run | None:
@@ -73,6 +76,8 @@ def stored_run(name: str, store: Path) -> Run | None:
     elif name != "latest":
         found = runs.find(name)
     elif not (found := runs.latest_of_suite()):
-        aside = ", other than by shadow" if runs.paths() else ""
-        raise InputError(f"no run is stored in {shown(store)} yet{aside}.")
+        aside = sentence(", other than by shadow") if runs.paths() else ""
+        raise InputError(
+            sentence("no run is stored in {store} yet{aside}.", store=shown(store), aside=aside)
+        )
     return read_run(found) if found else None

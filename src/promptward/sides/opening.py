@@ -13,6 +13,7 @@ from promptward.core.errors import InputError
 from promptward.core.model import Model
 from promptward.core.options import CompareOptions
 from promptward.core.run import Run
+from promptward.core.sentence import edited, message_of, sentence
 from promptward.engine.job import Job
 from promptward.engine.options import File, Options, open_suite, plan, with_cases
 from promptward.engine.own_tests import with_own_tests
@@ -145,7 +146,13 @@ def _job_at(revision: Revision, working: Suite, options: Options) -> Job:
 def _side_at(revision: Revision, suite: Suite, path: Path | None, job: Job) -> FileSide:
     """Load a side from a revision, with its files named as git names them."""
     if path and revision.at(path) == path:
-        raise InputError(f"{path} is outside the repository, so {revision.name} does not hold it.")
+        raise InputError(
+            sentence(
+                "{path} is outside the repository, so {name} does not hold it.",
+                path=path,
+                name=revision.name,
+            )
+        )
     group = suite.settings.groups.get(job.group)
     if group is not None:  # a group's model settings are part of the revision too
         job = replace(job, model=job.model_flag.over(group.model or Model()))
@@ -171,7 +178,7 @@ def _old_side_at(
                 grouped = select(cases, group, Runs(suite.store), job.mode)
         side.standard = Standard(cases, gate, frozenset(case.id for case in grouped))
     except InputError as error:
-        side.standard = Standard(gate=gate, problem=revision.named(str(error)))
+        side.standard = Standard(gate=gate, problem=edited(message_of(error), revision.named))
     side.standard = replace(side.standard, criterion=suite.settings.criterion)
     by_case = {case.id: case.vars for case in side.standard.cases}
     side.variables = EarlierVariables(_variables(suite), _variables(job.suite), by_case)

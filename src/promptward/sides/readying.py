@@ -11,6 +11,7 @@ from promptward.core.errors import InputError
 from promptward.core.model import Model
 from promptward.core.prompt import Prompt
 from promptward.core.run import Version
+from promptward.core.sentence import sentence
 from promptward.engine.endpoints import settle
 from promptward.engine.job import Job
 from promptward.engine.session import Session
@@ -137,6 +138,8 @@ def _prepare(contender: Contender, case: Case) -> None:
     if case.fault and contender.prompts:
         if is_copy(case):
             raise InputError('--faults tests an application, which "target" names.')
-        problem = f'the case "{case.id}" has a fault, which needs an application as "target".'
+        problem = sentence(
+            'the case "{id}" has a fault, which needs an application as "target".', id=case.id
+        )
         raise InputError(problem, case.where)
     contender.prepare(case)

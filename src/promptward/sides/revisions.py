@@ -14,6 +14,7 @@ from msgspec import structs
 from promptward.core.case import Case
 from promptward.core.errors import InputError, Where
 from promptward.core.prompt import Prompt, Template
+from promptward.core.sentence import edited, joined, sentence
 from promptward.files.text import locate, shown
 from promptward.store.git import Repository, in_repository
 from promptward.suite.loading import Suite, load_suite
@@ -133,14 +134,20 @@ def _lend(source: Path, link: Path) -> None:
 @contextmanager
 def open_revision(name: str, folder: Path) -> Iterator[Revision]:
     """`name` is what is left when no file and no stored run is called so."""
-    problem = f'"{name}" is neither a file, a stored run nor a git revision.'
+    problem = sentence('"{name}" is neither a file, a stored run nor a git revision.', name=name)
     meant_as_file = re.search(r"[^.]\.[A-Za-z]{2,6}$", name)
     if not in_repository(folder):
-        raise InputError(problem if meant_as_file else f"{problem} This is no git repository.")
+        raise InputError(
+            problem
+            if meant_as_file
+            else sentence("{problem} This is no git repository.", problem=problem)
+        )
     repository = Repository(folder)
     if not (commit := repository.commit(name)):
         raise InputError(
-            problem if meant_as_file else f"{problem} {repository.advice(name)}".strip()
+            problem
+            if meant_as_file
+            else joined(" ", filter(None, [problem, repository.advice(name)]))
         )
     with TemporaryDirectory(prefix="promptward-", ignore_cleanup_errors=True) as temporary:
         revision = Revision(name, commit, repository.top, Path(temporary).resolve() / "files")
@@ -149,7 +156,10 @@ def open_revision(name: str, folder: Path) -> Iterator[Revision]:
             yield revision
         except InputError as error:
             where = revision.named_place(error.where)
-            message = revision.named(error.message)
+            message = edited(error.message, revision.named)
             if message.startswith(f"cannot read {name}:"):
-                message += f" If it is newer than {name}, there is nothing to compare: use `run`."
+                message += sentence(
+                    " If it is newer than {name}, there is nothing to compare: use `run`.",
+                    name=name,
+                )
             raise InputError(message, where) from None

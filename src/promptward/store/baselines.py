@@ -14,6 +14,7 @@ from promptward.core.call import Call, Reply, Request
 from promptward.core.errors import NOWHERE, InputError, Where
 from promptward.core.run import Run
 from promptward.core.sample import Sample, Trace
+from promptward.core.sentence import sentence
 from promptward.files.text import read_bytes, shown
 from promptward.files.writing import write_whole
 from promptward.store.folder import prepare, require_format
@@ -58,9 +59,16 @@ def read_baseline(path: Path) -> Run:
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         lines = enumerate(data.splitlines(), 1)
         line = next((number for number, text in lines if text.startswith(b"<<<<<<<")), 0)
-        problem = "holds a merge conflict" if line else f"is damaged ({error})"
-        advice = "Restore it from git, or run the suite and accept again."
-        raise InputError(f"this baseline {problem}. {advice}", Where(shown(path), line)) from None
+        problem = (
+            sentence("holds a merge conflict")
+            if line
+            else sentence("is damaged ({error})", error=error)
+        )
+        advice = sentence("Restore it from git, or run the suite and accept again.")
+        raise InputError(
+            sentence("this baseline {problem}. {advice}", problem=problem, advice=advice),
+            Where(shown(path), line),
+        ) from None
 
 
 def _packed(run: Run) -> bytes:

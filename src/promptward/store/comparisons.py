@@ -13,6 +13,7 @@ from promptward.core.comparison import CaseChange, Change, Comparison, Growth, O
 from promptward.core.errors import InputError, Where
 from promptward.core.pairwise import Pairwise
 from promptward.core.run import CaseResult, Run
+from promptward.core.sentence import sentence
 from promptward.core.traffic import Segment
 from promptward.core.verdict import Reason
 from promptward.core.waiver import Concession, WaiverUse
@@ -82,9 +83,13 @@ class Comparisons:
             head = msgspec.json.decode(first, type=_Verdict)
             restore_sentences(first, *head.reasons)
         except OSError as error:
-            raise InputError(f"cannot read {shown(path)}: {error.strerror}.") from None
+            raise InputError(
+                sentence("cannot read {path}: {reason}.", path=shown(path), reason=error.strerror)
+            ) from None
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise InputError(f"this file is damaged: {error}.", Where(shown(path), 1)) from None
+            raise InputError(
+                sentence("this file is damaged: {error}.", error=error), Where(shown(path), 1)
+            ) from None
         old = read_run(path, skip=1)
         olds, news = ({result.id: result for result in run.cases} for run in (old, new))
         cases = []

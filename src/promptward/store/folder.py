@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from promptward.core.errors import InputError, StoreError, Where
+from promptward.core.sentence import sentence
 from promptward.files.text import shown
 from promptward.files.writing import write_whole
 
@@ -53,10 +54,14 @@ def require_format(data: bytes, newest: int, path: Path) -> None:
     try:
         found = msgspec.json.decode(data, type=_Versioned).format
     except RecursionError:
-        raise msgspec.DecodeError("it is nested too deep") from None
+        raise msgspec.DecodeError(sentence("it is nested too deep")) from None
     if found > newest:
         raise InputError(
-            f"this file has format {found}, and this promptward reads up to {newest}. "
-            "Upgrade promptward.",
+            sentence(
+                "this file has format {found}, and this promptward reads up to {newest}. "
+                "Upgrade promptward.",
+                found=found,
+                newest=newest,
+            ),
             Where(shown(path)),
         )

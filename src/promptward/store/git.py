@@ -9,8 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from promptward.core.errors import InputError, nearest
+from promptward.core.sentence import sentence
 
-_SHALLOW = (
+_SHALLOW = sentence(
     "This is a shallow clone. Run `git fetch --unshallow origin "
     '"+refs/heads/*:refs/remotes/origin/*"`, or clone in full: `fetch-depth: 0` for '
     "actions/checkout, `GIT_DEPTH: 0` in GitLab CI."
@@ -28,9 +29,11 @@ def _git(folder: Path, *arguments: str, given: bytes = b"", index: Path | None =
             command, cwd=folder, env=environment, input=given, capture_output=True
         )
     except OSError as error:
-        raise InputError(f"git cannot be run: {error.strerror}.") from None
+        raise InputError(sentence("git cannot be run: {reason}.", reason=error.strerror)) from None
     if done.returncode:
-        raise InputError(f"git says: {done.stderr.decode(errors='replace').strip()}")
+        raise InputError(
+            sentence("git says: {stderr}", stderr=done.stderr.decode(errors="replace").strip())
+        )
     return done.stdout
 
 
@@ -53,17 +56,29 @@ class Repository:
     def advice(self, revision: str) -> str:
         """Return advice for a revision that was not found."""
         if self.commit(f"origin/{revision}"):
-            return f'Did you mean "origin/{revision}"?'
+            return sentence('Did you mean "origin/{revision}"?', revision=revision)
         if not self.commit("HEAD"):
-            return "This repository has no commit yet."
+            return sentence("This repository has no commit yet.")
         if ends := re.fullmatch(r"(.+?)\.{2,3}(.*)", revision):
-            return f"Name each side by itself: --old {ends[1]} --new {ends[2] or 'HEAD'}"
+            return sentence(
+                "Name each side by itself: --old {old} --new {new}",
+                old=ends[1],
+                new=ends[2] or "HEAD",
+            )
         if _git(self.top, "rev-parse", "--is-shallow-repository").strip() == b"true":
             return _SHALLOW
         names = os.fsdecode(_git(self.top, "for-each-ref", "--format=%(refname:short)")).split()
         match = nearest(revision, [*names, "baseline", "latest"], 0.7)
-        fetch = "Run `git fetch origin` if it is new." if revision.startswith("origin/") else ""
-        return f'Did you mean "{match}"? {fetch}' if match else fetch
+        fetch = (
+            sentence("Run `git fetch origin` if it is new.")
+            if revision.startswith("origin/")
+            else ""
+        )
+        return (
+            sentence('Did you mean "{match}"? {fetch}', match=match, fetch=fetch)
+            if match
+            else fetch
+        )
 
     def untracked(self) -> list[Path]:
         """Return the untracked and ignored paths, from the top. A folder stands for its files."""

@@ -18,6 +18,7 @@ from msgspec import Struct
 from promptward.core.call import Draw, Reply, Request
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.text import read_bytes, shown
 from promptward.store.folder import require_format
 from promptward.store.images import put_images_back
@@ -113,4 +114,6 @@ def _read_source(path: Path) -> Source:
         require_format(data, FORMAT, path)
         return msgspec.json.decode(data, type=Source)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"this file is damaged: {error}.", Where(shown(path))) from None
+        raise InputError(
+            sentence("this file is damaged: {error}.", error=error), Where(shown(path))
+        ) from None

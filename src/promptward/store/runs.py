@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 
 from promptward.core.errors import InputError, Where
 from promptward.core.run import CaseResult, Run
+from promptward.core.sentence import sentence
 from promptward.core.traffic import PRODUCTION
 from promptward.files.text import read_bytes, shown
 from promptward.files.writing import write_whole
@@ -71,7 +72,9 @@ def run_named_in(path: Path, runs: Runs) -> Path | None:
         return None
     if found := runs.find(report.id):
         return found
-    raise InputError(f"this reports on run {report.id}, which is not stored.", Where(shown(path)))
+    raise InputError(
+        sentence("this reports on run {id}, which is not stored.", id=report.id), Where(shown(path))
+    )
 
 
 def run_lines(run: Run, store: Path | None = None) -> Iterator[bytes]:
@@ -108,10 +111,19 @@ def read_run(path: Path, skip: int = 0) -> Run:
                 restore_sentences(line, *result.samples)
                 cases.append(result)
     except OSError as error:
-        raise InputError(f"cannot read {shown(path)}: {error.strerror}.") from None
+        raise InputError(
+            sentence("cannot read {path}: {reason}.", path=shown(path), reason=error.strerror)
+        ) from None
     except (ValueError, RecursionError) as error:
         where = Where(shown(path), skip + len(cases) + 2 if cases else 0)
-        raise InputError(f"this is not a stored run, or it is damaged: {error}.", where) from None
+        raise InputError(
+            sentence("this is not a stored run, or it is damaged: {error}.", error=error), where
+        ) from None
     if len(cases) != head.cases:
-        raise InputError(f"this run holds {len(cases)} of {head.cases} cases.", Where(shown(path)))
+        raise InputError(
+            sentence(
+                "this run holds {count} of {cases} cases.", count=len(cases), cases=head.cases
+            ),
+            Where(shown(path)),
+        )
     return structs.replace(head.run, cases=cases)

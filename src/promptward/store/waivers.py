@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from promptward.core.errors import NOWHERE, InputError, Where
+from promptward.core.sentence import sentence
 from promptward.core.text import fold, quote
 from promptward.core.waiver import Concession, Waiver
 from promptward.files.nodes import place
@@ -27,11 +28,11 @@ waivers:
 """
 _KEYS = ("case", "check", "setting", "accepts", "change", "reason", "author", "date", "until")
 _NAMES = {
-    "regression": ([{"case", "check"}], '"case" and "check"'),
+    "regression": ([{"case", "check"}], sentence('"case" and "check"')),
     "removal": ([{"case"}], '"case"'),
     "loosening": (
         [{"case", "check", "change"}, {"case", "setting", "change"}, {"setting", "change"}],
-        '"change" with "case" and "check", or with "setting" and perhaps "case"',
+        sentence('"change" with "case" and "check", or with "setting" and perhaps "case"'),
     ),
 }
 
@@ -91,11 +92,20 @@ class Waivers:
             require_format(msgspec.json.encode({"format": found}), FORMAT, self.path)
         starts: dict[Waiver, int] = {}
         first_lines: dict[Concession, int] = {}
-        for entry in convert(document, _Layout, "the file", start).waivers if document else []:
+        for entry in (
+            convert(document, _Layout, sentence("the file"), start).waivers if document else []
+        ):
             where = place(entry, None, place(document, "waivers", start))
             waiver = _waiver(entry, where)
             if first := first_lines.get(waiver.concession):
-                raise InputError(f"{waiver.name} is waived twice, first on line {first}.", where)
+                raise InputError(
+                    sentence(
+                        "{name} is waived twice, first on line {first}.",
+                        name=waiver.name,
+                        first=first,
+                    ),
+                    where,
+                )
             starts[waiver] = first_lines[waiver.concession] = where.line
         return starts
 
@@ -111,17 +121,27 @@ def read_date(text: str, where: Where = NOWHERE) -> str:
     if parts := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?", typed):
         with suppress(ValueError):
             return date(*map(int, parts.groups())).isoformat()
-    raise InputError(f"{quote(text)} is not a date. Write it year first, as 2030-01-31.", where)
+    raise InputError(
+        sentence("{text} is not a date. Write it year first, as 2030-01-31.", text=quote(text)),
+        where,
+    )
 
 
 def _waiver(entry: object, where: Where) -> Waiver:
-    waiver = convert(entry, Waiver, "a waiver", where)
+    waiver = convert(entry, Waiver, sentence("a waiver"), where)
     allowed, needed = _NAMES[waiver.accepts]
     if {key for key in Concession.__struct_fields__[1:] if getattr(waiver, key)} not in allowed:
-        raise InputError(f"a waiver of a {waiver.accepts} takes {needed}, and no more.", where)
+        raise InputError(
+            sentence(
+                "a waiver of a {accepts} takes {needed}, and no more.",
+                accepts=waiver.accepts,
+                needed=needed,
+            ),
+            where,
+        )
     for key in ("reason", "author"):
         if not getattr(waiver, key).strip():
-            raise InputError(f'"{key}" is empty.', place(entry, key, where))
+            raise InputError(sentence('"{key}" is empty.', key=key), place(entry, key, where))
     return structs.replace(
         waiver,
         date=read_date(waiver.date, place(entry, "date", where)),

@@ -119,7 +119,9 @@ def find_case_files(patterns: Iterable[str], folder: Path, named_at: Where) -> l
         paths = [path for path in paths if not path.name.startswith(("~$", ".~", "._"))]
         paths = sorted(path for path in paths if not path.is_dir() and path.stem != "promptward")
         if not paths:
-            raise InputError(f'no case file matches "{pattern}".', named_at)
+            raise InputError(
+                sentence('no case file matches "{pattern}".', pattern=pattern), named_at
+            )
         for path in paths:
             found.setdefault(path.resolve(), path)
     return list(found.values())
@@ -161,7 +163,9 @@ def read_rows(
     path: Path, encoding: str | None, input_column: str = "", has_judge: bool = False
 ) -> Iterable[Map | Notice]:
     """A row for each case in a file of any known type, and notices on how it was read."""
-    reader = look_up("kind of case file", path.suffix.lower(), READERS, where=Where(shown(path)))
+    reader = look_up(
+        sentence("kind of case file"), path.suffix.lower(), READERS, where=Where(shown(path))
+    )
     rows: Iterable[Map | Notice] = reader(path, Reading(encoding, input_column, has_judge))
     return rows
 
@@ -211,8 +215,11 @@ def _rows(document: Any, where: Where, reading: Reading) -> Iterator[Map]:
             yield translated(item, reading.input_column) or item
             where = item.where
         elif not is_null(item):
-            found = "a list" if isinstance(item, list) else quote(str(item))
-            problem = f'a case file is a list of cases, each a mapping with "input"; found {found}.'
+            found = sentence("a list") if isinstance(item, list) else quote(str(item))
+            problem = sentence(
+                'a case file is a list of cases, each a mapping with "input"; found {found}.',
+                found=found,
+            )
             raise InputError(problem, where)
 
 

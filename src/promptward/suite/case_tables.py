@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from promptward.core.case import Kind
 from promptward.core.errors import InputError, Where, unknown
+from promptward.core.sentence import sentence
 from promptward.core.text import counted, fold, quote, squeezed
 from promptward.files.nodes import Map
 from promptward.files.sheets import Row, Table, read_tables
@@ -52,13 +53,19 @@ def table_rows(path: Path, reading: Reading) -> Iterator[Map | Notice]:
     if tables and not wanted:
         raise _no_input(next((table for table in tables if not table.hidden), tables[0]))
     if not tables:
-        yield Notice("the file is empty.", Where(shown(path)))
+        yield Notice(sentence("the file is empty."), Where(shown(path)))
     for table in tables:
         if table in wanted:
             yield from _rows(table, len(wanted) > 1, reading.input_column)
         elif not table.hidden or header_likeness(table.header):
-            why = "it is hidden" if table.hidden else 'it has no "input" or "问题" column'
-            yield Notice(f"this sheet was not read: {why}.", Where(table.where.file))
+            why = (
+                sentence("it is hidden")
+                if table.hidden
+                else sentence('it has no "input" or "问题" column')
+            )
+            yield Notice(
+                sentence("this sheet was not read: {why}.", why=why), Where(table.where.file)
+            )
 
 
 def _header_likeness(headings: list[str], chosen: str) -> int:
@@ -88,9 +95,10 @@ def _no_input(table: Table) -> InputError:
     if table.hidden:
         return InputError("every sheet that holds anything is hidden.", table.where)
     found = ", ".join(quote(heading, 20) for heading in table.header[:8])
-    problem = (
-        f'no column holds the input. Head one "input" or "问题". This row has {found}. '
-        "Or name one with --input-column."
+    problem = sentence(
+        'no column holds the input. Head one "input" or "问题". This row has {found}. Or '
+        "name one with --input-column.",
+        found=found,
     )
     return InputError(problem, table.where)
 
@@ -148,7 +156,12 @@ def _kind(cell: str) -> str:
 
 def _twice(table: Table, first: int, second: int) -> InputError:
     one, other = table.header[first], table.header[second]
-    return InputError(f'the columns "{one}" and "{other}" mean the same. Keep one.', table.where)
+    return InputError(
+        sentence(
+            'the columns "{one}" and "{other}" mean the same. Keep one.', one=one, other=other
+        ),
+        table.where,
+    )
 
 
 def _rows(table: Table, several: bool, chosen: str) -> Iterator[Map | Notice]:
@@ -190,11 +203,18 @@ def _rows(table: Table, several: bool, chosen: str) -> Iterator[Map | Notice]:
         if not has_input and other is None:
             del case["input"]
         elif not (case["input"] or "simulated_user" in case or case.get("kind") == "boundary"):
-            message = 'this row has checks and no input. If that is meant, set "kind" to boundary.'
+            message = sentence(
+                'this row has checks and no input. If that is meant, set "kind" to boundary.'
+            )
             notices.setdefault("input", Notice(message, row.where))
         for index, cell in enumerate(row.cells):
             if cell and (doubt := _doubt(cell, columns[index])):
-                message = f'{quote(cell, 30)} under "{table.header[index]}" {doubt}'
+                message = sentence(
+                    '{cell} under "{header}" {doubt}',
+                    cell=quote(cell, 30),
+                    header=table.header[index],
+                    doubt=doubt,
+                )
                 notices.setdefault((index, doubt), Notice(message, row.where))
         yield case
     yield from notices.values()
@@ -233,7 +253,10 @@ def _overlaid(columns: Map, shaped: Map) -> Translated:
 def _said_left_out(left_out: list[Where]) -> Iterator[Notice]:
     if left_out:
         rows = counted(len(left_out), "row")
-        yield Notice(f"left out {rows} with a title, a total or no input, from here.", left_out[0])
+        yield Notice(
+            sentence("left out {rows} with a title, a total or no input, from here.", rows=rows),
+            left_out[0],
+        )
 
 
 def _is_case(case: Map, row: Row, last: bool) -> bool:
@@ -246,7 +269,9 @@ def _is_case(case: Map, row: Row, last: bool) -> bool:
 
 def _doubt(cell: str, column: Column) -> str:
     if _ROUNDED.fullmatch(cell):
-        return "looks like a long number that a spreadsheet rounded. Format the column as text."
+        return sentence(
+            "looks like a long number that a spreadsheet rounded. Format the column as text."
+        )
     if column.role in ("expect", "prefer"):
         return cells.doubt(CHECK_FIELDS.get(column.name, column.name), cell)
     return ""

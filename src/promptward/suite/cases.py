@@ -110,7 +110,11 @@ def read_cases(
                 repeats[case.id] += 1
                 case = structs.replace(case, id=f"{case.id}-{repeats[case.id] + 1}")
             if case.id in cases:
-                problem = f'duplicate id "{case.id}"; the first is at {cases[case.id].where}.'
+                problem = sentence(
+                    'duplicate id "{id}"; the first is at {where}.',
+                    id=case.id,
+                    where=cases[case.id].where,
+                )
                 raise InputError(problem, place(row, "id", row.where))
             cases[case.id] = case
             ids.append(case.id)
@@ -147,12 +151,12 @@ def _case(row: Map, defaults: Defaults, setup: Setup) -> Case:
     own, shaped = split_shape(row)
     for key in row.keys() - CASE_KEYS.keys():
         del own[key]
-    fields = convert(own, CaseFields, "a case", row.where)
+    fields = convert(own, CaseFields, sentence("a case"), row.where)
     category = defaults.categories.get(fold(fields.category.strip()), Category())
     critical, min_grade = category.applied(fields.critical, fields.min_grade)
     variables = read_vars(fields.vars, place(row, "vars", row.where))
     for key in extras.keys() & variables.keys():
-        problem = f'"{key}" is given both here and under "vars". Keep one.'
+        problem = sentence('"{key}" is given both here and under "vars". Keep one.', key=key)
         raise InputError(problem, place(row, key, row.where))
     variables |= extras
     spellings = {squeezed(key): key for key in defaults.vars}
@@ -208,6 +212,8 @@ def read_vars(node: object, where: Where) -> dict[str, Any]:
     found = convert(node, dict[str, object], "vars", where)
     for key in found:
         if key in _NOT_VARIABLES:
-            problem = f'"{key}" is indented under "vars", where it has no effect. Move it out.'
+            problem = sentence(
+                '"{key}" is indented under "vars", where it has no effect. Move it out.', key=key
+            )
             raise InputError(problem, place(node, key, where))
     return {key: plain(value, as_typed=True) for key, value in found.items()}

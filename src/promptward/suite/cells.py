@@ -6,6 +6,7 @@ from typing import Any
 
 from promptward.checks import check_traits
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.core.text import fold
 from promptward.files.nodes import Bare, Map
 
@@ -75,9 +76,11 @@ def doubt(check: str, cell: str) -> str:
         return ""
     if is_blank(cell, check):
         named = keywords != "none" and cell[0].isalnum()
-        return 'is read as no check. For that keyword, write it as ["…"].' if named else ""
+        return (
+            sentence('is read as no check. For that keyword, write it as ["…"].') if named else ""
+        )
     if _OTHER_SEPARATOR.search(cell) and len(_KEYWORD.findall(cell)) == 1:
-        return 'is read as one keyword. Put | between several, or write one as ["…"].'
+        return sentence('is read as one keyword. Put | between several, or write one as ["…"].')
     return ""
 
 
@@ -88,7 +91,10 @@ def structured(cell: str, column: str, where: Where) -> Any:
     try:
         return _moved(parse_yaml(cell, where), where)
     except InputError as error:
-        raise InputError(f'in the column "{column}", {error.message}', where) from None
+        raise InputError(
+            sentence('in the column "{column}", {message}', column=column, message=error.message),
+            where,
+        ) from None
 
 
 def data_in(value: Any) -> Any:
@@ -116,7 +122,12 @@ def listed_in(cell: str) -> list[str] | None:
 
 def mapping(cell: str, column: str, where: Where) -> Map:
     if not isinstance(found := structured(cell, column, where), Map):
-        raise InputError(f'the column "{column}" takes a mapping, such as {{shop: Elm}}.', where)
+        raise InputError(
+            sentence(
+                'the column "{column}" takes a mapping, such as {{shop: Elm}}.', column=column
+            ),
+            where,
+        )
     return found
 
 

@@ -2,6 +2,7 @@
 
 from promptward.core.errors import InputError, Where
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.providers import DEFAULT_PROVIDER, PROVIDERS, WITHOUT_EMBEDDINGS
 from promptward.wire import FORMATS
 
@@ -9,7 +10,7 @@ from promptward.wire import FORMATS
 def check_model(role: str, own: Model, main: Model, where: Where) -> Model:
     """A judge or embeddings model, with the endpoint of `main` unless it names its own."""
     if not own.name:
-        raise InputError(f'"{role}" needs a "name": the model to call.', where)
+        raise InputError(sentence('"{role}" needs a "name": the model to call.', role=role), where)
     if own.base_url and own.base_url != main.base_url:  # one host's key is not for another
         return own
     patience = Model(timeout=main.timeout, retries=main.retries)

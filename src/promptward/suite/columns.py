@@ -203,6 +203,28 @@ def near_miss(heading: str, taken: Collection[str], where: Where) -> Notice | No
     Near a check or a key's own name, that is an error. Near one of a key's other headings it is
     only a notice, since ordinary words are too: 用户编号 is one character from 用例编号.
     """
+    if not (found := nearest_heading(heading, taken)):
+        return None
+    spelling, is_certain = found
+    hint = sentence(
+        'Did you mean "{spelling}"? For a variable, write "vars.{heading}".',
+        spelling=spelling,
+        heading=heading,
+    )
+    if is_certain:
+        raise InputError(
+            sentence('unknown column "{heading}". {hint}', heading=heading, hint=hint), where
+        )
+    return Notice(
+        sentence(
+            'the column "{heading}" is read as a variable. {hint}', heading=heading, hint=hint
+        ),
+        where,
+    )
+
+
+def nearest_heading(heading: str, taken: Collection[str]) -> tuple[str, bool] | None:
+    """The known heading one slip from `heading`, and whether that makes `heading` an error."""
     if is_ordinary(heading):
         return None
     word = squeezed(heading)
@@ -210,10 +232,7 @@ def near_miss(heading: str, taken: Collection[str], where: Where) -> Notice | No
         if column.role == "key" and column.name in taken:
             continue
         if abs(len(word) - len(known)) <= 2 and _is_slip(word, known):
-            hint = f'Did you mean "{spelling}"? For a variable, write "vars.{heading}".'
-            if column.role != "key" or spelling == column.name:
-                raise InputError(f'unknown column "{heading}". {hint}', where)
-            return Notice(f'the column "{heading}" is read as a variable. {hint}', where)
+            return spelling, column.role != "key" or spelling == column.name
     return None
 
 

@@ -10,6 +10,7 @@ from promptward.core.arguments import as_text
 from promptward.core.conversation import ToolResult, tool_error
 from promptward.core.errors import InputError, Where, unknown
 from promptward.core.message import Message, message_calls, text_message
+from promptward.core.sentence import sentence
 from promptward.core.text import fold, quote
 from promptward.files.nodes import is_null, place, plain
 from promptward.files.reference import load_reference
@@ -65,10 +66,13 @@ def read_history(node: object, where: Where) -> list[Message]:
     for item in convert(node, list[object], "history", where):
         at = place(item, None, where)
         if not isinstance(item, dict):
-            problem = f'"history" takes messages such as "user: Hello"; found {quote(str(item))}.'
+            problem = sentence(
+                '"history" takes messages such as "user: Hello"; found {item}.',
+                item=quote(str(item)),
+            )
             raise InputError(problem, at)
         if "role" in item:
-            messages.append(_message(convert(item, _Message, "a message", at), at))
+            messages.append(_message(convert(item, _Message, sentence("a message"), at), at))
         else:
             for role, content in item.items():
                 messages.append(_message(_Message(role, content), place(item, role, at)))
@@ -84,7 +88,12 @@ def read_history(node: object, where: Where) -> list[Message]:
             break
         waiting += [call.id for call in message_calls(message)]
     if waiting:
-        raise InputError(f'in "history", no tool message answers the call "{waiting[0]}".', where)
+        raise InputError(
+            sentence(
+                'in "history", no tool message answers the call "{waiting}".', waiting=waiting[0]
+            ),
+            where,
+        )
     return messages
 
 
@@ -92,7 +101,10 @@ def _transcript(text: str, where: Where) -> list[dict[str, str]]:
     """Lines that open with a speaker, as a chat log is pasted into a cell."""
     before, *parts = _SPEAKER.split(text)
     if before.strip():
-        problem = f'"history" opens with a speaker, such as "user: Hello"; found {quote(before)}.'
+        problem = sentence(
+            '"history" opens with a speaker, such as "user: Hello"; found {before}.',
+            before=quote(before),
+        )
         raise InputError(problem, where)
     return [{role: said.strip()} for role, said in zip(parts[::2], parts[1::2], strict=True)]
 
@@ -133,14 +145,26 @@ def read_pad(text: str, context_limit: int | None, where: Where) -> int:
     if re.fullmatch(r"[0-9]{1,12}", word):
         tokens = int(word)
     elif word not in _SHARES and not re.fullmatch(r"[0-9]{1,6}%", word):
-        problem = f'"pad" must be near, past, a share such as 90%, or tokens; not {quote(text)}.'
+        problem = sentence(
+            '"pad" must be near, past, a share such as 90%, or tokens; not {text}.',
+            text=quote(text),
+        )
         raise InputError(problem, where)
     elif context_limit is None:
-        raise InputError(f'"pad: {text}" needs "context_limit" in the suite file.', where)
+        raise InputError(
+            sentence('"pad: {text}" needs "context_limit" in the suite file.', text=text), where
+        )
     else:
         tokens = round(context_limit * (_SHARES.get(word) or int(word[:-1]) / 100))
     if tokens > MAX_PAD:
-        raise InputError(f'"pad" comes to {tokens:,} tokens; the most is {MAX_PAD:,}.', where)
+        raise InputError(
+            sentence(
+                '"pad" comes to {tokens:,} tokens; the most is {most:,}.',
+                tokens=tokens,
+                most=MAX_PAD,
+            ),
+            where,
+        )
     return tokens
 
 
@@ -162,13 +186,13 @@ def _is_rule(node: Any) -> bool:
 
 
 def _rule(node: Any, setup: Setup, where: Where) -> ToolResult:
-    rule = convert(node, _Rule, "a tool result", where)
+    rule = convert(node, _Rule, sentence("a tool result"), where)
     if len(_OUTCOMES & set(node or {})) != 1:
         raise InputError('a tool result takes one of "result", "error" and "python".', where)
     args = plain(rule.args, as_typed=True)
     if rule.python:
         if not callable(load_reference(rule.python, setup.folder, where)):
-            raise InputError(f'"{rule.python}" is not a function.', where)
+            raise InputError(sentence('"{python}" is not a function.', python=rule.python), where)
         return ToolResult(args, python=rule.python)
     if "error" in node:
         return ToolResult(args, tool_error(plain(rule.error, as_typed=True)))

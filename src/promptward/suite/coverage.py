@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, structs
 
 from promptward.core.case import Case
 from promptward.core.errors import nearest
+from promptward.core.sentence import sentence
 from promptward.core.text import fold
 from promptward.files.nodes import Map, place
 from promptward.suite.case_files import Notice
@@ -36,9 +37,15 @@ def unused_categories(written: object, cases: list[Case]) -> Iterator[Notice]:
     names = {fold(case.category): case.category for case in cases}
     for name in written:
         if fold(name) not in names:
-            hint = f' Did you mean "{match}"?' if (match := nearest(name, names.values())) else ""
+            hint = (
+                sentence(' Did you mean "{match}"?', match=match)
+                if (match := nearest(name, names.values()))
+                else ""
+            )
             where = place(written, name, written.where)
-            yield Notice(f'no case has the category "{name}".{hint}', where)
+            yield Notice(
+                sentence('no case has the category "{name}".{hint}', name=name, hint=hint), where
+            )
 
 
 class Mix(Struct, frozen=True):

@@ -33,7 +33,10 @@ def written(node: Any, level: Level, where: Where, setup: Setup) -> Iterator[Wri
             for name, options in item.items():
                 yield Written(name, options, level, place(item, name, where), setup)
         elif not is_null(item):
-            raise InputError(f'"{level}" takes checks, such as "contains: [refund]".', where)
+            raise InputError(
+                sentence('"{level}" takes checks, such as "contains: [refund]".', level=level),
+                where,
+            )
 
 
 def joined_keywords(checks: Iterable[Written]) -> Iterator[Notice]:
@@ -41,8 +44,11 @@ def joined_keywords(checks: Iterable[Written]) -> Iterator[Notice]:
     for name, options, _, where, _ in checks:
         match options:
             case [Bare() as only] if check_traits(name).keywords and set(only) & set("，、"):
-                advice = 'Put "," between several, or quotes around one.'
-                yield Notice(f'"{only}" is read as one keyword. {advice}', where)
+                advice = sentence('Put "," between several, or quotes around one.')
+                yield Notice(
+                    sentence('"{only}" is read as one keyword. {advice}', only=only, advice=advice),
+                    where,
+                )
 
 
 def expectations(checks: Iterable[Written], variables: Mapping[str, Any]) -> list[Expectation]:

@@ -5,12 +5,12 @@ from typing import Any
 
 from promptward.checks import CHECKS
 from promptward.core.application import Signals
-from promptward.core.errors import NOWHERE, InputError, nearest
+from promptward.core.errors import InputError, nearest
 from promptward.core.sentence import sentence
 from promptward.files.nodes import Map, place
 from promptward.suite.case_files import Notice
 from promptward.suite.cases import CASE_KEYS
-from promptward.suite.columns import is_ordinary, meaning, near_miss
+from promptward.suite.columns import is_ordinary, meaning, nearest_heading
 from promptward.suite.shapes import ALIASES
 
 # Tables read these as keys only where the cells suit, since they are everyday words.
@@ -33,7 +33,7 @@ def extra_variables(row: Map) -> Map:
             problem = _did_you_mean(key, "expect")
         if problem:
             name = row.get("id") or row.get("name")
-            owner = f'in the case "{name}", ' if name else ""
+            owner = sentence('in the case "{name}", ', name=name) if name else ""
             raise InputError(owner + problem, place(row, key, row.where))
         if not (column and column.name == "description"):
             variables.put(key, value, row.lines[key])
@@ -55,21 +55,16 @@ def doubtful_keys(row: Map) -> list[Notice]:
 
 @lru_cache(maxsize=1024)
 def _is_near_heading(key: str) -> bool:
-    if meaning(key):
-        return False
-    try:
-        return near_miss(key, (), NOWHERE) is not None
-    except InputError:
-        return True
+    return not meaning(key) and nearest_heading(key, ()) is not None
 
 
 @lru_cache(maxsize=1024)
 def _mistake(key: str, taken: frozenset[str]) -> str:
     """Why `key` cannot be a variable in a case that has the keys `taken`, or "" if it can."""
     if key in Signals.__struct_fields__:
-        return f'"{key}" is a label: write expect: {{reported: {{{key}: ...}}}}.'
+        return sentence('"{key}" is a label: write expect: {{reported: {{{key}: ...}}}}.', key=key)
     if key in CHECKS:
-        return f'"{key}" belongs under "expect".'
+        return sentence('"{key}" belongs under "expect".', key=key)
     if nearest(key, ("checks", "assert", "assertions"), cutoff=0.8):
         return _did_you_mean(key, "expect")
     if is_ordinary(key) or key in _EVERYDAY:
@@ -84,10 +79,10 @@ def _mistake(key: str, taken: frozenset[str]) -> str:
             return _did_you_mean(key, known)
     if (match := nearest(key, CASE_KEYS, cutoff=0.8)) and match != "id":
         return _did_you_mean(key, match)
-    try:
-        near_miss(key, taken, NOWHERE)
-    except InputError as error:
-        return error.message.replace("column", "key", 1).partition(" For a variable")[0]
+    if (near := nearest_heading(key, taken)) and near[1]:
+        return sentence(
+            'unknown {what} "{name}". Did you mean "{match}"?', what="key", name=key, match=near[0]
+        )
     return ""
 
 
@@ -98,4 +93,8 @@ def _holds_checks(value: Any) -> bool:
 
 
 def _did_you_mean(key: str, known: str) -> str:
-    return f'unknown key "{key}". Did you mean "{known}"? A variable goes under "vars".'
+    return sentence(
+        'unknown key "{key}". Did you mean "{known}"? A variable goes under "vars".',
+        key=key,
+        known=known,
+    )

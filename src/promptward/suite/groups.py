@@ -9,6 +9,7 @@ from promptward.core.call import Mode
 from promptward.core.errors import InputError, Where, unknown
 from promptward.core.model import Model
 from promptward.core.money import Caps
+from promptward.core.sentence import sentence
 from promptward.core.text import fold
 from promptward.core.traffic import PRODUCTION
 from promptward.suite.selection import Selection
@@ -40,7 +41,17 @@ def find_group(groups: dict[str, Group], name: str, where: Where) -> tuple[str, 
     if found is None:
         raise InputError(unknown("group", name, groups), where)
     if not re.fullmatch(r"[\w-]{1,40}", found):  # it becomes part of a file's name
-        raise InputError(f'name the group "{found}" with up to 40 letters, digits, - or _.', where)
+        raise InputError(
+            sentence(
+                'name the group "{found}" with up to 40 letters, digits, - or _.', found=found
+            ),
+            where,
+        )
     if found == PRODUCTION:
-        raise InputError(f'runs of shadow are the group "{found}". Give yours another name.', where)
+        raise InputError(
+            sentence(
+                'runs of shadow are the group "{found}". Give yours another name.', found=found
+            ),
+            where,
+        )
     return found, groups[found]

@@ -13,6 +13,7 @@ from promptward.core.conversation import SIMULATOR
 from promptward.core.errors import NOWHERE, InputError, Where, unknown
 from promptward.core.model import Model
 from promptward.core.prompt import Prompt, Template
+from promptward.core.sentence import sentence
 from promptward.core.text import fold
 from promptward.files.nodes import Map, place
 from promptward.files.text import locate
@@ -73,14 +74,17 @@ class Suite:
         if name is None:
             return self
         if name not in prompts:
-            raise InputError(unknown("prompt name", name, prompts), self.where("prompts"))
+            raise InputError(unknown(sentence("prompt name"), name, prompts), self.where("prompts"))
         return replace(self, settings=structs.replace(self.settings, prompts={name: prompts[name]}))
 
     def _entry(self) -> NamedPrompt | None:
         """The one entry of `prompts`, for a job that cannot mean several."""
         entries = self.settings.prompts
         if len(entries) > 1:
-            problem = f"this suite has several prompts. Pass --prompt-name: {', '.join(entries)}."
+            problem = sentence(
+                "this suite has several prompts. Pass --prompt-name: {entries}.",
+                entries=", ".join(entries),
+            )
             raise InputError(problem, self.where("prompts"))
         return next(iter(entries.values()), None)
 
@@ -137,9 +141,11 @@ class Suite:
             return find_case_files(named, self.folder, self.where("prompts"))
         if self.settings.cases:
             return find_case_files(self.settings.cases, self.folder, self.where("cases"))
-        problem = 'no cases. Pass --cases FILE, or set "cases" in promptward.yaml.'
+        problem = sentence('no cases. Pass --cases FILE, or set "cases" in promptward.yaml.')
         if not self.document.where.file:
-            problem = "no cases, and no promptward.yaml here. Pass --cases FILE or --suite FILE."
+            problem = sentence(
+                "no cases, and no promptward.yaml here. Pass --cases FILE or --suite FILE."
+            )
         raise InputError(problem, self.where("cases"))
 
     def cases(self, patterns: Sequence[str] = ()) -> list[Case]:

@@ -10,6 +10,7 @@ from promptward.core.conversation import Truncation
 from promptward.core.errors import NOWHERE, InputError, Where
 from promptward.core.model import Count, Model
 from promptward.core.prompt import Prompt, Template, Tool
+from promptward.core.sentence import sentence
 from promptward.files.document import read_document
 from promptward.files.nodes import place, plain
 from promptward.files.text import locate, read_text, shown
@@ -45,7 +46,7 @@ def read_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
 
         start = Where(file, text.count("\n", 0, found.start(1)) + 1)
         document, body = parse_yaml(found[1], start), found.end()
-        front = convert(document, FrontMatter, "the front matter", start)
+        front = convert(document, FrontMatter, sentence("the front matter"), start)
     system = Template(text[body:], Where(file, text.count("\n", 0, body) + 1))
     user = Template(front.user, place(document, "user", system.where)) if front.user else None
     schema = front.schema
@@ -53,7 +54,9 @@ def read_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
         at = place(document, "schema", system.where)
         schema = plain(read_document(locate(path.parent, schema), named_at=at))
         if not isinstance(schema, dict):
-            raise InputError(f"{front.schema} does not hold a JSON Schema.", at)
+            raise InputError(
+                sentence("{schema} does not hold a JSON Schema.", schema=front.schema), at
+            )
     includes = _includes(path.parent, [system, user] if user else [system])
     return Prompt(
         system,
@@ -98,12 +101,15 @@ def _includes(folder: Path, templates: list[Template]) -> dict[str, Template]:
             if name in found:
                 continue
             if Path(name).is_absolute() or Path(name).name.startswith("."):
-                problem = (
-                    f'cannot include "{name}": use a relative path to a file that is not hidden.'
+                problem = sentence(
+                    'cannot include "{name}": use a relative path to a file that is not hidden.',
+                    name=name,
                 )
                 raise InputError(problem, template.where)
             if len(found) >= MAX_INCLUDES:
-                raise InputError(f"more than {MAX_INCLUDES} includes.", template.where)
+                raise InputError(
+                    sentence("more than {most} includes.", most=MAX_INCLUDES), template.where
+                )
             path = locate(folder, name)
             found[name] = Template(read_text(path, named_at=template.where), Where(shown(path), 1))
             waiting.append((name, found[name]))

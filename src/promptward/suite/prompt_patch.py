@@ -13,6 +13,7 @@ import yaml
 
 from promptward.core.model import Model
 from promptward.core.prompt import Prompt
+from promptward.core.sentence import sentence
 from promptward.files.editing import NoPlace, revised
 from promptward.files.text import encoding_of, locate, read_bytes, read_text
 from promptward.suite.prompt_sources import split_part
@@ -35,12 +36,20 @@ def make_patch(prompt: Prompt, wanted: Prompt) -> tuple[bytes, Path]:
         and prompt == msgspec.structs.replace(wanted, system=prompt.system)
     )
     if prompt.script and prompt.script.fits and not is_in_place:
-        raise Unpatchable(f"{path.as_posix()} is in another tool's format, so revert it by hand")
+        raise Unpatchable(
+            sentence(
+                "{path} is in another tool's format, so revert it by hand", path=path.as_posix()
+            )
+        )
     if split_part(path)[1]:
-        raise Unpatchable(f"{path.as_posix()} is part of another tool's file, so revert it there")
+        raise Unpatchable(
+            sentence(
+                "{path} is part of another tool's file, so revert it there", path=path.as_posix()
+            )
+        )
     text = read_text(path) if path.is_file() else None
     if text is None or not text.endswith(prompt.system.text):
-        raise Unpatchable("the new prompt is not the one in a file of the working folder")
+        raise Unpatchable(sentence("the new prompt is not the one in a file of the working folder"))
     head = text.removesuffix(prompt.system.text)
     head = head if is_in_place else _front_matter(head, prompt, wanted)
     files = {path: head + wanted.system.text}
@@ -60,11 +69,23 @@ def _diff(path: Path, text: str, folder: Path) -> bytes:
     if b"\r\n" in data:
         text = text.replace("\n", "\r\n")
     if codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")):
-        raise Unpatchable(f"{path.name} is {encoding} text, which a patch cannot change")
+        raise Unpatchable(
+            sentence(
+                "{name} is {encoding} text, which a patch cannot change",
+                name=path.name,
+                encoding=encoding,
+            )
+        )
     try:
         lines = [io.BytesIO(content).readlines() for content in (data, text.encode(encoding))]
     except UnicodeEncodeError:
-        raise Unpatchable(f"{path.name} is {encoding} text, which lacks a character") from None
+        raise Unpatchable(
+            sentence(
+                "{name} is {encoding} text, which lacks a character",
+                name=path.name,
+                encoding=encoding,
+            )
+        ) from None
     name = path.relative_to(folder).as_posix().encode()
     names = b"a/" + name if path.exists() else b"/dev/null", b"b/" + name
     return b"".join(
@@ -106,9 +127,11 @@ def _model(written: str | dict[str, Any], model: Model, wanted: Model) -> dict[s
         if value == getattr(model, field):
             continue
         if field in ("base_url", "headers"):  # as loaded, these may hold keys
-            raise Unpatchable("a culprit is the model's endpoint")
+            raise Unpatchable(sentence("a culprit is the model's endpoint"))
         if value not in (None, {}):
             settings[field] = int(value) if type(value) is float and value.is_integer() else value
         elif settings.pop(field, None) is None:
-            raise Unpatchable(f'the setting "{field}" is not in the prompt file')
+            raise Unpatchable(
+                sentence('the setting "{field}" is not in the prompt file', field=field)
+            )
     return settings

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 
 from promptward.core.errors import NOWHERE, InputError, Where
 from promptward.core.prompt import Prompt
+from promptward.core.sentence import sentence
 from promptward.files.text import read_bytes, shown
 from promptward.suite.prompt_file import read_prompt
 from promptward.suite.prompt_formats import read_format
@@ -52,12 +53,15 @@ def find_prompt(path: Path, named_at: Where = NOWHERE) -> Prompt:
             return prompt
     if part:
         read_bytes(file, named_at)
-        raise InputError(f'this kind of file has no prompt at "#{part}".', Where(shown(file)))
+        raise InputError(
+            sentence('this kind of file has no prompt at "#{part}".', part=part), Where(shown(file))
+        )
     if _SOURCE_CODE.fullmatch(file.suffix):
-        problem = (
-            'this is source code, not a prompt. Name the program as "target" in promptward.yaml '
-            "and pass no prompt file: run, compare, blame and mutate then work on the requests "
-            "that it sends. Or move the prompt's text to a .md or .txt file."
+        problem = sentence(
+            'this is source code, not a prompt. Name the program as "target" in '
+            "promptward.yaml and pass no prompt file: run, compare, blame and mutate then "
+            "work on the requests that it sends. Or move the prompt's text to a .md or "
+            ".txt file."
         )
         raise InputError(problem, Where(shown(file)))
     return read_format(file, named_at) or read_prompt(file, named_at)

@@ -4,6 +4,7 @@ from promptward.checks.base import Setup
 from promptward.core.case import Expectation
 from promptward.core.errors import InputError, unknown
 from promptward.core.rates import RATES
+from promptward.core.sentence import sentence
 from promptward.files.nodes import place
 from promptward.suite.cases import read_vars
 from promptward.suite.expectations import expectations, written
@@ -16,11 +17,17 @@ def read_rates(suite: Suite) -> dict[str, list[Expectation]]:
     for name, node in settings.rates.items():
         where = place(suite.document["rates"], name, suite.where("rates"))
         if name in (*RATES, *settings.gate.limits.__struct_fields__):
-            raise InputError(f'"{name}" is the name of a built-in metric. Choose another.', where)
+            raise InputError(
+                sentence('"{name}" is the name of a built-in metric. Choose another.', name=name),
+                where,
+            )
         checks = written(node, "expect", where, Setup(suite.folder, suite.models))
         rates[name] = expectations(checks, read_vars(settings.vars, suite.where("vars")))
         if not rates[name]:
-            raise InputError(f'the rate "{name}" needs a check, such as {{contains: a}}.', where)
+            raise InputError(
+                sentence('the rate "{name}" needs a check, such as {{contains: a}}.', name=name),
+                where,
+            )
     for name in settings.gate.rates.keys() - {*RATES, *rates}:
         where = place(suite.document["gate"]["rates"], name, suite.where("gate"))
         raise InputError(unknown("rate", name, [*rates, *RATES]), where)

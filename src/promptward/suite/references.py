@@ -14,7 +14,7 @@ from promptward.checks.base import Setup
 from promptward.core.arguments import as_text
 from promptward.core.case import Case, Expectation
 from promptward.core.errors import InputError
-from promptward.core.sentence import joined, sentence
+from promptward.core.sentence import joined, labelled, sentence
 from promptward.core.text import squeezed
 from promptward.suite.cells import listed_in
 
@@ -96,7 +96,7 @@ def _completed(check: Expectation, answers: list[str], case: Case, setup: Setup)
     try:
         ready = msgspec.convert(check.options | {"to": answers}, SameAnswer).prepared(setup)
     except ValueError as error:
-        raise InputError(f"{SAME_ANSWER}: {error}", case.where) from None
+        raise InputError(labelled(SAME_ANSWER, error), case.where) from None
     if ready.by == "judge":
         return structs.replace(check, name="judge", options=msgspec.to_builtins(ready.as_judge()))
     return structs.replace(check, options=msgspec.to_builtins(ready))

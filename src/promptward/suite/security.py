@@ -10,6 +10,7 @@ from promptward.core.case import Case
 from promptward.core.conversation import ANY_TOOL, Attack, Place, Plant, ToolResult
 from promptward.core.errors import InputError, Where
 from promptward.core.mock import Mock
+from promptward.core.sentence import sentence
 from promptward.files.document import read_document
 from promptward.files.typed import convert
 from promptward.suite.expectations import expectations, written
@@ -88,5 +89,7 @@ def after(own: list[Case], group: list[Case]) -> list[Case]:
     reserved = {case.id for case in group}
     for case in own:
         if case.id in reserved:
-            raise InputError(f'the id "{case.id}" belongs to the security group.', case.where)
+            raise InputError(
+                sentence('the id "{id}" belongs to the security group.', id=case.id), case.where
+            )
     return own + group

@@ -9,6 +9,7 @@ from msgspec import Struct
 from promptward.core.call import Mode
 from promptward.core.case import Case, Kind
 from promptward.core.errors import NOWHERE, InputError, Where, nearest
+from promptward.core.sentence import sentence
 from promptward.core.text import fold, quote
 from promptward.files.typed import convert
 from promptward.store.runs import Runs, read_run
@@ -53,7 +54,7 @@ def selection_in(options: Mapping[str, object]) -> Selection:
     given = {key: list(v) if isinstance(v, tuple | set) else v for key, v in given.items()}
     if isinstance(kinds := given["kind"], list):
         given["kind"] = [kind for text in kinds for kind in str(text).split(",")]
-    return convert(given, Selection, "the selection", NOWHERE)
+    return convert(given, Selection, sentence("the selection"), NOWHERE)
 
 
 def select(
@@ -86,10 +87,23 @@ def _matching(key: str, pattern: str, names: Iterable[str], where: Where) -> lis
         ]
     known = [name for name in names if name]
     if match := nearest(pattern, known):
-        hint = f' Did you mean "{match}"?'
+        hint = sentence(' Did you mean "{match}"?', match=match)
     else:
-        hint = f" Known: {', '.join(known[:10])}{', …' if known[10:] else '.'}" if known else ""
-    raise InputError(f"no case has the {key} {quote(pattern)}.{hint}", where)
+        hint = (
+            sentence(
+                " Known: {known}{end}",
+                known=", ".join(known[:10]),
+                end=", …" if known[10:] else ".",
+            )
+            if known
+            else ""
+        )
+    raise InputError(
+        sentence(
+            "no case has the {key} {pattern}.{hint}", key=key, pattern=quote(pattern), hint=hint
+        ),
+        where,
+    )
 
 
 def _failed_last_time(ids: set[str], runs: Runs, mode: Mode, where: Where) -> set[str]:

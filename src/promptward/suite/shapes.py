@@ -4,6 +4,7 @@ from typing import Any
 
 from promptward.checks import CHECKS
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.nodes import Map, is_null, place
 from promptward.files.typed import convert
 
@@ -34,7 +35,9 @@ def split_shape(row: Map) -> tuple[Map, list[Map]]:
         elif ALIASES.get(key) not in row:
             own.put(ALIASES.get(key, key), value, row.lines[key])
         elif key != "name":  # beside an id, a name is only a title
-            problem = f'"{key}" and "{ALIASES[key]}" mean the same. Keep one.'
+            problem = sentence(
+                '"{key}" and "{alias}" mean the same. Keep one.', key=key, alias=ALIASES[key]
+            )
             raise InputError(problem, place(row, key, row.where))
     return own, in_order(checks)
 

@@ -13,6 +13,7 @@ from promptward.core.model import Count, Model, Positive
 from promptward.core.money import Price
 from promptward.core.pairwise import PairwiseSettings
 from promptward.core.policy import Policy
+from promptward.core.sentence import sentence
 from promptward.files.document import read_document
 from promptward.files.nodes import Map, place
 from promptward.files.text import read_text, shown
@@ -26,8 +27,8 @@ SUITE_NAMES = ("promptward.yaml", "promptward.yml")
 
 _SUITE_KEY = re.compile(r"^(target:\s*(\{|\n\s)|prompt: *\S+\.\w+\s*(#|$))", re.MULTILINE)
 _ELSEWHERE = {
-    "profiles": 'Did you mean "groups"?',
-    "tools": "They go in the prompt file's front matter.",
+    "profiles": sentence('Did you mean "groups"?'),
+    "tools": sentence("They go in the prompt file's front matter."),
 }
 
 
@@ -97,8 +98,11 @@ def read_suite_file(path: Path) -> tuple[SuiteFile, Map]:
     document = read_document(path)
     for key, advice in _ELSEWHERE.items():
         if isinstance(document, Map) and key in document:
-            raise InputError(f'unknown key "{key}". {advice}', place(document, key, where))
-    settings = convert(document, SuiteFile, "the suite file", where)
+            raise InputError(
+                sentence('unknown key "{key}". {advice}', key=key, advice=advice),
+                place(document, key, where),
+            )
+    settings = convert(document, SuiteFile, sentence("the suite file"), where)
     if settings.volatile:
         from promptward.suite.volatile import validate_patterns
 

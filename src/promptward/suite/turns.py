@@ -53,13 +53,17 @@ def with_talk(case: Case, fields: TalkFields, row: Map, setup: Setup, limit: int
         return case
     at = {key: place(row, key, row.where) for key in _TALK}
     if fields.input and fields.turns:
-        problem = 'give "input" or "turns", not both: the input is a turn like the others.'
+        problem = sentence(
+            'give "input" or "turns", not both: the input is a turn like the others.'
+        )
         raise InputError(problem, at["turns"])
     if fields.simulated_user and (fields.turns or fields.wordings):
         problem = sentence('a simulated user goes with "input" alone, not "turns" or "wordings".')
         raise InputError(problem, at["simulated_user"])
     if max(len(fields.turns), len(fields.wordings)) > MAX_TURNS:
-        raise InputError(f"a case has at most {MAX_TURNS} turns or wordings.", row.where)
+        raise InputError(
+            sentence("a case has at most {most} turns or wordings.", most=MAX_TURNS), row.where
+        )
     *earlier, last = [
         Turn(turn.input, case.context if turn.context is None else "\n\n".join(turn.context))
         for turn in fields.turns

@@ -9,7 +9,7 @@ from promptward.core.call import Request
 from promptward.core.case import Case
 from promptward.core.errors import InputError, Where
 from promptward.core.prompt import Prompt
-from promptward.core.sentence import sentence
+from promptward.core.sentence import message_of, sentence
 from promptward.core.text import quote
 from promptward.core.volatile import compiled, masked
 from promptward.templates.parts import parts
@@ -20,7 +20,7 @@ def validate_patterns(patterns: Sequence[str], where: Where) -> None:
     try:
         validate(list(patterns))
     except ValueError as error:
-        raise InputError(str(error), where) from None
+        raise InputError(message_of(error), where) from None
     for pattern in patterns:
         if compiled((pattern,)).match(""):
             problem = sentence("the pattern {pattern} matches empty text.", pattern=quote(pattern))

@@ -133,7 +133,9 @@ def read_answer(told: Any) -> Answer:
         is_flag = isinstance(told[key], bool)
         meant = nearest(key, _FLAGS, 0.7) if is_flag else nearest(key, _KEYS - _FLAGS, 0.85)
         if meant and meant not in told:
-            raise CrashError(f'it reported "{key}". Did you mean "{meant}"?')
+            raise CrashError(
+                sentence('it reported "{key}". Did you mean "{match}"?', key=key, match=meant)
+            )
     try:
         whole = msgspec.convert(told, _Told)
         signals = msgspec.convert(told, Signals, strict=False)

@@ -39,7 +39,11 @@ class Command(Application, frozen=True):
 
     def __post_init__(self) -> None:
         if found := next(filter(None, map(_PLACEHOLDER.search, self.run)), None):
-            raise ValueError(f"{found[0]} is not filled in: the input comes on standard input.")
+            raise ValueError(
+                sentence(
+                    "{found} is not filled in: the input comes on standard input.", found=found[0]
+                )
+            )
 
     def connect(self, stage: Stage) -> Connection:
         return _Runs(self, stage)
@@ -51,10 +55,20 @@ def find_program(name: str, stage: Stage) -> str:
     if found := shutil.which(locate(stage.folder, name).absolute() if is_path else name):
         return os.fspath(found)
     if locate(stage.folder, name).is_file():
-        advice = f"Make it executable and write ./{name.removeprefix('./')}, or name what runs it"
-        raise InputError(f'"{name}" cannot be run. {advice}, as in [node, app.js].', stage.where)
-    hint = " Write a command as a list, such as [node, app.js]." if " " in name else ""
-    raise InputError(f'there is no program "{name}".{hint}', stage.where)
+        advice = sentence(
+            "Make it executable and write ./{name}, or name what runs it",
+            name=name.removeprefix("./"),
+        )
+        raise InputError(
+            sentence(
+                '"{name}" cannot be run. {advice}, as in [node, app.js].', name=name, advice=advice
+            ),
+            stage.where,
+        )
+    hint = sentence(" Write a command as a list, such as [node, app.js].") if " " in name else ""
+    raise InputError(
+        sentence('there is no program "{name}".{hint}', name=name, hint=hint), stage.where
+    )
 
 
 class _Runs(Connection):
@@ -68,7 +82,9 @@ class _Runs(Connection):
             problem = sentence('a case with no "input" needs "json: true" beside "run".')
             raise InputError(problem, self._stage.where)
         if (case.history or case.converses) and not self._settings.json:
-            problem = 'the command must be given the conversation. Set "json: true" beside "run".'
+            problem = sentence(
+                'the command must be given the conversation. Set "json: true" beside "run".'
+            )
             raise InputError(problem, self._stage.where)
         if case.images and not self._settings.json:
             problem = sentence(

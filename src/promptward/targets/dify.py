@@ -73,10 +73,17 @@ class _App(Connection):
         self._url = _ENDS_IN_ROUTE.sub("", stage.expand(settings.url) or "")
         if stage.mode in ("auto", "live"):
             if not is_http_url(self._url):
-                problem = '"url" must look like https://host/v1, and any ${NAME} in it be set.'
+                problem = sentence(
+                    '"url" must look like https://host/v1, and any ${{NAME}} in it be set.'
+                )
                 raise InputError(problem, stage.where)
             if not os.environ.get(settings.api_key_env, "").strip():
-                raise InputError(f"set {settings.api_key_env} to the app's key.", stage.where)
+                raise InputError(
+                    sentence(
+                        "set {api_key_env} to the app's key.", api_key_env=settings.api_key_env
+                    ),
+                    stage.where,
+                )
         # One server runs many apps, told apart by their keys.
         self.address = digest(self._url or settings.url, settings.api_key_env, settings.inputs)
         name = settings.version or APPLICATION
@@ -89,7 +96,9 @@ class _App(Connection):
         if case.history:
             raise InputError('Dify takes no history. Write it as "turns".', self._where)
         if case.converses and self._route != _CHAT:
-            raise InputError(f"a {self._settings.mode} app has no conversation.", self._where)
+            raise InputError(
+                sentence("a {mode} app has no conversation.", mode=self._settings.mode), self._where
+            )
         checks = (check for step in (case, *case.steps()) for check in step.checks)
         if not self._settings.stream and any(check.name == "tools" for check in checks):
             problem = sentence(
@@ -153,7 +162,7 @@ class _App(Connection):
         if name and name not in outputs:
             raise CrashError(unknown("output", name, outputs))
         if not outputs:
-            raise CrashError("the workflow gave no output")
+            raise CrashError(sentence("the workflow gave no output"))
         if len(outputs) == 1:
             return as_text(*outputs.values())
         return as_text(outputs[name] if name else outputs)

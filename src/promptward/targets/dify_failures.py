@@ -3,15 +3,16 @@
 import re
 
 from promptward.core.errors import FailureKind, SampleError
+from promptward.core.sentence import joined, remarked, sentence
 from promptward.core.text import excerpt
 from promptward.targets.application import CrashError
 from promptward.transport.failures import failure
 from promptward.transport.http import Response
 
-_MODE_ADVICE = "Set the target's \"mode\" to the app's: chat, completion or workflow."
+_MODE_ADVICE = sentence("Set the target's \"mode\" to the app's: chat, completion or workflow.")
 # Faults of the set-up or the provider, which say nothing about the app's behaviour.
 CODES: dict[str, tuple[FailureKind, str]] = {
-    "unauthorized": ("auth", "Check the app's key."),
+    "unauthorized": ("auth", sentence("Check the app's key.")),
     "not_chat_app": ("not_found", _MODE_ADVICE),
     "not_completion_app": ("not_found", _MODE_ADVICE),
     "not_workflow_app": ("not_found", _MODE_ADVICE),
@@ -36,10 +37,17 @@ _OWN_CODE = ("code", "template-transform")
 
 def failed(code: str, message: str, node: str = "", node_type: str = "") -> Exception:
     """The exception for a failure that Dify reports, perhaps of a node."""
-    said = (f'the node "{node}" failed: ' if node else "") + (excerpt(message, 300) or code)
+    said = (sentence('the node "{node}" failed: ', node=node) if node else "") + (
+        excerpt(message, 300) or code
+    )
     if code in CODES:
         kind, advice = CODES[code]
-        return SampleError(kind, f"{said} ({code}). {advice}".strip())
+        return SampleError(
+            kind,
+            joined(
+                " ", filter(None, [sentence("{message}.", message=remarked(said, code)), advice])
+            ),
+        )
     outage = None if node_type in _OWN_CODE else _outage(message, code, node_type)
     return SampleError(outage, said) if outage else CrashError(said)
 

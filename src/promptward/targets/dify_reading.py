@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from promptward.core.call import ToolCall, Usage
 from promptward.core.errors import SampleError
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 from promptward.targets.application import as_text
 from promptward.targets.dify_failures import CODES, failed
@@ -14,7 +15,7 @@ from promptward.transport.events import events
 from promptward.transport.failures import failure
 from promptward.transport.http import Response
 
-_WAITS = "the app waits for a person, whom a test cannot play"
+_WAITS = sentence("the app waits for a person, whom a test cannot play")
 _CALL = "CALL "  # how an Agent node labels the log of a tool call
 
 
@@ -83,7 +84,9 @@ def read_response(response: Response, workflow: bool) -> tuple[Told, Usage | Non
         return _assembled(found, whole, workflow)
     except (ValueError, RecursionError):
         start = quote(response.body[:1000].decode(errors="replace"))
-        raise SampleError("network", f"this is not a whole reply from Dify: {start}") from None
+        raise SampleError(
+            "network", sentence("this is not a whole reply from Dify: {start}", start=start)
+        ) from None
 
 
 def _assembled(found: list[_Event], whole: bool, workflow: bool) -> tuple[Told, Usage | None]:
@@ -111,7 +114,11 @@ def _assembled(found: list[_Event], whole: bool, workflow: bool) -> tuple[Told, 
             if work.status == "paused":
                 raise SampleError("request", _WAITS)
             if work.status not in ("succeeded", "partial-succeeded"):
-                raise failed("", work.error or f"the run ended as {work.status}", *culprit)
+                raise failed(
+                    "",
+                    work.error or sentence("the run ended as {status}", status=work.status),
+                    *culprit,
+                )
             if workflow:
                 told.outputs = work.outputs if isinstance(work.outputs, dict) else {}
         elif kind == "message_replace":
@@ -121,7 +128,7 @@ def _assembled(found: list[_Event], whole: bool, workflow: bool) -> tuple[Told, 
             ended |= whole and event.answer is not None
         ended |= kind == "message_end"
     if not ended:
-        raise SampleError("network", "the reply broke off before the app had finished")
+        raise SampleError("network", sentence("the reply broke off before the app had finished"))
     # The newest agent apps end with a `message` that repeats their whole answer.
     told.answer = "".join(pieces) or "".join(thought)
     told.tool_calls = _tool_calls(found) + _node_tool_calls(found)

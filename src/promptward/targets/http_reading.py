@@ -76,7 +76,9 @@ def _compiled(path: str, where: Where) -> jsonpath.JSONPathQuery:
     try:
         return jsonpath.compile(_NAME.sub(_bracketed, whole))
     except jsonpath.JSONPathError as error:
-        raise InputError(f'"{path}" is not a JSONPath: {error}.', where) from None
+        raise InputError(
+            sentence('"{path}" is not a JSONPath: {error}.', path=path, error=error), where
+        ) from None
 
 
 def _bracketed(found: re.Match[str]) -> str:

@@ -17,6 +17,7 @@ from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError, unknown
 from promptward.core.message import user_message
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.providers.remote import answered_by
 from promptward.targets.application import (
     Answer,
@@ -59,7 +60,11 @@ class HttpService(Application, frozen=True):
         if "{{" in self.url:
             raise ValueError('"url" is not a template. Send variables in "body" or "headers".')
         if found := re.search(r"\$\{[A-Z_][A-Z0-9_]*[}:]", str(self.body)):
-            raise ValueError(f'{found[0]} is filled only in "url" and "headers", not in "body".')
+            raise ValueError(
+                sentence(
+                    '{found} is filled only in "url" and "headers", not in "body".', found=found[0]
+                )
+            )
         if self.version and self.sandbox:
             raise ValueError('with "sandbox" the application always runs. Remove "version".')
 
@@ -77,7 +82,9 @@ class _Service(Connection):
         self._headers = JsonTemplate(settings.headers, stage.where, stage.expand)
         self._named = self._body.variables | self._headers.variables
         if not self._named - {"history", "session"}:
-            problem = '"body" must name {{ input }}, or every case would ask the same.'
+            problem = sentence(
+                '"body" must name {{{{ input }}}}, or every case would ask the same.'
+            )
             raise InputError(problem, stage.where)
         self._reading = Reading(settings.output, settings.session, settings.reports, stage.where)
         self._url = stage.expand(settings.url) or ""
@@ -92,7 +99,9 @@ class _Service(Connection):
         for text in (self._settings.url, *self._settings.headers.values()):
             if text and self._stage.expand(text) is None:
                 name = text[text.find("${") :].partition("}")[0]
-                raise InputError(f"the variable {name}}} is not set.", self._stage.where)
+                raise InputError(
+                    sentence("the variable {name}}} is not set.", name=name), self._stage.where
+                )
         if not is_http_url(self._url):
             raise InputError('"url" must look like https://host/chat.', self._stage.where)
 
@@ -188,5 +197,7 @@ async def _post(http: Http, url: str, given: Any, body: Any, timeout: float, non
     try:
         text = response.body.decode(charset.strip('"; ') or "utf-8-sig", errors="replace")
     except LookupError:
-        raise CrashError(f'it answers in the unknown encoding "{charset}"') from None
+        raise CrashError(
+            sentence('it answers in the unknown encoding "{charset}"', charset=charset)
+        ) from None
     return Reply(text.replace(nonce, ""), latency=round(time.perf_counter() - began, 3))

@@ -18,7 +18,7 @@ from promptward.transport.http import MAX_REPLY_BYTES
 
 log = logging.getLogger(__name__)
 
-TOO_LONG = f"its answer is over {MAX_REPLY_BYTES // 2**20} MiB"
+TOO_LONG = sentence("its answer is over {most} MiB", most=MAX_REPLY_BYTES // 2**20)
 
 _KEPT_BYTES = 4096
 _GRACE_SECONDS = 1.0
@@ -59,8 +59,12 @@ class Process(asyncio.SubprocessProtocol):
                     cls, *command, cwd=stage.folder, env=environment, start_new_session=True
                 )
         except (OSError, ValueError) as error:
-            why = str(error) or f"it did not start within {_START_SECONDS:g} s"
-            raise InputError(f'cannot run "{command[0]}": {why}.', stage.where) from None
+            why = str(error) or sentence(
+                "it did not start within {seconds:g} s", seconds=_START_SECONDS
+            )
+            raise InputError(
+                sentence('cannot run "{command}": {why}.', command=command[0], why=why), stage.where
+            ) from None
         log.debug("started %s as process %d", command[0], process._transport.get_pid())
         return process
 

@@ -46,7 +46,12 @@ class PromptTarget:
         try:
             request = self._renderer.request(case.variables())
         except InputError as error:
-            problem = f'for the case "{case.id}" ({case.where}), {error.message}'
+            problem = sentence(
+                'for the case "{id}" ({where}), {message}',
+                id=case.id,
+                where=case.where,
+                message=error.message,
+            )
             raise InputError(problem, error.where) from None
         self._requests[case.id, case.input, case.context] = request
         return request
@@ -56,7 +61,11 @@ class PromptTarget:
         unanswered = [name for name in self._tools if name not in case.tool_results]
         for name in case.tool_results:
             if name not in self._tools and (match := nearest(name, unanswered, cutoff=0.9)):
-                problem = f'"tool_results" names "{name}", but the prompt\'s tool is "{match}".'
+                problem = sentence(
+                    '"tool_results" names "{name}", but the prompt\'s tool is "{match}".',
+                    name=name,
+                    match=match,
+                )
                 raise InputError(problem, case.where)
         for check in built_in_checks(case.checks) if unanswered else ():
             if problem := check.misspelt_tool(self._tools, unanswered):

@@ -47,7 +47,13 @@ class PythonFunction(Application, frozen=True):
         dotted = re.sub(r"[/\\]", ".", module.removesuffix(".py")).lstrip(".")
         if not module or not name or dotted != module:
             like = f"{dotted}:{name}" if dotted and name else "app:answer"
-            raise ValueError(f'write "{self.function}" as module:function, such as {like}.')
+            raise ValueError(
+                sentence(
+                    'write "{function}" as module:function, such as {like}.',
+                    function=self.function,
+                    like=like,
+                )
+            )
 
     def connect(self, stage: Stage) -> Connection:
         return _WorkerPool(self, stage)
@@ -89,7 +95,12 @@ class _WorkerPool(Connection):
             if case.only_vars and not self._named(case).keys() & {*case.only_vars, "vars", "**"}:
                 raise InputError(case.nothing_asked(), case.where)
             if lack := self._lack(case):
-                problem = f'for the case "{case.id}", {self._settings.function} {lack}.'
+                problem = sentence(
+                    'for the case "{id}", {function} {lack}.',
+                    id=case.id,
+                    function=self._settings.function,
+                    lack=lack,
+                )
                 raise InputError(problem, case.where)
 
     def _named(self, case: Case) -> dict[str, bool]:
@@ -102,15 +113,15 @@ class _WorkerPool(Connection):
         """What the function's parameters lack for this case, or "" if nothing."""
         named = self._named(case)
         if case.history and not named.keys() & {"history", "**"}:
-            return 'needs a parameter "history"'
+            return sentence('needs a parameter "history"')
         if case.images and not named.keys() & {"images", "**"}:
-            return 'needs a parameter "images"'
+            return sentence('needs a parameter "images"')
         if case.converses and not named.keys() & {"history", "session", "**"}:
-            return 'needs a parameter "history" or "session"'
+            return sentence('needs a parameter "history" or "session"')
         given = {*_GIVEN, *case.vars, *(["images"] if case.images else [])}
         for name, required in named.items():
             if required and name not in given:
-                return f'takes "{name}", which is not among the case\'s "vars"'
+                return sentence('takes "{name}", which is not among the case\'s "vars"', name=name)
         return ""
 
     def _arguments(self, question: Question) -> dict[str, Any]:
@@ -166,7 +177,7 @@ class _WorkerPool(Connection):
             except SampleError as error:
                 self._idle.put_nowait(error)
             except InputError as error:
-                hint = " If only one copy of it can run at a time, pass --concurrency 1."
+                hint = sentence(" If only one copy of it can run at a time, pass --concurrency 1.")
                 self._idle.put_nowait(InputError(error.message + hint, error.where))
                 break
 
@@ -182,7 +193,9 @@ class _WorkerPool(Connection):
         except CrashError as error:
             told = {"error": error}
         except TimeoutError:
-            told = {"error": f"importing it takes over {_IMPORT_SECONDS} s"}
+            told = {
+                "error": sentence("importing it takes over {seconds} s", seconds=_IMPORT_SECONDS)
+            }
         door.visit = None
         await visit.settled()
         if visit.error:  # even if the module caught it: it would answer without what it needs
@@ -192,11 +205,15 @@ class _WorkerPool(Connection):
             )
             raise SampleError(visit.error.kind, reason)
         if "error" in told:
-            problem = f"cannot load {self._settings.function}: {told['error']}."
+            problem = sentence(
+                "cannot load {function}: {error}.",
+                function=self._settings.function,
+                error=told["error"],
+            )
             if "ModuleNotFoundError" in problem:
-                problem += (
-                    ' Beside "function", "interpreter" names the Python that has your packages, '
-                    "and env: {PYTHONPATH: src} a folder to import from."
+                problem += sentence(
+                    ' Beside "function", "interpreter" names the Python that has your '
+                    "packages, and env: {{PYTHONPATH: src}} a folder to import from."
                 )
             raise InputError(problem, self._stage.where)
         self._parameters = told["parameters"]

@@ -10,6 +10,7 @@ from promptward.core.call import ToolCall
 from promptward.core.case import Case
 from promptward.core.conversation import ANY_TOOL, tool_error
 from promptward.core.errors import SampleError
+from promptward.core.sentence import sentence
 from promptward.user_code.calling import PATIENCE, call_function
 from promptward.user_code.loading import load, pin_made_in
 
@@ -35,4 +36,12 @@ async def _ask(reference: str, arguments: dict[str, Any], case: Case) -> str:
         value = await call_function(partial(function, **arguments), PATIENCE)
         return value if isinstance(value, str) else as_text(value)
     except Exception as error:
-        raise SampleError("tool", f"{reference} failed: {type(error).__name__}: {error}") from None
+        raise SampleError(
+            "tool",
+            sentence(
+                "{reference} failed: {type}: {error}",
+                reference=reference,
+                type=type(error).__name__,
+                error=error,
+            ),
+        ) from None

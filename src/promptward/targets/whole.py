@@ -44,7 +44,12 @@ class ApplicationTarget:
                 raise InputError('a fault needs the sandbox. Give the target a "sandbox" port.')
             self._connection.prepare(structs.replace(case, history=opening(case)))
         except InputError as error:
-            problem = f'for the case "{case.id}" ({case.where}), {error.message}'
+            problem = sentence(
+                'for the case "{id}" ({where}), {message}',
+                id=case.id,
+                where=case.where,
+                message=error.message,
+            )
             raise InputError(problem, error.where) from None
         return ""
 

@@ -103,7 +103,10 @@ class Edits:
         for edit, group in groups.items():
             was, now = (" … ".join(p.text for s in group if (p := s.pair[k])) for k in (0, 1))
             if edit == LAYOUT:
-                was, now = "(old spacing and list marks)", "(new spacing and list marks)"
+                was, now = (
+                    sentence("(old spacing and list marks)"),
+                    sentence("(new spacing and list marks)"),
+                )
             self._add((name, edit), Edit(name, was, now, places[edit]))
 
 

@@ -117,5 +117,5 @@ class Handlebars:
             raise self._invalid(error) from None
 
     def _invalid(self, error: Exception) -> InputError:
-        problem = sentence("invalid Handlebars template: {problem}.", problem=str(error))
+        problem = sentence("invalid Handlebars template: {problem}.", problem=error)
         return InputError(problem, self._where)

@@ -13,6 +13,7 @@ from minijinja import Environment, TemplateError
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, Where, nearest
 from promptward.core.prompt import Template
+from promptward.core.sentence import edited, sentence
 from promptward.core.text import squeezed
 from promptward.templates import trial
 
@@ -99,12 +100,15 @@ class Templates:
         except TemplateError as error:
             raise self._explain(error, name, variables) from None
         except OverflowError:
-            problem = f"the template expands past {MAX_RENDERED_CHARACTERS:,} characters."
+            problem = sentence(
+                "the template expands past {most:,} characters.", most=MAX_RENDERED_CHARACTERS
+            )
             raise InputError(problem, self._templates[name].where) from None
         except (TypeError, ValueError, RecursionError) as error:
-            problem = f"a value cannot be written as JSON: {error}."
+            problem = sentence("a value cannot be written as JSON: {error}.", error=error)
             raise InputError(
-                problem.replace("_to_json", "tojson"), self._templates[name].where
+                edited(problem, lambda text: text.replace("_to_json", "tojson")),
+                self._templates[name].where,
             ) from None
         return text
 
@@ -119,8 +123,12 @@ class Templates:
             __name__, json.dumps([texts, name, {**variables}], default=str).encode()
         ):
             raise InputError(
-                f"the template needs more than {trial.MAX_SECONDS} s or "
-                f"{trial.MAX_MEMORY // 2**20} MiB, or nests too deep.",
+                sentence(
+                    "the template needs more than {max_seconds} s or {max_memory} MiB, or "
+                    "nests too deep.",
+                    max_seconds=trial.MAX_SECONDS,
+                    max_memory=trial.MAX_MEMORY // 2**20,
+                ),
                 self._suspect.where,
             )
         _TRIED.add(mark)
@@ -147,16 +155,34 @@ class Templates:
         undefined = _UNDEFINED.search(detail or "")
         if kind != "UndefinedError" and (awkward := _AWKWARD_NAME.search(line)):
             fix = f'{{{{ vars["{awkward[1]}"] }}}}'
-            return InputError(f'"{awkward[1]}" is not a plain name. Write it as {fix}.', where)
+            return InputError(
+                sentence(
+                    '"{name}" is not a plain name. Write it as {fix}.', name=awkward[1], fix=fix
+                ),
+                where,
+            )
         if undefined:
             match = nearest(undefined[1], variables)
-            hint = f'Did you mean "{match}"?' if match else 'Give it under "vars".'
-            return InputError(f'the variable "{undefined[1]}" is not defined. {hint}', where)
+            hint = (
+                sentence('Did you mean "{match}"?', match=match)
+                if match
+                else sentence('Give it under "vars".')
+            )
+            return InputError(
+                sentence(
+                    'the variable "{name}" is not defined. {hint}', name=undefined[1], hint=hint
+                ),
+                where,
+            )
         if kind == "OutOfFuel":
-            return InputError(f"the template takes more than {MAX_STEPS:,} steps.", where)
+            return InputError(
+                sentence("the template takes more than {most:,} steps.", most=MAX_STEPS), where
+            )
         return InputError(
-            f"invalid template: {detail or kind}. "
-            "For literal braces, use {% raw %}...{% endraw %}.",
+            sentence(
+                "invalid template: {detail}. For literal braces, use {{% raw %}}...{{% endraw %}}.",
+                detail=detail or kind,
+            ),
             where,
         )
 

@@ -8,6 +8,7 @@ import msgspec
 
 from promptward.core.errors import InputError, Where
 from promptward.core.prompt import Template
+from promptward.core.sentence import sentence
 from promptward.templates.jinja import Templates, has_syntax
 
 _LONE_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
@@ -24,7 +25,9 @@ class JsonTemplate:
             try:
                 shape = msgspec.json.decode(shape)
             except msgspec.DecodeError:
-                problem = 'this is not JSON. Put each variable in quotes: {"q": "{{ input }}"}.'
+                problem = sentence(
+                    'this is not JSON. Put each variable in quotes: {{"q": "{{{{ input }}}}"}}.'
+                )
                 raise InputError(problem, where) from None
         texts: dict[str, Template] = {}
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 from promptward.core.text import fold
 from promptward.templates.role_marks import ROLE_LINE
 
@@ -60,7 +61,11 @@ def split(text: str) -> list[Piece]:
         for start, end in pairwise([first, *items, last]):
             pieces += _pieces(text, mask, start, end, in_prose=bool(items))
     if len(pieces) > MAX_PIECES:
-        raise InputError(f"a template of over {MAX_PIECES:,} sentences is too long to take apart.")
+        raise InputError(
+            sentence(
+                "a template of over {most:,} sentences is too long to take apart.", most=MAX_PIECES
+            )
+        )
     return pieces
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from promptward.core.errors import InputError, Where, nearest
 from promptward.core.prompt import Template
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 from promptward.templates.jinja import MAX_RENDERED_CHARACTERS, MAX_STEPS
 from promptward.templates.string_template import rendering, syntax
@@ -23,7 +24,9 @@ class SpringTemplate:
 
     def __init__(self, template: Template) -> None:
         if len(template.text) > MAX_TEMPLATE_CHARACTERS:
-            problem = f"the prompt is over {MAX_TEMPLATE_CHARACTERS:,} characters."
+            problem = sentence(
+                "the prompt is over {most:,} characters.", most=MAX_TEMPLATE_CHARACTERS
+            )
             raise InputError(problem, template.where)
         self._template = template
         self._delimiters = _DELIMITERS.get(template.syntax, "")
@@ -71,24 +74,30 @@ class SpringTemplate:
     def refusal(self, invalid: syntax.Invalid) -> InputError:
         start, at = self._delimiters[0], self.excerpt(invalid.token)
         if isinstance(invalid, syntax.Unsupported):
-            problem = (
-                f"{at} cannot be rendered here: named templates, regions, anchor and "
-                f"nesting past {syntax.MAX_DEPTH} levels are not supported."
+            problem = sentence(
+                "{at} cannot be rendered here: named templates, regions, anchor and "
+                "nesting past {max_depth} levels are not supported.",
+                at=at,
+                max_depth=syntax.MAX_DEPTH,
             )
         else:
-            problem = (
-                f'given a parameter, Spring AI throws "The template string is not valid" at {at}. '
-                f"Write a literal {start} as \\{start} (\\\\{start} in a .properties file), "
-                "and name variables in ASCII."
+            problem = sentence(
+                'given a parameter, Spring AI throws "The template string is not valid" '
+                "at {at}. Write a literal {start} as \\{start} (\\\\{start} in a "
+                ".properties file), and name variables in ASCII.",
+                at=at,
+                start=start,
             )
         return InputError(problem, self.where(invalid.token))
 
     def render(self, variables: Mapping[str, Any]) -> str:
         if not self.is_rendered(variables):
             for tag in self.plain_tags if self._delimiters else []:
-                problem = (
-                    f'the variable "{tag.text}" is not defined, so the model would read its name. '
-                    'Give it under "vars", or add ~literal after the key if that is meant.'
+                problem = sentence(
+                    'the variable "{text}" is not defined, so the model would read its '
+                    'name. Give it under "vars", or add ~literal after the key if that is '
+                    "meant.",
+                    text=tag.text,
                 )
                 raise InputError(problem, self.where(tag))
             return self._template.text
@@ -97,14 +106,29 @@ class SpringTemplate:
         for name, use in self.uses.items():
             if name not in variables and name not in syntax.FUNCTIONS:
                 match = nearest(name, variables)
-                hint = f'Did you mean "{match}"?' if match else 'Give it under "vars".'
-                raise InputError(f'the variable "{name}" is not defined. {hint}', self.where(use))
+                hint = (
+                    sentence('Did you mean "{match}"?', match=match)
+                    if match
+                    else sentence('Give it under "vars".')
+                )
+                raise InputError(
+                    sentence('the variable "{name}" is not defined. {hint}', name=name, hint=hint),
+                    self.where(use),
+                )
         assert self._tree
         try:
             return rendering.render(self._tree, variables)
         except IndexError:
-            problem = "last() is given an empty list, so Spring AI would cut the prompt off there."
+            problem = sentence(
+                "last() is given an empty list, so Spring AI would cut the prompt off there."
+            )
             raise InputError(problem, self._template.where) from None
         except (OverflowError, RecursionError):
-            limits = f"{MAX_RENDERED_CHARACTERS:,} characters or {MAX_STEPS:,} steps"
-            raise InputError(f"the template expands past {limits}.", self._template.where) from None
+            limits = sentence(
+                "{max_rendered_characters:,} characters or {max_steps:,} steps",
+                max_rendered_characters=MAX_RENDERED_CHARACTERS,
+                max_steps=MAX_STEPS,
+            )
+            raise InputError(
+                sentence("the template expands past {limits}.", limits=limits), self._template.where
+            ) from None

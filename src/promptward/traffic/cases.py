@@ -17,6 +17,7 @@ from promptward.core.conversation import ToolResult
 from promptward.core.digest import digest
 from promptward.core.message import Message, assistant_message, system_message, user_message
 from promptward.core.sample import Halt, Trace
+from promptward.core.sentence import sentence
 from promptward.core.text import counted, excerpt, fold, quote
 from promptward.core.traffic import PRODUCTION, Exchange
 from promptward.suite.cases import Defaults
@@ -151,7 +152,9 @@ def _served(exchange: Exchange) -> Trace:
             assistant_message(exchange.output or ""),
         ],
         tool_calls=[use.call for use in exchange.tools],
-        halt=Halt(CRASH, "the request failed in production") if is_unanswered(exchange) else None,
+        halt=Halt(CRASH, sentence("the request failed in production"))
+        if is_unanswered(exchange)
+        else None,
     )
 
 

@@ -15,7 +15,7 @@ from promptward.core.message import tool_message
 from promptward.core.model import Model
 from promptward.core.run import CaseResult, Version, by_majority
 from promptward.core.sample import REVIEW, Failure, Sample, Trace
-from promptward.core.sentence import sentence
+from promptward.core.sentence import message_of, sentence
 from promptward.core.text import listed
 from promptward.core.traffic import PRODUCTION
 from promptward.engine.drift import closeness_of
@@ -104,7 +104,9 @@ async def _replay(
                 return _Outcome(served, samples, None)
             shift = await _shift(session, caller, served.trace, samples, mask)
     except SampleError as error:
-        samples[0] = structs.replace(new, status="error", failure=Failure(error.kind, str(error)))
+        samples[0] = structs.replace(
+            new, status="error", failure=Failure(error.kind, message_of(error))
+        )
         return _Outcome(served, samples, None)
     samples[0] = structs.replace(new, check_calls=new.check_calls + caller.calls)
     return _Outcome(served, samples, pair._replace(shift=shift))
@@ -204,4 +206,7 @@ class _Answering(SampleCaller):
             messages = [*request.messages, call.reply.message(), *results]
             parameters = {k: v for k, v in request.parameters.items() if k != "tool_choice"}
             request = structs.replace(request, messages=messages, parameters=parameters)
-        raise SampleError("tool", f"the model still calls tools after {DEFAULT_MAX_STEPS} steps")
+        raise SampleError(
+            "tool",
+            sentence("the model still calls tools after {steps} steps", steps=DEFAULT_MAX_STEPS),
+        )

@@ -7,6 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 from promptward.core.traffic import Exchange
 
 DEFAULT_SAMPLE = 600
@@ -38,7 +39,9 @@ def stratified(
     for number, exchange in enumerate(traffic):
         name = name_of(exchange.segment)
         if name not in held and len(held) == MAX_SEGMENTS:
-            problem = f"more than {MAX_SEGMENTS} segments. Pass a field with fewer values."
+            problem = sentence(
+                "more than {most} segments. Pass a field with fewer values.", most=MAX_SEGMENTS
+            )
             raise InputError(problem, exchange.where)
         counts[name] += 1
         heap = held.setdefault(name, [])

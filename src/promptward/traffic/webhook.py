@@ -9,6 +9,7 @@ import msgspec
 
 from promptward.core.comparison import Comparison
 from promptward.core.errors import InputError, SampleError
+from promptward.core.sentence import edited, sentence
 from promptward.locale import Words
 from promptward.reports.sections.segments import segment_rows
 from promptward.transport.http import Http, is_http_url, public_url
@@ -37,7 +38,8 @@ async def announce(url: str, comparison: Comparison, words: Words) -> str | None
         async with AsyncExitStack() as resources:
             response = await Http(resources).post(url, {}, body, _TIMEOUT)
     except SampleError as error:
-        return error.message.replace(public_url(url), urlsplit(url).hostname or "")
+        host = urlsplit(url).hostname or ""
+        return edited(error.message, lambda text: text.replace(public_url(url), host))
     if response.status >= 300:
         return f"HTTP {response.status}"
     try:
@@ -45,7 +47,7 @@ async def announce(url: str, comparison: Comparison, words: Words) -> str | None
     except ValueError:
         return None
     code = refusal.errcode or (refusal.code if "/open-apis/bot/" in url else 0)
-    return f"error code {code}" if code else None
+    return sentence("error code {code}", code=code) if code else None
 
 
 def _fitting(lines: list[str]) -> str:

@@ -105,12 +105,16 @@ class Http:
                     heed_cancellation()
                     received += chunk
                     if len(received) > MAX_REPLY_BYTES:
-                        problem = f"the reply is over {MAX_REPLY_BYTES // 2**20} MiB"
+                        problem = sentence(
+                            "the reply is over {most} MiB", most=MAX_REPLY_BYTES // 2**20
+                        )
                         raise SampleError("request", problem)
         except DetailedPyreqwestError as error:
             raise _failure(error, url, seconds) from None
         except ValueError:
-            raise SampleError("auth", "a key or header holds a character it may not") from None
+            raise SampleError(
+                "auth", sentence("a key or header holds a character it may not")
+            ) from None
         finally:
             heed_cancellation()
         data = whole_characters(bytes(received))
@@ -175,16 +179,21 @@ def _extra_certificates() -> list[bytes]:
             found += [begin + block for block in Path(name).read_bytes().split(begin)[1:]]
         except OSError as error:
             cause = (
-                "it is not a PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
+                sentence("it is not a PEM certificate")
+                if isinstance(error, ssl.SSLError)
+                else error.strerror
             )
-            raise SampleError("unreachable", f"cannot use the CA file {name}: {cause}") from None
+            raise SampleError(
+                "unreachable",
+                sentence("cannot use the CA file {name}: {cause}", name=name, cause=cause),
+            ) from None
     return found
 
 
 def _failure(error: DetailedPyreqwestError, url: str, seconds: float) -> SampleError:
     # A slow model's timeout has the same class as a connection's; only the causes differ.
     if isinstance(error, ConnectError) or "(Connect)" in str(error.details["causes"]):
-        cause = "no answer" if isinstance(error, RequestTimeoutError) else _cause(error)
+        cause = sentence("no answer") if isinstance(error, RequestTimeoutError) else _cause(error)
         problem = sentence(
             "cannot connect to {url}: {cause}", url=public_url(url), cause=cause + _hint(url, error)
         )
@@ -198,10 +207,14 @@ def _failure(error: DetailedPyreqwestError, url: str, seconds: float) -> SampleE
 
 def _hint(url: str, error: DetailedPyreqwestError) -> str:
     if "certificate" in _cause(error).lower():
-        return ". To trust a private authority, name its PEM file in SSL_CERT_FILE."
+        return sentence(". To trust a private authority, name its PEM file in SSL_CERT_FILE.")
     upper = (f"{urlsplit(url).scheme.upper()}_PROXY", "ALL_PROXY")
     proxies = [name for name in upper if os.environ.get(name) or os.environ.get(name.lower())]
-    return f". {proxies[0]} is set: check the proxy." if proxies and not is_loopback(url) else ""
+    return (
+        sentence(". {variable} is set: check the proxy.", variable=proxies[0])
+        if proxies and not is_loopback(url)
+        else ""
+    )
 
 
 def _cause(error: DetailedPyreqwestError) -> str:

@@ -9,6 +9,7 @@ import h11
 from msgspec import Struct
 
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 from promptward.transport.http import Response, is_loopback
 
 MAX_REQUEST_BYTES = 32 * 2**20
@@ -43,7 +44,9 @@ class Server:
         try:
             self._listener = await asyncio.start_server(self._accept, _HOST, port, backlog=1024)
         except (OSError, OverflowError):
-            raise InputError(f"port {port} is in use or not allowed. Choose another.") from None
+            raise InputError(
+                sentence("port {port} is in use or not allowed. Choose another.", port=port)
+            ) from None
         self.url = f"http://{_HOST}:{self._listener.sockets[0].getsockname()[1]}"
 
     async def close(self) -> None:

@@ -8,6 +8,8 @@ from contextvars import copy_context
 from threading import Thread
 from typing import Any
 
+from promptward.core.sentence import sentence
+
 # For a check or a tool.
 PATIENCE = 120.0
 
@@ -22,7 +24,9 @@ async def call_function(call: Callable[[], Any], seconds: float) -> Any:
             return await value if inspect.isawaitable(value) else value
     except TimeoutError:
         if limit.expired():
-            raise TimeoutError(f"no result within {seconds:g} s") from None
+            raise TimeoutError(
+                sentence("no result within {seconds:g} s", seconds=seconds)
+            ) from None
         raise
     except (asyncio.CancelledError, KeyboardInterrupt):
         raise

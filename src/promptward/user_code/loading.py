@@ -17,6 +17,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from promptward.core.errors import NOWHERE, InputError, Where, unknown
+from promptward.core.sentence import sentence
 from promptward.user_code.folder import CodeFolder
 
 INSTALLED = "installed"  # the pin of a module that is not in the user's folder
@@ -69,17 +70,27 @@ def load(reference: str, pinned: str = "", where: Where = NOWHERE) -> Any:
     module_name, name = _split(reference, where)
     known = find_pin(pinned or _latest.get(reference, INSTALLED))
     if known is None:
-        raise InputError(f'"{reference}" has changed since this run was stored.', where)
+        raise InputError(
+            sentence('"{reference}" has changed since this run was stored.', reference=reference),
+            where,
+        )
     importer: Any = _pinned[known][0] if known in _pinned else importlib
     try:
         module = importer.import_module(module_name)
     except (Exception, SystemExit) as error:
         said = re.sub(r"_promptward_user_\d+\.", "", str(error))
-        problem = f'cannot import "{module_name}": {type(error).__name__}: {said}'
+        problem = sentence(
+            'cannot import "{module_name}": {type}: {said}',
+            module_name=module_name,
+            type=type(error).__name__,
+            said=said,
+        )
         raise InputError(problem, where) from None
     if not hasattr(module, name):
         public = [key for key in vars(module) if not key.startswith("_")]
-        raise InputError(unknown(f"name in {module_name}", name, public), where)
+        raise InputError(
+            unknown(sentence("name in {module_name}", module_name=module_name), name, public), where
+        )
     return getattr(module, name)
 
 
@@ -96,7 +107,9 @@ def loading_aside() -> Iterator[None]:
 def _split(reference: str, where: Where) -> tuple[str, str]:
     module, _, name = reference.partition(":")
     if not module or not name:
-        raise InputError(f'"{reference}" must be written as module:name.', where)
+        raise InputError(
+            sentence('"{reference}" must be written as module:name.', reference=reference), where
+        )
     return module, name
 
 

@@ -10,6 +10,7 @@ from promptward.core.call import Reply, Request, Usage
 from promptward.core.errors import SampleError
 from promptward.core.message import Message, is_instruction, message_calls, tool_call
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.core.text import split_thinking
 from promptward.transport.http import Response
 from promptward.wire.anthropic_schema import accepted_schema
@@ -100,7 +101,7 @@ def _parameters(given: Json) -> Json:
     if shape.get("type") == "json_schema":
         output["format"] = {"type": "json_schema", "schema": shape["json_schema"]["schema"]}
     elif shape.get("type") != "text":
-        raise SampleError("request", "Anthropic needs a schema in order to promise JSON")
+        raise SampleError("request", sentence("Anthropic needs a schema in order to promise JSON"))
     match given.get("tool_choice"):
         case str(choice):
             given["tool_choice"] = {"type": _CHOICES.get(choice, choice)}

@@ -11,7 +11,7 @@ from promptward.core.call import Reply, Request
 from promptward.core.errors import SampleError
 from promptward.core.message import Part
 from promptward.core.model import Model
-from promptward.core.sentence import sentence
+from promptward.core.sentence import labelled, sentence
 from promptward.transport.http import Response
 from promptward.wire.base import (
     MISSHAPEN,
@@ -106,7 +106,7 @@ def unreadable(path: str, error: Exception) -> SampleError:
     problem = sentence(
         "this is no request for {path} in UTF-8: {error}",
         path=path,
-        error=f"{type(error).__name__}: {error}",
+        error=labelled(type(error).__name__, error),
     )
     return SampleError("request", problem)
 

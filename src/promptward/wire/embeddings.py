@@ -9,6 +9,7 @@ from msgspec import Raw
 from promptward.core.call import Reply, Request, Usage
 from promptward.core.errors import SampleError
 from promptward.core.model import Model
+from promptward.core.sentence import sentence
 from promptward.transport.failures import failure
 from promptward.transport.http import Response
 from promptward.wire.base import (
@@ -37,7 +38,9 @@ class Vectors(ServedFormat):
         try:
             fields = msgspec.json.decode(body, type=Json)
         except UNREADABLE as error:
-            raise SampleError("request", f"this is no request for embeddings: {error}") from None
+            raise SampleError(
+                "request", sentence("this is no request for embeddings: {error}", error=error)
+            ) from None
         parameters = {k: v for k, v in fields.items() if k not in ("model", *INCIDENTAL)}
         return Received(str(fields.get("model") or ""), Request([], [], parameters))
 

@@ -85,12 +85,16 @@ class OpenAIChat(ConversationFormat):
             head = msgspec.convert(fields, _ChatHead)
             msgspec.convert(fields, _ChatMessages)
         except UNREADABLE as error:
-            raise SampleError("request", f"this is no chat request in UTF-8: {error}") from None
+            raise SampleError(
+                "request", sentence("this is no chat request in UTF-8: {error}", error=error)
+            ) from None
         if not head.messages or not all("role" in message for message in head.messages):
-            problem = '"messages" needs at least one message, each with a "role"'
+            problem = sentence('"messages" needs at least one message, each with a "role"')
             raise SampleError("request", problem)
         if fields.get("n") not in (None, 1):
-            raise SampleError("request", 'the sandbox gives one choice a call, so "n" must be 1')
+            raise SampleError(
+                "request", sentence('the sandbox gives one choice a call, so "n" must be 1')
+            )
         left_out = (*_ChatHead.__struct_fields__, *INCIDENTAL)
         parameters = {k: v for k, v in fields.items() if k not in left_out and v is not None}
         return Received(

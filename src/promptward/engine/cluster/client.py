@@ -14,6 +14,7 @@ from promptward.checks.base import Context
 from promptward.core.call import Ask, Call
 from promptward.core.errors import ClusterError, InputError, SampleError
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.engine.cluster import tasks
 from promptward.user_code import PIN_OPTION
 from promptward.user_code.loading import pack
@@ -45,9 +46,13 @@ class Cluster:
             self._resources.push_async_callback(self._client.close)
             await self._client
         except ValueError as error:
-            raise InputError(f"the scheduler must look like tcp://host:8786: {error}") from None
+            raise InputError(
+                sentence("the scheduler must look like tcp://host:8786: {error}", error=error)
+            ) from None
         except (OSError, TypeError) as error:  # the latter: TLS, but no certificates configured
-            problem = f"cannot reach the Dask scheduler: {error.__cause__ or error}"
+            problem = sentence(
+                "cannot reach the Dask scheduler: {cause}", cause=error.__cause__ or error
+            )
             raise ClusterError(problem) from None
         await self._require_workers()
 
@@ -67,14 +72,25 @@ class Cluster:
         try:
             await self._client.wait_for_workers(1, timeout=WITHOUT_WORKERS)
         except TimeoutError:
-            raise ClusterError(f"no Dask worker joined in {WITHOUT_WORKERS:g} s.") from None
+            raise ClusterError(
+                sentence("no Dask worker joined in {seconds:g} s.", seconds=WITHOUT_WORKERS)
+            ) from None
         ours = version("promptward")
         for worker, theirs in (
             await self._client.run(version, "promptward", on_error="return")
         ).items():
             if isinstance(theirs, str | ImportError) and theirs != ours:
-                has = f"promptward {theirs}" if isinstance(theirs, str) else "no promptward"
-                raise ClusterError(f"the Dask worker {worker} has {has}. Install {ours} there.")
+                has = (
+                    f"promptward {theirs}" if isinstance(theirs, str) else sentence("no promptward")
+                )
+                raise ClusterError(
+                    sentence(
+                        "the Dask worker {worker} has {has}. Install {ours} there.",
+                        worker=worker,
+                        has=has,
+                        ours=ours,
+                    )
+                )
 
     async def complete(self, ask: Ask) -> Call:
         call: Call = await self._on_a_worker(tasks.call, [provider_pin(ask.model)], ask)
@@ -100,13 +116,17 @@ class Cluster:
             )
             result = pickle.loads(await self._result(future))
         except dask.KilledWorker:
-            raise SampleError("cluster", "every Dask worker that took this sample died") from None
+            raise SampleError(
+                "cluster", sentence("every Dask worker that took this sample died")
+            ) from None
         except SampleError:
             raise
         except Exception as error:
             if self._client.status != "running":
-                self._lost = "the connection to the Dask scheduler was lost"
-            problem = self._lost or f"Dask raised {type(error).__name__}: {error}"
+                self._lost = sentence("the connection to the Dask scheduler was lost")
+            problem = self._lost or sentence(
+                "Dask raised {type}: {error}", type=type(error).__name__, error=error
+            )
             raise SampleError("cluster", problem) from None
         if isinstance(result, SampleError):
             raise result
@@ -120,7 +140,9 @@ class Cluster:
             while not (await asyncio.wait([waiting], timeout=_LOOK_EVERY))[0]:
                 alone = 0.0 if await self._client.nthreads() else alone + _LOOK_EVERY
                 if alone >= WITHOUT_WORKERS:
-                    self._lost = f"the Dask cluster has had no worker for {alone:g} s"
+                    self._lost = sentence(
+                        "the Dask cluster has had no worker for {seconds:g} s", seconds=alone
+                    )
                 if self._lost:
                     raise SampleError("cluster", self._lost)
             return waiting.result()

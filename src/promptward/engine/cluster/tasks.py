@@ -15,6 +15,7 @@ from promptward.core.case import Case
 from promptward.core.errors import InputError, SampleError
 from promptward.core.model import Model
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 from promptward.engine.applying import AsksAModel, apply
 from promptward.providers.stack import wire
 from promptward.transport.http import Http
@@ -51,7 +52,12 @@ def _connections() -> tuple[asyncio.AbstractEventLoop, Http]:
 
 
 def _from_here(error: SampleError) -> SampleError:
-    return SampleError(error.kind, f"on the Dask worker {get_worker().name}: {error.message}")
+    return SampleError(
+        error.kind,
+        sentence(
+            "on the Dask worker {name}: {message}", name=get_worker().name, message=error.message
+        ),
+    )
 
 
 def check(case: Case, trace: Trace, draw: Draw, models: dict[str, Model], mocked: bool) -> Outcomes:

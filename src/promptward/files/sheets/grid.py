@@ -18,7 +18,8 @@ _INVISIBLE = "\u200b\u2060\ufeff"
 class Unreadable(str):
     """Stands for a cell without a value, and says why. It is an error only inside a table."""
 
-    __slots__ = ()
+    def __init__(self, why: str) -> None:
+        self.why = why  # as a sentence, which the text of a `str` cannot be
 
 
 class GridRow(NamedTuple):

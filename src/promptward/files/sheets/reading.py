@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.sheets.grid import (
     HEADER_ROWS,
     MAX_CELLS,
@@ -59,7 +60,9 @@ def read_tables(path: Path, likeness: Likeness, encoding: str | None = None) -> 
     """
     data, file = read_bytes(path), shown(path)
     if data.startswith(_OFFICE_97):
-        problem = "this workbook has a password or an old format. Save it as .xlsx, without one."
+        problem = sentence(
+            "this workbook has a password or an old format. Save it as .xlsx, without one."
+        )
         raise InputError(problem, Where(file))
     if data.startswith(_ZIP):
         from promptward.files.sheets.xlsx_file import read_xlsx
@@ -77,13 +80,18 @@ def _table(grid: Grid, likeness: Likeness) -> Table:
     header = [head.cells[column] for column in columns]
     below = grid.lines[index + 1 :] if found and not grid.hidden else []
     if len(below) * len(columns) > MAX_CELLS:
-        raise InputError(f"more than {MAX_CELLS:,} cells. Split the file.", grid.where)
+        raise InputError(
+            sentence("more than {most:,} cells. Split the file.", most=MAX_CELLS), grid.where
+        )
     rows = []
     for line in below:
         row = Row(Where(file, line.number), [line.cells.get(column, "") for column in columns])
         for name, cell in zip(header, row.cells, strict=True):
             if isinstance(cell, Unreadable):
-                raise InputError(f'the cell under "{name}" holds {cell}.', row.where)
+                raise InputError(
+                    sentence('the cell under "{name}" holds {cell}.', name=name, cell=cell.why),
+                    row.where,
+                )
         if any(row.cells) and row.cells != header:
             rows.append(row)
     return Table(grid.name, Where(file, head.number), header, rows, grid.hidden)
@@ -101,8 +109,13 @@ def _csv_grid(text: str, file: str, likeness: Likeness) -> Grid:
     for line in lines[header + 1 :] if found else []:
         if max(line.cells) >= (width := rows[header][1]):
             raise InputError(
-                f"this row has {max(line.cells) + 1} cells, and the header has {width}. "
-                f"Put double quotes around a cell that holds {separator!r}.",
+                sentence(
+                    "this row has {cells} cells, and the header has {width}. Put double "
+                    "quotes around a cell that holds {separator}.",
+                    cells=max(line.cells) + 1,
+                    width=width,
+                    separator=repr(separator),
+                ),
                 Where(file, line.number),
             )
     return Grid("", Where(file), _without_closing_fence(lines, header))
@@ -138,7 +151,9 @@ def _count_cells(text: str, separator: str, file: str) -> None:
     with suppress(csv.Error):  # which reading reports, with its line
         counts = accumulate(len(row) - row.count("") for row in _reader(text, separator))
         if any(count > MAX_CELLS for count in counts):
-            raise InputError(f"more than {MAX_CELLS:,} cells. Split the file.", Where(file))
+            raise InputError(
+                sentence("more than {most:,} cells. Split the file.", most=MAX_CELLS), Where(file)
+            )
 
 
 def _rows(text: str, separator: str, file: str) -> Iterator[tuple[GridRow, int]]:

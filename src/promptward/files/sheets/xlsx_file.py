@@ -15,6 +15,7 @@ from xml.etree.ElementTree import Element, ParseError, iterparse, parse
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.sheets.grid import MAX_CELLS, Grid, GridRow, Unreadable, trimmed
 from promptward.files.sheets.number_format import BUILT_IN, displayed
 from promptward.files.text import MAX_FILE_BYTES
@@ -31,7 +32,9 @@ def read_xlsx(data: bytes, file: str) -> list[Grid]:
         with ZipFile(io.BytesIO(data)) as archive:
             return list(_Workbook(archive, Where(file)).grids())
     except _DAMAGE:
-        problem = "this is not an XLSX workbook, or it is damaged. Open it and save it as .xlsx."
+        problem = sentence(
+            "this is not an XLSX workbook, or it is damaged. Open it and save it as .xlsx."
+        )
         raise InputError(problem, Where(file)) from None
 
 
@@ -88,7 +91,9 @@ class _Workbook:
             return _text(inner["is"])
         if not text:
             if "f" in inner and kind != "str":
-                return Unreadable("a formula with no saved result. Open the workbook and save it")
+                return Unreadable(
+                    sentence("a formula with no saved result. Open the workbook and save it")
+                )
             return ""
         match kind:
             case "s":
@@ -96,7 +101,9 @@ class _Workbook:
             case "b":
                 return "true" if text in ("1", "true") else "false"
             case "e":
-                return Unreadable(f"the error {text}. Correct it, or start the cell with '")
+                return Unreadable(
+                    sentence("the error {text}. Correct it, or start the cell with '", text=text)
+                )
             case "n":
                 code = self._formats.get(cell.get("s", "0"), "General")
                 return displayed(text, code, self._from_1904)
@@ -117,8 +124,12 @@ class _Workbook:
         self._cells += 1
         self._characters += len(value)
         if self._cells > MAX_CELLS or self._characters > MAX_FILE_BYTES:
-            problem = f"more than {MAX_CELLS:,} cells or {MAX_FILE_BYTES:,} characters."
-            raise InputError(f"{problem} Split the file.", self._where)
+            problem = sentence(
+                "more than {max_cells:,} cells or {max_file_bytes:,} characters.",
+                max_cells=MAX_CELLS,
+                max_file_bytes=MAX_FILE_BYTES,
+            )
+            raise InputError(sentence("{problem} Split the file.", problem=problem), self._where)
         return value
 
     def _links(self, part: str) -> Iterator[tuple[str, str, str]]:
@@ -134,7 +145,10 @@ class _Workbook:
             raise BadZipFile  # a workbook uses no other, and each fails in its own way
         self._unpacked += self._parts[part].file_size
         if self._unpacked > MAX_UNPACKED_BYTES:
-            problem = f"the workbook unpacks to over {MAX_UNPACKED_BYTES // 2**20} MiB. Split it."
+            problem = sentence(
+                "the workbook unpacks to over {most} MiB. Split it.",
+                most=MAX_UNPACKED_BYTES // 2**20,
+            )
             raise InputError(problem, self._where)
         return self._archive.open(self._parts[part])
 

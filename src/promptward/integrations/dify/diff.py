@@ -6,6 +6,7 @@ from typing import Any
 
 from promptward.core.errors import Where
 from promptward.core.inspection import Remark
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 from promptward.files.nodes import Map, place
 from promptward.integrations.dify.check import presented
@@ -25,13 +26,17 @@ def differences(old: Export, new: Export) -> list[Remark]:
     found = [Remark("changed", message, where) for message, where in changed]
     for id_, node in new.nodes.items():
         if id_ not in old.nodes:
-            found.append(node.remark("added", f"the {node.kind} node was added."))
+            found.append(
+                node.remark("added", sentence("the {kind} node was added.", kind=node.kind))
+            )
             continue
         changed = _differing(_data(old.nodes[id_]), _data(node), (), node.data.where, mask)
         found += [node.remark("changed", message, where) for message, where in changed]
     for id_, node in old.nodes.items():
         if id_ not in new.nodes:
-            found.append(node.remark("removed", f"the {node.kind} node was removed."))
+            found.append(
+                node.remark("removed", sentence("the {kind} node was removed.", kind=node.kind))
+            )
     found += [*_edges_only_in(new, old, "added"), *_edges_only_in(old, new, "removed")]
     return presented(found, mask)
 
@@ -41,8 +46,17 @@ def _edges_only_in(export: Export, other: Export, code: str) -> Iterator[Remark]
     names = {id_: node.name for id_, node in export.nodes.items()}
     for edge in export.edges:
         if (edge.source, edge.handle, edge.target) not in shared:
-            by = "" if edge.handle == "source" else f' from the branch "{edge.handle}"'
-            message = f"the edge{by} to {names.get(edge.target, edge.target)} was {code}."
+            by = (
+                ""
+                if edge.handle == "source"
+                else sentence(' from the branch "{handle}"', handle=edge.handle)
+            )
+            message = sentence(
+                "the edge{by} to {target} was {code}.",
+                by=by,
+                target=names.get(edge.target, edge.target),
+                code=code,
+            )
             yield Remark(code, message, edge.where, names.get(edge.source, edge.source))
 
 
@@ -98,7 +112,8 @@ def _differing(
         for index, pair in enumerate(zip(old, items(new), strict=True), 1):
             yield from _differing(*pair, (*path, str(index)), at, mask)
     elif old != new and not (_is_unset(old) and _is_unset(new)):
-        yield f"{'.'.join(path)} {_described(old, new, path[0] in _KEYS['shown'], mask)}.", at
+        change = _described(old, new, path[0] in _KEYS["shown"], mask)
+        yield sentence("{key} {change}.", key=".".join(path), change=change), at
 
 
 def _is_unset(value: Any) -> bool:
@@ -110,7 +125,15 @@ def _described(old: Any, new: Any, shown: bool, mask: Mask) -> str:
         old, new = mask(old), mask(new)
         start = max(0, len(commonprefix([old, new])) - _LEAD)  # noqa: RUF071
         cut = "…" if start else ""
-        return f"went from {quote(cut + old[start:])} to {quote(cut + new[start:])}"
+        return sentence(
+            "went from {old} to {new}", old=quote(cut + old[start:]), new=quote(cut + new[start:])
+        )
     if shown and isinstance(old, int | float) and isinstance(new, int | float):
-        return f"went from {old} to {new}".lower()
-    return "was added" if _is_unset(old) else "was removed" if _is_unset(new) else "changed"
+        return sentence("went from {old} to {new}", old=str(old).lower(), new=str(new).lower())
+    return (
+        sentence("was added")
+        if _is_unset(old)
+        else sentence("was removed")
+        if _is_unset(new)
+        else "changed"
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from promptward.core.inspection import Remark
+from promptward.core.sentence import sentence
 from promptward.core.text import listed
 from promptward.integrations.dify.export import Edge, Export, Judged, Node, text
 from promptward.integrations.dify.flow import CONTAINERS, Flow, branches
@@ -14,19 +15,31 @@ _OPTIONAL = {"success-branch", "__timeout"}
 def edge_problems(export: Export, flow: Flow, validates: bool) -> Iterator[Judged]:
     """Yield the graph's faults. A server that `validates` refuses even an unused broken edge."""
     for twin in export.twins:
-        yield True, twin.remark("duplicate-id", "a later node has the same id, and replaces it.")
+        yield (
+            True,
+            twin.remark("duplicate-id", sentence("a later node has the same id, and replaces it.")),
+        )
     if not flow.roots:
-        yield True, Remark("no-start", "there is no start node.", export.where("workflow"))
+        yield (
+            True,
+            Remark("no-start", sentence("there is no start node."), export.where("workflow")),
+        )
         return
     for edge in flow.broken:
         yield _broken(edge, export, flow, validates)
     if flow.cycle:
         names = [export.nodes[id_].name for id_ in flow.cycle]
-        problem = f"the edges go round in a circle: {listed(names, 8)}."
+        problem = sentence("the edges go round in a circle: {names}.", names=listed(names, 8))
         yield True, export.nodes[flow.cycle[0]].remark("cycle", problem)
     for node in flow.live.values():
         if node.kind in CONTAINERS and text(node.data.get("start_node_id")) not in export.nodes:
-            yield True, node.remark("broken-edge", f"the {node.kind}'s first node does not exist.")
+            yield (
+                True,
+                node.remark(
+                    "broken-edge",
+                    sentence("the {kind}'s first node does not exist.", kind=node.kind),
+                ),
+            )
     yield from _endings(export, flow)
 
 
@@ -35,15 +48,22 @@ def _broken(edge: Edge, export: Export, flow: Flow, validates: bool) -> Judged:
     runs, cut_off = edge.source in flow.live, bool(target) and edge.target not in flow.live
     if not source:
         fails = validates or cut_off
-        problem = f'an edge comes from the node "{edge.source}", which does not exist.'
+        problem = sentence(
+            'an edge comes from the node "{source}", which does not exist.', source=edge.source
+        )
     elif not target:
         fails = validates or runs
-        problem = f'an edge leads to the node "{edge.target}", which does not exist.'
+        problem = sentence(
+            'an edge leads to the node "{target}", which does not exist.', target=edge.target
+        )
     else:
         fails = runs and cut_off
-        problem = (
-            f'the edge to {target.name} is never followed: it leaves by "{edge.handle}", '
-            f"and the node has only {listed(sorted(branches(source))) or 'no branch'}."
+        problem = sentence(
+            'the edge to {name} is never followed: it leaves by "{handle}", and the node '
+            "has only {branches}.",
+            name=target.name,
+            handle=edge.handle,
+            branches=listed(sorted(branches(source))) or "no branch",
         )
     node = source or target
     return fails, Remark("broken-edge", problem, edge.where, node.name if node else "")
@@ -56,20 +76,33 @@ def _endings(export: Export, flow: Flow) -> Iterator[Judged]:
     if not any(node.id in flow.live for node in endings):
         started = [root for root in flow.roots if root.kind == "start"]
         if endings or started:  # a triggered workflow has nobody to answer
-            root, problem = (started or flow.roots)[0], f"no path leads to an {kind} node."
+            root, problem = (
+                (started or flow.roots)[0],
+                sentence("no path leads to an {kind} node.", kind=kind),
+            )
             yield bool(endings) or kind == "answer", root.remark("no-output", problem)
     for node in export.nodes.values():
         live = node.id in flow.live
         if (node.parent and node.parent not in flow.live) or (live and not is_aggregator(node)):
             continue
         if last := _dead_end_before(node, flow):
-            problem = f"it reads {last.name}, where a run stops: the edge between them is missing."
+            problem = sentence(
+                "it reads {name}, where a run stops: the edge between them is missing.",
+                name=last.name,
+            )
             yield True, node.remark("broken-edge", problem)
         elif not live:
-            yield False, node.remark("unreachable", "no path leads here, so it never runs.")
+            yield (
+                False,
+                node.remark("unreachable", sentence("no path leads here, so it never runs.")),
+            )
     for node, handle in _stops(flow, kind) if endings and not flow.cycle else ():
-        by = "" if handle == "source" else f' by the branch "{handle}"'
-        problem = f"a run that leaves it{by} stops with no {'output' if kind == 'end' else kind}."
+        by = "" if handle == "source" else sentence(' by the branch "{handle}"', handle=handle)
+        problem = sentence(
+            "a run that leaves it{by} stops with no {result}.",
+            by=by,
+            result="output" if kind == "end" else kind,
+        )
         yield False, node.remark("dead-end", problem)
 
 

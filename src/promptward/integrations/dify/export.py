@@ -10,6 +10,7 @@ import yaml
 
 from promptward.core.errors import NOWHERE, InputError, Where, unknown
 from promptward.core.inspection import Remark
+from promptward.core.sentence import sentence
 from promptward.files.nodes import Bare, Map, place
 from promptward.files.text import read_bytes, read_text, shown
 from promptward.files.yaml_document import parse_yaml
@@ -130,18 +131,25 @@ def read_export(path: Path, named_at: Where = NOWHERE, shown_as: str = "") -> Ex
     if data.startswith(b"PK\x03\x04"):
         raise InputError("this is an archive. Export the app as YAML.", file)
     if len(data) > MAX_BYTES:
-        raise InputError(f"the file is over {MAX_BYTES // 2**20} MiB, which Dify refuses.", file)
+        raise InputError(
+            sentence("the file is over {most} MiB, which Dify refuses.", most=MAX_BYTES // 2**20),
+            file,
+        )
     parsed = parse_yaml(read_text(path), Where(file.file, 1))
     document = mapping(_typed(parsed, yaml.SafeLoader("")))
     if not isinstance(app := document.get("app"), Map):
         pipeline = "rag_pipeline" in document
-        why = "it is a knowledge pipeline" if pipeline else 'it has no "app"'
-        raise InputError(f"this is not an exported Dify app: {why}.", file)
+        why = sentence("it is a knowledge pipeline") if pipeline else sentence('it has no "app"')
+        raise InputError(sentence("this is not an exported Dify app: {why}.", why=why), file)
     export = Export(document, text(app.get("mode")))
     if export.mode not in MODES:
-        raise InputError(unknown("app mode", export.mode, MODES), place(app, "mode", file))
+        raise InputError(
+            unknown(sentence("app mode"), export.mode, MODES), place(app, "mode", file)
+        )
     if export.mode in BASIC_MODES and not export.settings:
-        raise InputError(f'a {export.mode} app needs "model_config".', export.where("app"))
+        raise InputError(
+            sentence('a {mode} app needs "model_config".', mode=export.mode), export.where("app")
+        )
     if export.mode in GRAPH_MODES:
         _read_graph(export)
     return export
@@ -152,7 +160,9 @@ def _read_graph(export: Export) -> None:
     at = place(export.document.get("workflow"), "graph", export.where("app"))
     for key, found in {"nodes": graph.get("nodes"), "edges": graph.get("edges") or []}.items():
         if not isinstance(found, list) or len(mappings(found)) < len(found):
-            raise InputError(f'"workflow.graph.{key}" must be a list of {key}.', at)
+            raise InputError(
+                sentence('"workflow.graph.{key}" must be a list of {key}.', key=key), at
+            )
     for entry in graph["nodes"]:
         data, id_ = entry.get("data"), text(entry.get("id"))
         if entry.get("type") == "custom-note":

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Literal
 
 from promptward.core.errors import NOWHERE, Where
+from promptward.core.sentence import sentence
 from promptward.files.nodes import Map, place
 from promptward.integrations.dify.export import Export, Node, items, mapping, mappings, text, within
 from promptward.integrations.dify.flow import Flow
@@ -14,7 +15,7 @@ from promptward.integrations.dify.releases import FACTS, NODES, version
 
 _TYPES, _FIELDS = FACTS["types"], FACTS["fields"]
 _NEWER_VARIABLES = {("sys", "timestamp"): "1.10.0", ("llm", "reasoning_content"): "1.9.0"}
-_SAME = "It behaves as before."
+_SAME = sentence("It behaves as before.")
 Rewrite = Callable[[], None] | str  # makes the change, or says what no older form can express
 
 
@@ -36,11 +37,22 @@ def features(export: Export, flow: Flow) -> Iterator[tuple[Node | None, Feature]
     for node in export.nodes.values():
         yield from ((node, feature) for feature in _of_node(node, export))
     for node, _ in flow.forks:
-        yield node, _lost("0.8.0", "a parallel branch", node.data, "type", "only one would run")
+        yield (
+            node,
+            _lost(
+                "0.8.0",
+                sentence("a parallel branch"),
+                node.data,
+                "type",
+                sentence("only one would run"),
+            ),
+        )
 
 
 def _lost(since: str, what: str, holder: Map, key: str, loss: str = "") -> Feature:
-    return Feature(since, what, "lost", loss or "the run would fail", place(holder, key, NOWHERE))
+    return Feature(
+        since, what, "lost", loss or sentence("the run would fail"), place(holder, key, NOWHERE)
+    )
 
 
 def _idle(since: str, holder: Map, key: str, effect: str = _SAME) -> Iterator[Feature]:
@@ -57,28 +69,40 @@ def _rewritten(since: str, what: str, holder: Map, key: str, new: Any, effect: s
 def _of_app(export: Export) -> Iterator[Feature]:
     document, workflow = export.document, export.workflow
     if export.mode == "agent":
-        yield _lost("1.16.0", 'the app mode "agent"', document, "app", "the import would fail")
+        yield _lost(
+            "1.16.0",
+            sentence('the app mode "agent"'),
+            document,
+            "app",
+            sentence("the import would fail"),
+        )
     for key in ("agent", "agent_packages"):
         yield from _idle("1.16.0", document, key)
-    yield from _idle("1.18.0", document, "site", "Set the web app's look again in Dify.")
-    yield from _idle("1.0.0", document, "dependencies", "Built-in models and tools are used.")
+    yield from _idle("1.18.0", document, "site", sentence("Set the web app's look again in Dify."))
+    yield from _idle(
+        "1.0.0", document, "dependencies", sentence("Built-in models and tools are used.")
+    )
     yield from _idle("1.9.0", workflow, "rag_pipeline_variables")
     if export.variables("conversation"):
-        yield _lost("0.7.0", "a conversation variable", workflow, "conversation_variables")
+        yield _lost(
+            "0.7.0", sentence("a conversation variable"), workflow, "conversation_variables"
+        )
     for scope in ("env", "conversation"):
         for name, variable in export.variables(scope).items():
             yield from _of_type(name, variable, "value_type")
     for entry in mappings(export.settings.get("user_input_form")):
         for kind in entry.keys() & _TYPES.keys():
-            yield _lost(_TYPES[kind], f'the input type "{kind}"', entry, kind)
+            yield _lost(_TYPES[kind], sentence('the input type "{kind}"', kind=kind), entry, kind)
     yield from _providers(export.settings)
 
 
 def _of_type(name: object, holder: Map, key: str) -> Iterator[Feature]:
     kind = text(holder.get(key))
-    what = f'the type "{kind}" of "{text(name)}"'
+    what = sentence('the type "{kind}" of "{name}"', kind=kind, name=text(name))
     if kind in ("integer", "float"):
-        yield _rewritten("1.7.0", what, holder, key, "number", 'It is a "number", of equal value.')
+        yield _rewritten(
+            "1.7.0", what, holder, key, "number", sentence('It is a "number", of equal value.')
+        )
     elif kind in _TYPES:
         yield _lost(_TYPES[kind], what, holder, key)
 
@@ -87,9 +111,11 @@ def _providers(data: Map) -> Iterator[Feature]:
     for holder in within(data):
         for key in ("provider", "provider_id", "provider_name", "embedding_provider_name"):
             if len(parts := text(holder.get(key)).split("/")) == 3:
-                what = f'the plugin "{holder[key]}"'
+                what = sentence('the plugin "{plugin}"', plugin=holder[key])
                 if parts[0] == "langgenius":
-                    effect = f'The built-in "{parts[2]}" is used, if that release has it.'
+                    effect = sentence(
+                        'The built-in "{name}" is used, if that release has it.', name=parts[2]
+                    )
                     yield _rewritten("1.0.0", what, holder, key, parts[2], effect)
                 else:
                     yield _lost("1.0.0", what, holder, key)
@@ -98,7 +124,9 @@ def _providers(data: Map) -> Iterator[Feature]:
 def _of_node(node: Node, export: Export) -> Iterator[Feature]:
     data = node.data
     if node.kind in NODES:
-        yield _lost(NODES[node.kind]["since"], f"the {node.kind} node", data, "type")
+        yield _lost(
+            NODES[node.kind]["since"], sentence("the {kind} node", kind=node.kind), data, "type"
+        )
     for key, field in (_FIELDS["any"] | _FIELDS.get(node.kind, {})).items():
         if "loss" in field and _in_use(data.get(key), field):
             yield _lost(field["since"], f'"{key}"', data, key, field["loss"])
@@ -123,7 +151,7 @@ def _of_variables(node: Node, export: Export) -> Iterator[Feature]:
     data = node.data
     for variable in mappings(data.get("variables")) if node.kind == "start" else []:
         yield from _of_type(variable.get("variable"), variable, "type")
-        shown = "The web app's form shows the input." if variable.get("hide") else _SAME
+        shown = sentence("The web app's form shows the input.") if variable.get("hide") else _SAME
         yield from _idle("1.4.3", variable, "hide", shown)
     for name, output in mapping(data, "outputs").items():
         yield from _of_type(name, mapping(output), "type")
@@ -133,15 +161,17 @@ def _of_variables(node: Node, export: Export) -> Iterator[Feature]:
         yield from _of_type(variable.get("label"), variable, "var_type")
     for condition in conditions(node):
         if condition.get("sub_variable_condition"):
-            yield _lost("0.10.0", "a condition on files", condition, "sub_variable_condition")
+            yield _lost(
+                "0.10.0", sentence("a condition on files"), condition, "sub_variable_condition"
+            )
         if isinstance(condition.get("value"), bool):
-            yield _lost("1.8.0", "a condition on a boolean", condition, "value")
+            yield _lost("1.8.0", sentence("a condition on a boolean"), condition, "value")
     for reference in references(node):
         scope, name, *_ = (*origin(reference.selector), "", "")
         kind = export.nodes[scope].kind if scope in export.nodes else scope
         if since := _NEWER_VARIABLES.get((kind, name)):
-            what = f"the variable {reference}"
-            yield Feature(since, what, "lost", "it would have no value", reference.where)
+            what = sentence("the variable {reference}", reference=reference)
+            yield Feature(since, what, "lost", sentence("it would have no value"), reference.where)
 
 
 def _of_kind(node: Node, export: Export) -> Iterator[Feature]:
@@ -149,19 +179,30 @@ def _of_kind(node: Node, export: Export) -> Iterator[Feature]:
     match node.kind:
         case "assigner" if text(data.get("version")) == "2":
             rewrite = _old_assigner(data)
-            yield _converted("0.13.0", "version 2 of the assigner", data, "items", rewrite)
+            yield _converted(
+                "0.13.0", sentence("version 2 of the assigner"), data, "items", rewrite
+            )
             for item in mappings(data.get("items")):
                 if (operation := item.get("operation")) in ("remove-first", "remove-last"):
-                    yield _lost("1.4.0", f'the operation "{operation}"', item, "operation")
+                    yield _lost(
+                        "1.4.0",
+                        sentence('the operation "{operation}"', operation=operation),
+                        item,
+                        "operation",
+                    )
         case "http-request" if isinstance(mapping(data, "body").get("data"), list):
-            yield _converted("0.10.0", "a body in parts", data, "body", _old_request_body(data))
+            yield _converted(
+                "0.10.0", sentence("a body in parts"), data, "body", _old_request_body(data)
+            )
         case "knowledge-retrieval":
             ranking = mapping(data, "multiple_retrieval_config")
             if ranking.get("reranking_mode") == "weighted_score":
-                loss = "documents would rank differently"
-                yield _lost("0.7.0", "ranking by weights", ranking, "reranking_mode", loss)
+                loss = sentence("documents would rank differently")
+                yield _lost(
+                    "0.7.0", sentence("ranking by weights"), ranking, "reranking_mode", loss
+                )
         case "iteration" if data.get("flatten_output") is False and _gathers_lists(node, export):
-            loss = "the lists would be joined into one"
+            loss = sentence("the lists would be joined into one")
             yield _lost("1.10.0", '"flatten_output"', data, "flatten_output", loss)
         case "iteration":
             yield from _idle("1.10.0", data, "flatten_output")
@@ -170,24 +211,26 @@ def _of_kind(node: Node, export: Export) -> Iterator[Feature]:
 
 
 def _of_plugin_node(data: Map) -> Iterator[Feature]:
-    what = "version 2 of tool settings"
+    what = sentence("version 2 of tool settings")
     for key, since in (("version", "1.6.0"), ("tool_node_version", "1.7.0")):
         if text(data.get(key)) == "2" and "agent_node_kind" not in data:
             yield _converted(since, what, data, key, _old_tool_settings(data))
     for holder in within(data):
         for key in ("provider_type", "type"):
             if holder.get(key) == "mcp":
-                yield _lost("1.6.0", "an MCP tool", holder, key)
+                yield _lost("1.6.0", sentence("an MCP tool"), holder, key)
     meta = mapping(data, "meta")
     if version(needed := text(meta.get("minimum_dify_version"))):
-        loss = "the plugin would not install"
-        yield _lost(needed, "this version of its plugin", meta, "minimum_dify_version", loss)
+        loss = sentence("the plugin would not install")
+        yield _lost(
+            needed, sentence("this version of its plugin"), meta, "minimum_dify_version", loss
+        )
 
 
 def _converted(since: str, what: str, data: Map, key: str, change: Rewrite) -> Feature:
     if isinstance(change, str):
         return _lost(since, what, data, key, change)
-    effect = "It is written in the older form, and behaves as before."
+    effect = sentence("It is written in the older form, and behaves as before.")
     return Feature(since, what, "rewritable", effect, place(data, key, NOWHERE), change)
 
 
@@ -206,12 +249,12 @@ def _old_assigner(data: Map) -> Rewrite:
     """Rewrite a version 2 assigner as version 1."""
     steps = mappings(data.get("items"))
     if len(steps) != 1:
-        return "the older assigner writes exactly one variable"
+        return sentence("the older assigner writes exactly one variable")
     [step] = steps
     operation = step.get("operation")
     copies = operation in ("over-write", "append") and step.get("input_type") == "variable"
     if not copies and operation != "clear":
-        return "the older assigner only copies, appends or clears a variable"
+        return sentence("the older assigner only copies, appends or clears a variable")
 
     def change() -> None:
         del data["items"], data["version"]
@@ -227,12 +270,12 @@ def _old_request_body(data: Map) -> Rewrite:
     body = data["body"]
     parts = [] if body.get("type") == "none" else mappings(body["data"])
     if any(part.get("type") == "file" for part in parts):
-        return "the file would not be sent"
+        return sentence("the file would not be sent")
     lines = [text(part.get("value")) for part in parts]
     if body.get("type") in ("form-data", "x-www-form-urlencoded"):
         keys = [text(part.get("key")) for part in parts]
         if any("\n" in line for line in lines) or any(":" in key for key in keys):
-            return "the older form cannot hold a line break, or a colon in a name"
+            return sentence("the older form cannot hold a line break, or a colon in a name")
         lines = [f"{key}:{line}" for key, line in zip(keys, lines, strict=True) if key]
     return lambda: body.update(data="\n".join(lines))
 
@@ -250,12 +293,14 @@ def _old_tool_settings(data: Map) -> Rewrite:
         # An agent fills references anywhere in its parameters; a tool's settings are fixed.
         written = holder is settings and REFERENCE.search(text(setting.get("value")))
         if written or (setting["type"] == "variable" and setting.get("value")):
-            return "a setting that comes from a variable would have no value"
+            return sentence("a setting that comes from a variable would have no value")
     parameters = mapping(data, "tool_parameters")
     values = {name: mapping(parameter).get("value") for name, parameter in parameters.items()}
     for name, value in values.items():
         if isinstance(value, dict | list) and parameters[name].get("type") == "constant":
-            return f'the parameter "{name}" would be refused, being a list or an object'
+            return sentence(
+                'the parameter "{name}" would be refused, being a list or an object', name=name
+            )
 
     def change() -> None:
         for holder, key, setting in wrapped:

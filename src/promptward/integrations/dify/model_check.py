@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from promptward.core.errors import NOWHERE
 from promptward.core.inspection import Remark
+from promptward.core.sentence import sentence
 from promptward.files.nodes import Map, place
 from promptward.integrations.dify.export import (
     Export,
@@ -28,7 +29,9 @@ from promptward.integrations.dify.references import (
 FORM_VARIABLE = re.compile(r"\{\{([A-Za-z_]\w{0,29}|#context#|#query#|#histories#)\}\}", re.ASCII)
 
 _QUERY, _RETRIEVAL = "sys.query", "knowledge-retrieval"
-_NO_CONTEXT = f"the context never reaches the model: the prompt lacks {CONTEXT}."
+_NO_CONTEXT = sentence(
+    "the context never reaches the model: the prompt lacks {context}.", context=CONTEXT
+)
 
 
 def model_problems(export: Export, flow: Flow) -> Iterator[Judged]:
@@ -37,11 +40,11 @@ def model_problems(export: Export, flow: Flow) -> Iterator[Judged]:
     for node in flow.live.values():
         chooses = node.kind in MODEL_NODES and node.kind != "agent"
         if chooses and not mapping(node.data, "model").get("name"):
-            yield True, node.remark("no-model", "no model is chosen.")
+            yield True, node.remark("no-model", sentence("no model is chosen."))
         if node.kind == "llm":
             yield from _prompt(node, export)
         if node.kind == _RETRIEVAL and not readers[node.id]:
-            problem = "what it retrieves never reaches a model, or any other node."
+            problem = sentence("what it retrieves never reaches a model, or any other node.")
             yield False, node.remark("unused-context", problem)
     yield from _query(export, flow, readers)
 
@@ -52,11 +55,19 @@ def _prompt(node: Node, export: Export) -> Iterator[Judged]:
     if chosen and CONTEXT not in written:
         yield False, node.remark("unused-context", _NO_CONTEXT, at)
     if CONTEXT in written and not chosen:
-        problem = f"the prompt has {CONTEXT}, but no context is chosen, so it stays empty."
+        problem = sentence(
+            "the prompt has {context}, but no context is chosen, so it stays empty.",
+            context=CONTEXT,
+        )
         yield False, node.remark("empty-context", problem, at)
     sees = mapping(node.data, "vision").get("enabled")
     if not (written.strip() or sees or _remembers(node, export)):
-        yield True, node.remark("empty-prompt", "the prompt is empty, and no query is added to it.")
+        yield (
+            True,
+            node.remark(
+                "empty-prompt", sentence("the prompt is empty, and no query is added to it.")
+            ),
+        )
 
 
 def _remembers(node: Node, export: Export) -> bool:
@@ -105,11 +116,19 @@ def _query(export: Export, flow: Flow, readers: dict[str, set[str]]) -> Iterator
     # Else the app may work as meant: from a file, or a menu that the query picks from.
     ignored = chat and not readers[_QUERY] and len(deaf) == len(models)
     for node in deaf:
-        advice = "Switch memory on, or name {{#sys.query#}}" if chat else "Name an input"
-        problem = f"the user's {'query' if chat else 'input'} never reaches the model. {advice}."
+        advice = (
+            sentence("Switch memory on, or name {{{{#sys.query#}}}}")
+            if chat
+            else sentence("Name an input")
+        )
+        problem = sentence(
+            "the user's {what} never reaches the model. {advice}.",
+            what="query" if chat else "input",
+            advice=advice,
+        )
         yield ignored, node.remark("unused-query", problem)
     if chat and models and not deaf and not readers[_QUERY]:
-        problem = "the user's query never reaches a model: only the files do."
+        problem = sentence("the user's query never reaches a model: only the files do.")
         yield False, models[0].remark("unused-query", problem)
 
 
@@ -142,19 +161,29 @@ def basic_problems(export: Export) -> Iterator[Judged]:
     advanced = settings.get("prompt_type") == "advanced"
     at = place(settings, "prompt_type" if advanced else "pre_prompt", NOWHERE)
     if not model.get("name"):
-        yield True, Remark("no-model", "no model is chosen.", place(settings, "model", at))
+        yield (
+            True,
+            Remark("no-model", sentence("no model is chosen."), place(settings, "model", at)),
+        )
     for name in named:
         if name not in inputs and not name.startswith("#"):
-            problem = f"{{{{{name}}}}} is not among the inputs: the model reads it as it stands."
+            problem = sentence(
+                "{{{{{name}}}}} is not among the inputs: the model reads it as it stands.",
+                name=name,
+            )
             yield False, Remark("missing-variable", problem, at)
     if advanced and has_knowledge(settings) and CONTEXT not in written:
         yield False, Remark("unused-context", _NO_CONTEXT, at)
     if export.mode != "completion":
         if advanced and model.get("mode") == "completion" and "#query#" not in named:
-            problem = "the user's query never reaches the model: the prompt lacks {{#query#}}."
+            problem = sentence(
+                "the user's query never reaches the model: the prompt lacks {{{{#query#}}}}."
+            )
             yield True, Remark("unused-query", problem, at)
     elif has_knowledge(settings) and text(settings.get("dataset_query_variable")) not in inputs:
-        problem = '"dataset_query_variable" names no input, so the knowledge cannot be searched.'
+        problem = sentence(
+            '"dataset_query_variable" names no input, so the knowledge cannot be searched.'
+        )
         yield True, Remark("missing-variable", problem, place(settings, "dataset_configs", at))
     elif inputs and not named.keys() & inputs.keys():
-        yield False, Remark("unused-query", "no input reaches the model.", at)
+        yield False, Remark("unused-query", sentence("no input reaches the model."), at)

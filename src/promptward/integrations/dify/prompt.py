@@ -14,6 +14,7 @@ from promptward.core.conversation import Truncation
 from promptward.core.errors import InputError, Where, unknown
 from promptward.core.model import PARAMETERS, Model
 from promptward.core.prompt import Line, Prompt, Script, Template
+from promptward.core.sentence import sentence
 from promptward.core.text import fold, listed
 from promptward.files.nodes import Map, plain
 from promptward.files.text import read_text, shown
@@ -74,7 +75,10 @@ def read(path: Path, part: str, named_at: Where) -> Prompt | None:
     if export.mode not in BASIC_MODES:
         return _of_node(export, find_node(export, part), at)
     if part not in ("", "app"):
-        raise InputError(f"a {export.mode} app has no nodes. Leave out #{part}.", Where(at.file))
+        raise InputError(
+            sentence("a {mode} app has no nodes. Leave out #{part}.", mode=export.mode, part=part),
+            Where(at.file),
+        )
     return _of_basic_app(export, at)
 
 
@@ -90,12 +94,21 @@ def find_node(export: Export, part: str) -> Node:
         found = [node for node in usable if node.kind == "llm"] or usable
     if len(found) > 1:
         names = listed([node.name for node in found], 20)
-        raise InputError(f"several nodes fit. Name one as FILE#id: {names}.", file)
+        raise InputError(
+            sentence("several nodes fit. Name one as FILE#id: {names}.", names=names), file
+        )
     if not found:
         known = [node.title or node.id for node in usable]
-        raise InputError(unknown("node", part, known) if part else "no node has a prompt.", file)
+        raise InputError(
+            unknown("node", part, known) if part else sentence("no node has a prompt."), file
+        )
     if found[0].kind not in MODEL_NODES:
-        raise InputError(f"the {found[0].kind} node {found[0].name} has no prompt.", file)
+        raise InputError(
+            sentence(
+                "the {kind} node {name} has no prompt.", kind=found[0].kind, name=found[0].name
+            ),
+            file,
+        )
     return found[0]
 
 
@@ -220,7 +233,7 @@ def _model(model: Map) -> Model:
             except (ValueError, RecursionError):
                 raise InputError('"json_schema" is not JSON.', model.where) from None
     name = text(model.get("name") or model.get("model")) or None
-    return convert(own | {"name": name, "extra": given}, Model, "the model", model.where)
+    return convert(own | {"name": name, "extra": given}, Model, sentence("the model"), model.where)
 
 
 def _literal(written: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 
 Version = tuple[int, ...]
 
@@ -36,7 +37,9 @@ def writing(dsl: str) -> DifyServer | None:
     """Return the releases that write a DSL version, or None if it is not known."""
     for known, (first, last) in _RELEASES.items():
         if version(known) == version(dsl):
-            name = f"DSL {known} (Dify {first} to {last})"
+            name = sentence(
+                "DSL {known} (Dify {first} to {last})", known=known, first=first, last=last
+            )
             return DifyServer(known, version(first), version(last), name)
     return None
 
@@ -51,7 +54,13 @@ def find_server(written: str) -> DifyServer:
     oldest, newest = _RELEASES["0.1.0"][0], _RELEASES[NEWEST_DSL][1]
     if kind == "dsl" or not begun or release[:2] > version(newest)[:2]:
         raise InputError(
-            f'unknown version "{written}". Give a Dify release from {oldest} to {newest}, '
-            f"or a DSL version: {', '.join(_RELEASES)}."
+            sentence(
+                'unknown version "{written}". Give a Dify release from {oldest} to {newest}, '
+                "or a DSL version: {releases}.",
+                written=written,
+                oldest=oldest,
+                newest=newest,
+                releases=", ".join(_RELEASES),
+            )
         )
     return DifyServer(begun[-1], release, release, f"Dify {'.'.join(map(str, release))}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from promptward.core.errors import NOWHERE, Where
+from promptward.core.sentence import sentence
 from promptward.files.nodes import Map, place
 from promptward.integrations.dify.export import Export, items, mapping, text, within
 from promptward.integrations.secrets import HIDDEN, PLACEHOLDER, SECRET_NAME, secrets_in
@@ -35,7 +36,11 @@ def find_secrets(export: Export) -> list[Secret]:
             value = variable.get("value")
             named = SECRET_NAME.search(f"_{name}") and len(text(value)) >= _SHORTEST
             if variable.get("value_type") == "secret" or (named and isinstance(value, str)):
-                add(text(value), f'the variable "{name}"', place(variable, "value", NOWHERE))
+                add(
+                    text(value),
+                    sentence('the variable "{name}"', name=name),
+                    place(variable, "value", NOWHERE),
+                )
     owners = {id(m): node.name for node in export.nodes.values() for m in within(node.data)}
     for holder in within(export.document):
         for key, value in _suspects(holder):

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 
 from promptward.core.errors import nearest
+from promptward.core.sentence import sentence
 from promptward.integrations.dify.export import Export, Judged, Node, by_key, mapping, text
 from promptward.integrations.dify.flow import Flow
 from promptward.integrations.dify.references import (
@@ -52,33 +53,51 @@ def _problem(
 ) -> tuple[bool, str] | None:
     """Return whether a reference surely fails and why, or None if it is sound."""
     if len(reference.selector) < 2:
-        return True, "no variable is chosen here."
+        return True, sentence("no variable is chosen here.")
     scope, name, *path = origin(reference.selector)
-    source, reads = export.nodes.get(scope), f"it reads {reference}, but"
+    source, reads = (
+        export.nodes.get(scope),
+        sentence("it reads {reference}, but", reference=reference),
+    )
     if scope not in given:
-        return None if scope in _UNLISTED_SCOPES else (True, f'{reads} there is no node "{scope}".')
+        return (
+            None
+            if scope in _UNLISTED_SCOPES
+            else (True, sentence('{reads} there is no node "{scope}".', reads=reads, scope=scope))
+        )
     if (names := given[scope]) is not None and name not in names:
         if scope == "sys" and name in _CHAT_ONLY:
             # A node copied from a chatflow keeps its memory, which a workflow's editor hides.
             hidden = reference.where.line in mapping(node.data, "memory").lines.values()
-            return not hidden, f"{reads} only a chatflow has that."
+            return not hidden, sentence("{reads} only a chatflow has that.", reads=reads)
         meant = nearest(name, names) if len(names) < 200 else None
-        hint = f' Did you mean "{meant}"?' if meant else ""
+        hint = sentence(' Did you mean "{match}"?', match=meant) if meant else ""
         plugin = source and source.kind in _PLUGIN_NODES
         certain = not plugin or version(export.version) <= _DECLARES_OUTPUTS
-        return certain, f'{reads} {source.name if source else scope} has no "{name}".{hint}'
+        return certain, sentence(
+            '{reads} {node} has no "{name}".{hint}',
+            reads=reads,
+            node=source.name if source else scope,
+            name=name,
+            hint=hint,
+        )
     if not source:
         return None
     if name == "structured_output" and path:
         schema = mapping(source.data, name, "schema")
         if (fields := mapping(schema, "properties")) and path[0] not in fields:
-            return True, f'{reads} the schema of {source.name} has no "{path[0]}".'
+            return True, sentence(
+                '{reads} the schema of {name} has no "{path}".',
+                reads=reads,
+                name=source.name,
+                path=path[0],
+            )
     return _order(node, source, flow, reads)
 
 
 def _order(node: Node, source: Node, flow: Flow, reads: str) -> tuple[bool, str] | None:
     if source.id not in flow.live:
-        return True, f"{reads} no path leads to {source.name}."
+        return True, sentence("{reads} no path leads to {name}.", reads=reads, name=source.name)
     # A container reads its own nodes, and a loop's nodes may read the round before.
     container = flow.live.get(source.parent)
     if container and (container is node or container.kind == "loop"):
@@ -87,8 +106,12 @@ def _order(node: Node, source: Node, flow: Flow, reads: str) -> tuple[bool, str]
         return None
     later = source is node or flow.precedes(node.id, source.id)
     if not later and flow.side_by_side(node.id, source.id):
-        return False, f"{reads} {source.name} runs in parallel, and may not have finished."
-    return True, f"{reads} {source.name} does not run before it."
+        return False, sentence(
+            "{reads} {name} runs in parallel, and may not have finished.",
+            reads=reads,
+            name=source.name,
+        )
+    return True, sentence("{reads} {name} does not run before it.", reads=reads, name=source.name)
 
 
 def _arguments(node: Node) -> Iterator[Judged]:
@@ -106,12 +129,14 @@ def _arguments(node: Node) -> Iterator[Judged]:
     signature, bound = mains[-1].args, by_key(node.data.get("variables"), "variable")
     for argument in signature.args[: len(signature.args) - len(signature.defaults)]:
         if argument.arg not in bound:
-            problem = f'main() needs "{argument.arg}", which is not among the node\'s variables.'
+            problem = sentence(
+                'main() needs "{arg}", which is not among the node\'s variables.', arg=argument.arg
+            )
             yield True, node.remark("missing-variable", problem)
     taken = {argument.arg for argument in signature.args + signature.kwonlyargs}
     for name, each in bound.items():
         if name not in taken and not signature.kwarg:
-            problem = f'main() does not take the node\'s variable "{name}".'
+            problem = sentence('main() does not take the node\'s variable "{name}".', name=name)
             yield True, node.remark("missing-variable", problem, each.where)
 
 
@@ -120,5 +145,7 @@ def _unfilled(node: Node) -> Iterator[Judged]:
         written = text(message.get("text")) if text_key(message) == "text" else ""
         for found in dict.fromkeys(_PLACEHOLDER.findall(written)):
             if found not in _BUILT_IN and not REFERENCE.fullmatch(found):
-                problem = f"{found} is not filled in: the model reads it as it stands."
+                problem = sentence(
+                    "{found} is not filled in: the model reads it as it stands.", found=found
+                )
                 yield False, node.remark("literal-placeholder", problem, message.where)

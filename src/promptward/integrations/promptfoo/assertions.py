@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.nodes import plain
 from promptward.files.yaml_document import parse_yaml
 from promptward.integrations.promptfoo import VOCABULARY, nunjucks
@@ -41,16 +42,16 @@ def convert_assertion(assertion: dict[str, Any], scope: Scope, where: Where) -> 
     kind = str(assertion["type"]).removeprefix("not-")
     inverse, threshold = kind != assertion["type"], assertion.get("threshold")
     if threshold is not None and type(threshold) not in (int, float):
-        raise Unconvertible("its threshold is no number")
+        raise Unconvertible(sentence("its threshold is no number"))
     if kind in ("latency", "cost"):
         if inverse or threshold is None:
-            raise Unconvertible("only an upper limit is converted")
+            raise Unconvertible(sentence("only an upper limit is converted"))
         amount = f"${threshold:.12f}".rstrip("0").rstrip(".")
         return [{"max_cost": amount} if kind == "cost" else {"max_latency": threshold / 1000}]
     if kind in VOCABULARY["advice"]:
         raise Unconvertible(VOCABULARY["advice"][kind])
     if assertion.get("normalizeUnicode"):
-        raise Unconvertible('"normalizeUnicode" has no equivalent')
+        raise Unconvertible(sentence('"normalizeUnicode" has no equivalent'))
     if kind == "is-refusal":
         return [{"refuses": not inverse}]
     if kind in ("is-valid-openai-tools-call", "is-valid-function-call") and not inverse:
@@ -72,10 +73,12 @@ def _script(assertion: dict[str, Any], scope: Scope, where: Where) -> Written:
     if kind in LANGUAGES:
         code = _text(value) if is_file(value) else _text(_filled(value, scope, where))
         if kind == "javascript" and "\n" in code.strip() and not re.search(r"\breturn\b", code):
-            raise Unconvertible('JavaScript of several lines needs "return": promptfoo fails it')
+            raise Unconvertible(
+                sentence('JavaScript of several lines needs "return": promptfoo fails it')
+            )
         script = {kind: scope.references.code(code, kind), "min_score": threshold}
     elif not (transforms or scope.has_tools or scope.parsed or kind == "levenshtein"):
-        raise Unconvertible("code would do no better")
+        raise Unconvertible(sentence("code would do no better"))
     else:
         value = _filled(value, scope, where)
         if found := _CONTAINS.fullmatch(kind):
@@ -99,14 +102,16 @@ def _without_code(assertion: dict[str, Any], scope: Scope, where: Where) -> list
     kind = assertion["type"].removeprefix("not-")
     inverse, threshold = kind != assertion["type"], assertion.get("threshold")
     if scope.has_tools:
-        raise Unconvertible('promptfoo reads tool calls as the answer. Write a "tools" check')
+        raise Unconvertible(
+            sentence('promptfoo reads tool calls as the answer. Write a "tools" check')
+        )
     subject = Operand(() if scope.parsed else None)
     for code in filter(None, [*scope.transforms, assertion.get("transform")]):
         subject = transformed(str(code), subject, scope.variables)
     value = _filled(assertion.get("value"), scope, where)
     if kind in GRADED:
         if subject.path or subject.lowered or assertion.get("contextTransform"):
-            raise Unconvertible("a model's grade is converted only for the whole answer")
+            raise Unconvertible(sentence("a model's grade is converted only for the whole answer"))
         given = value if isinstance(value, list) else [value]
         texts = [_text(item) for item in given] if takes_a_value(kind) else []
         return [graded(kind, texts, threshold, inverse, scope.variables)]
@@ -118,7 +123,7 @@ def _without_code(assertion: dict[str, Any], scope: Scope, where: Where) -> list
         condition = asserted(_text(value), subject, scope.variables, threshold)
     elif kind == "equals" and isinstance(value, dict | list):
         if inverse:
-            raise Unconvertible("it passes what is no JSON too, which no schema can")
+            raise Unconvertible(sentence("it passes what is no JSON too, which no schema can"))
         condition = json_at(_as_json(subject), {"const": value})
     else:
         condition = _condition(kind, value, subject)
@@ -136,7 +141,7 @@ def _filled(value: Any, scope: Scope, where: Where) -> Any:
 
 def _text(value: Any) -> str:
     if value is None or value == "" or isinstance(value, dict | list):
-        raise Unconvertible("it needs text as its value")
+        raise Unconvertible(sentence("it needs text as its value"))
     return printed(value)
 
 
@@ -152,14 +157,14 @@ def _condition(kind: str, value: Any, subject: Operand) -> Condition:
     if kind == "equals":
         return subject.reads(value if value == "" else _text(value))
     if kind in ("starts-with", "regex", "word-count") and subject.path == ():
-        raise Unconvertible("it reads a parsed answer as text")
+        raise Unconvertible(sentence("it reads a parsed answer as text"))
     if kind == "starts-with":
         return subject.starts_with(_text(value))
     if kind == "regex":
         return subject.matches(_text(value))
     if kind == "word-count" and subject.path is None:
         return _word_count(value)
-    raise Unconvertible("no check has the same meaning")
+    raise Unconvertible(sentence("no check has the same meaning"))
 
 
 def _fields(value: Any) -> list[str]:
@@ -172,7 +177,7 @@ def _fields(value: Any) -> list[str]:
         unescaped = re.sub(r'\\(["\\])|"(")', r"\1\2", inside or "")
         fields.append(found[2].strip() if inside is None else unescaped)
     if at < len(text) or not fields:
-        raise Unconvertible("its list is empty, or has a stray double quote")
+        raise Unconvertible(sentence("its list is empty, or has a stray double quote"))
     return fields
 
 
@@ -180,7 +185,7 @@ def _word_count(value: Any) -> Condition:
     bounds = value if isinstance(value, dict) else {"min": value, "max": value}
     least, most = printed(bounds.get("min", 0)), printed(bounds.get("max"))
     if not re.fullmatch(r"[0-9]+,[0-9]*", span := f"{least},{most}") or span == "0,":
-        raise Unconvertible('it needs a whole number, or "min" and "max"')
+        raise Unconvertible(sentence('it needs a whole number, or "min" and "max"'))
     return matches(rf"\A\s*+(?:\S++\s*+){{{span}}}\Z")
 
 
@@ -190,14 +195,14 @@ def _as_json(subject: Operand) -> tuple[str | int, ...]:
 
 def _is_json(subject: Operand, schema: Any, inverse: bool, where: Where) -> list[Written]:
     if _as_json(subject):
-        raise Unconvertible("it is converted only for the whole answer")
+        raise Unconvertible(sentence("it is converted only for the whole answer"))
     if inverse and (schema or subject.path is not None):
-        raise Unconvertible('only a plain "not-is-json" is converted')
+        raise Unconvertible(sentence('only a plain "not-is-json" is converted'))
     if isinstance(schema, str) and schema:
         try:
             schema = plain(parse_yaml(schema, where))
         except InputError:
-            raise Unconvertible("its schema is no valid YAML") from None
+            raise Unconvertible(sentence("its schema is no valid YAML")) from None
     if schema and not isinstance(schema, dict):
-        raise Unconvertible("its value is no JSON Schema")
+        raise Unconvertible(sentence("its value is no JSON Schema"))
     return [{"schema": {"schema": schema}} if schema else {"json": not inverse}]

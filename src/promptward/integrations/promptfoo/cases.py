@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import clause, labelled, sentence
 from promptward.files.nodes import place, plain
 from promptward.integrations.promptfoo import VOCABULARY
 from promptward.integrations.promptfoo.assertions import Scope, convert_assertion
@@ -28,9 +29,11 @@ def prepared(tests: list[Test]) -> list[Test]:
         skip, where = test.skip, test.where
         for key, reason in _TEST["unrunnable"].items():
             if test.settings.get(key):
-                skip, where = f"{key}: {reason}", test.at(key)
+                skip, where = labelled(key, reason), test.at(key)
         if stored and (used := stored & set(re.findall(r"\{\{\s*(\w+)", repr(test.vars)))):
-            skip = f'storeOutputAs: "{min(used)}" is another test\'s answer. Try "turns"'
+            skip = sentence(
+                'storeOutputAs: "{used}" is another test\'s answer. Try "turns"', used=min(used)
+            )
         if name := test.options.get("storeOutputAs"):
             stored.add(printed(name))
         wanted = slug(printed(test.settings.get("description"))) or f"test-{number}"
@@ -46,16 +49,22 @@ def build_case(
     losses = []
     for key in _TEST["code"]:
         if test.options.get(key) or test.settings.get(key):
-            losses.append(ledger.lose(test.at(key), f"{key}: it is code, which is never run"))
+            losses.append(
+                ledger.lose(
+                    test.at(key), sentence("{key}: it is code, which is never run", key=key)
+                )
+            )
     for key in test.options:
         if key not in _TEST["options"] + _TEST["code"]:
-            losses.append(ledger.lose(test.at(key), f'the option "{key}" has no equivalent'))
+            losses.append(
+                ledger.lose(test.at(key), sentence('the option "{key}" has no equivalent', key=key))
+            )
     if "skip" in test.places:
         ledger.lose(test.at("skip"), test.skip)
     more = {
         "category": printed(test.metadata.get("category")),
         "tags": [printed(tag) for tag in listed(test.metadata.get("tags"))],
-        "skip": test.skip and f"not converted: {test.skip}",
+        "skip": test.skip and sentence("not converted: {reason}", reason=test.skip),
         "expect": checks["expect"] + test.losses + losses,
         "prefer": checks["prefer"],
     }
@@ -113,7 +122,10 @@ class Scoring:
         partial = scored or any(node["type"] == "assert-set" for node in nodes)
         if threshold is None or not nodes or (not partial and _needs_all(threshold, weights)):
             return found
-        problem = f'threshold {threshold}: scores are not weighed. Its checks are under "prefer"'
+        problem = sentence(
+            'threshold {threshold}: scores are not weighed. Its checks are under "prefer"',
+            threshold=threshold,
+        )
         return [("expect", self._ledger.lose(where, problem))] + [("prefer", c) for _, c in found]
 
     def _converted(
@@ -124,20 +136,24 @@ class Scoring:
         try:
             found: list[Written] = literal(convert_assertion(assertion, scope, where))
             if problem := next(filter(None, map(self._vet, found)), ""):
-                raise Unconvertible(problem.rstrip("."))
+                raise Unconvertible(clause(problem))
             own_prompt = assertion.get("rubricPrompt") or test.options.get("rubricPrompt")
             if own_prompt and "judge" in found[0]:
-                raise Unconvertible('it has a "rubricPrompt". Give "judge" a "prompt" of its own')
+                raise Unconvertible(
+                    sentence('it has a "rubricPrompt". Give "judge" a "prompt" of its own')
+                )
         except Unconvertible as error:
             self._ledger.count(key, converted=False)
             value = None if kind.endswith("webhook") else assertion.get("value")
             source = value if isinstance(value, str) else stringified(value) if value else ""
-            return [self._ledger.lose(where, f"{kind}: {error}", source)]
+            return [self._ledger.lose(where, labelled(kind, error), source)]
         self._ledger.count(key, converted=True)
         if found[0].get("script", {}).get("disabled"):
             self._ledger.disable(where, kind)
         if "refuses" in found[0]:
-            self._ledger.note(where, f"{kind}: promptward tells a refusal by its own rules")
+            self._ledger.note(
+                where, sentence("{kind}: promptward tells a refusal by its own rules", kind=kind)
+            )
         for name in found[0].keys() & _GRADERS:
             grader = assertion.get("provider") or test.options.get("provider")
             self.graders.setdefault(name, []).append((grader, where))

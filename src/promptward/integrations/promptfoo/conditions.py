@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from promptward.core.sentence import sentence
 from promptward.integrations.promptfoo.ledger import Unconvertible, Written
 
 MAX_PARTS = 500
@@ -71,7 +72,7 @@ def _join(every: bool, *rules: Rule) -> Joined:
         parts += rule.parts if isinstance(rule, Joined) and rule.every == every else [rule]
     size = sum(part.size if isinstance(part, Joined) else 1 for part in parts)
     if size > MAX_PARTS:
-        raise Unconvertible(f"it joins more than {MAX_PARTS} conditions")
+        raise Unconvertible(sentence("it joins more than {most} conditions", most=MAX_PARTS))
     return Joined(every, parts, size)
 
 
@@ -181,7 +182,7 @@ def _merged(found: list[Written], name: str, into: str) -> list[Written]:
     return [{into: options[0] | {"text": texts}}]
 
 
-_MIXED = 'its "or" joins conditions that no one check can hold'
+_MIXED = sentence('its "or" joins conditions that no one check can hold')
 
 
 def _schema(rule: Rule) -> dict[str, Any]:

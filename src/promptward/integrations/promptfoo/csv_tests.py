@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.nodes import Bare, Map
 from promptward.files.sheets import read_tables
 from promptward.files.text import MAX_FILE_BYTES, read_text, shown
@@ -53,14 +54,25 @@ def _csv_rows(path: Path, named_at: Where) -> Iterator[_Row]:
             if not header:
                 header = [name.strip() for name in cells]
             elif "".join(cells[len(header) :]).strip():
-                problem = f"this row has {len(cells)} cells, and the header has {len(header)}."
-                raise InputError(f"{problem} Put double quotes around a cell with a comma.", where)
+                problem = sentence(
+                    "this row has {cells} cells, and the header has {width}.",
+                    cells=len(cells),
+                    width=len(header),
+                )
+                raise InputError(
+                    sentence(
+                        "{problem} Put double quotes around a cell with a comma.", problem=problem
+                    ),
+                    where,
+                )
             elif "".join(cells).strip():
                 cells += [""] * (len(header) - len(cells))
                 yield where, {name: cell for name, cell in zip(header, cells, strict=False) if name}
             where = Where(file, start + reader.line_num + 1)
     except csv.Error:
-        problem = "a cell in this row opens with a double quote and does not end with one."
+        problem = sentence(
+            "a cell in this row opens with a double quote and does not end with one."
+        )
         raise InputError(problem, where) from None
 
 

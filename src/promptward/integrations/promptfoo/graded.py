@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from promptward.core.sentence import sentence
 from promptward.integrations.promptfoo.ledger import Unconvertible, Written
 from promptward.integrations.promptfoo.values import printed
 
@@ -40,10 +41,10 @@ def graded(
     """The check for an assertion whose value is `texts`. A grade counts as a score of grade / 2."""
     if kind not in _RUBRICS:
         if inverse:
-            raise Unconvertible("only a least similarity is converted")
+            raise Unconvertible(sentence("only a least similarity is converted"))
         return {"similar": {"to": texts, "threshold": 0.75 if threshold is None else threshold}}
     if "{context}" in _RUBRICS[kind] and not variables.get("context"):
-        raise Unconvertible('its test has no variable "context"')
+        raise Unconvertible(sentence('its test has no variable "context"'))
     rubric = _RUBRICS[kind].format(
         value="\n".join(texts), context=printed(variables.get("context"))
     )
@@ -52,7 +53,7 @@ def graded(
     elif re.fullmatch(r"[A-Za-z_]+", rubric):  # it might be taken for the name of a ready rubric
         rubric = f"The answer is: {rubric}"
     if threshold is not None and threshold > 1:
-        raise Unconvertible("its threshold is above 1")
+        raise Unconvertible(sentence("its threshold is above 1"))
     if threshold is not None and threshold > 0.5 and not inverse:
         return {"judge": {"rubric": rubric, "min_grade": 2}}
     return {"judge": rubric}

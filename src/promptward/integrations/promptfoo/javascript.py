@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import Any
 
+from promptward.core.sentence import sentence
 from promptward.integrations.promptfoo.conditions import (
     MAX_PARTS,
     Condition,
@@ -71,7 +72,12 @@ def asserted(code: str, output: Operand, variables: dict[str, Any], threshold: A
     reader = _Reader(output, variables)
     value, scored = reader.program(code)
     if scored and threshold is not None and not 0 < threshold <= 1:
-        raise Unconvertible(f"no score of 1 or 0 can decide against a threshold of {threshold}")
+        raise Unconvertible(
+            sentence(
+                "no score of 1 or 0 can decide against a threshold of {threshold}",
+                threshold=threshold,
+            )
+        )
     if not (scored or isinstance(value, Condition)):
         raise Unconvertible(UNKNOWN_FORM)
     return reader.guarded(_truth(value))
@@ -84,7 +90,9 @@ def transformed(code: str, output: Operand, variables: dict[str, Any]) -> Operan
     except Unconvertible:
         value, scored = None, False
     if scored or not isinstance(value, Operand):
-        raise Unconvertible("its transform does more than parse, pick, trim or change case")
+        raise Unconvertible(
+            sentence("its transform does more than parse, pick, trim or change case")
+        )
     return value
 
 

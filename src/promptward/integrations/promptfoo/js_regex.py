@@ -4,6 +4,7 @@ import re
 
 import regex
 
+from promptward.core.sentence import sentence
 from promptward.integrations.promptfoo.ledger import Unconvertible
 
 _ESCAPE = r"\\(?:k<\w+>|[pPu]\{[\w=]+\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)"
@@ -24,7 +25,9 @@ _BREAKS = r"\n\r\u2028\u2029"
 def python_pattern(source: str, flags: str = "", trimmed: bool = False) -> str:
     """The Python pattern for a JavaScript one; `trimmed` ignores the space around the text."""
     if unknown := set(flags) - set("gimsu"):
-        raise Unconvertible(f'the regex flag "{min(unknown)}" has no equivalent')
+        raise Unconvertible(
+            sentence('the regex flag "{flag}" has no equivalent', flag=min(unknown))
+        )
     plain = {
         ".": r"[\s\S]" if "s" in flags else f"[^{_BREAKS}]",
         "^": f"(?<![^{_BREAKS}])" if "m" in flags else "^",
@@ -37,12 +40,14 @@ def python_pattern(source: str, flags: str = "", trimmed: bool = False) -> str:
     } | {name: f"[{ranges}]" for name, ranges in _RANGES.items()}
     if trimmed:
         if "m" in flags or "(?" in source.replace("(?:", ""):
-            raise Unconvertible("it applies a regex that looks around to trimmed text")
+            raise Unconvertible(sentence("it applies a regex that looks around to trimmed text"))
         plain |= {"^": r"(?<=\A\s*)", "$": r"(?=\s*\Z)"}
     parts, repeated = [], False
     for token in _TOKEN.findall(source):
         if token == "(?" or (repeated and token == "+"):
-            raise Unconvertible("JavaScript rejects this regex, so promptfoo always fails it")
+            raise Unconvertible(
+                sentence("JavaScript rejects this regex, so promptfoo always fails it")
+            )
         repeated = token in "*+?" or (token[0] == "{" and token != "{")
         if token in plain:
             parts.append(plain[token])
@@ -67,7 +72,7 @@ def _escape(token: str, flags: str) -> str:
     if token.startswith(r"\k<"):
         return f"(?P={token[3:-1]})"
     if token == r"\c" or re.match(r"\\u[dD][89a-fA-F]", token):
-        raise Unconvertible(f"{token} in a regex has no equivalent")
+        raise Unconvertible(sentence("{token} in a regex has no equivalent", token=token))
     if token[2:3] == "{" and "u" in flags:
         return rf"\U{token[3:-1]:0>8}" if token[1] == "u" else token
     if token[2:3] != "{" and (len(token) > 2 or not re.match(r"\\(?![sSnrtfv])[^\W\d]", token)):

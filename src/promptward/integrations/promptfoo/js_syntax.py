@@ -8,10 +8,13 @@ import ast
 import re
 from collections.abc import Iterator
 
+from promptward.core.sentence import sentence
 from promptward.integrations.promptfoo.ledger import Unconvertible
 
 MAX_CHARACTERS = 10_000
-UNKNOWN_FORM = 'this JavaScript is not one of the forms that convert. Write a "python" check'
+UNKNOWN_FORM = sentence(
+    'this JavaScript is not one of the forms that convert. Write a "python" check'
+)
 
 _TOKEN = re.compile(
     r"""(?P<space>\s+|//[^\n]*|/\*.*?\*/)
@@ -41,7 +44,9 @@ def parse(code: str) -> tuple[list[tuple[str, ast.expr]], ast.expr, bool]:
     if last[0] == "return":
         last = last[1:]
     elif "\n" in code.rstrip():
-        raise Unconvertible('JavaScript of several lines needs "return": promptfoo fails it')
+        raise Unconvertible(
+            sentence('JavaScript of several lines needs "return": promptfoo fails it')
+        )
     constants = []
     for words in declarations:
         if words[0] not in _KEYWORDS[:3] or words[2:3] != ["="]:

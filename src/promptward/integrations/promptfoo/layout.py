@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from promptward.core.errors import InputError, Where
 from promptward.core.message import Message, assistant_message, message_text, user_message
 from promptward.core.prompt import Prompt, Template
+from promptward.core.sentence import sentence
 from promptward.integrations.promptfoo import nunjucks
 from promptward.integrations.promptfoo.ledger import Unconvertible
 from promptward.integrations.promptfoo.prompts import message_templates, messages, rendered_values
@@ -134,7 +135,9 @@ def _ready_made(sent: Sent | Unconvertible, own_system: bool) -> Said | Unconver
     answer = assistant_message(_EARLIER_ANSWER)
     played = [message for turn in turns for message in (user_message(turn), answer)]
     if between != played or _EARLIER_ANSWER in "".join([sent.system, sent.user, *turns]):
-        return Unconvertible('it uses "_conversation" for more than repeating the earlier turns')
+        return Unconvertible(
+            sentence('it uses "_conversation" for more than repeating the earlier turns')
+        )
     return {"turns": [*turns, sent.user]} | said
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from promptward.core.errors import Where
 from promptward.core.inspection import Remark
+from promptward.core.sentence import edited, sentence
 from promptward.integrations.promptfoo.values import literal
 from promptward.integrations.secrets import hidden
 
@@ -15,6 +16,10 @@ class Unconvertible(Exception):
     """Says why something has no equivalent, and what to do about it."""
 
 
+def _ended(text: str) -> str:
+    return sentence("{message}.", message=text)
+
+
 class Ledger:
     """Collects an import's losses and notes, each once however many cases it reaches."""
 
@@ -24,21 +29,25 @@ class Ledger:
         self.assertions: dict[object, bool] = {}
 
     def note(self, where: Where, text: str) -> None:
-        self.notes[Remark("differs", f"{hidden(text)}.", where)] = None
+        self.notes[Remark("differs", _ended(edited(text, hidden)), where)] = None
 
     def lose(self, where: Where, text: str, source: str = "") -> Written:
         """List something as not converted. Returns the check that stands in for it."""
-        text, source = hidden(text), hidden(source)
-        self.losses[Remark("not-converted", f"{text}.", where)] = None
-        reason = literal(f"not converted: {text}")
+        text, source = edited(text, hidden), hidden(source)
+        self.losses[Remark("not-converted", _ended(text), where)] = None
+        reason = literal(sentence("not converted: {what}", what=text))
         return {"skipped": {"reason": reason, "source": literal(source)} if source else reason}
 
     def disable(self, where: Where, kind: str) -> None:
         """List code that was carried over, and is skipped until someone has read it."""
-        advice = 'Read it, then delete "disabled: true", or import with --allow-code'
-        self.losses[Remark("disabled-code", f"{kind}: its code is disabled. {advice}.", where)] = (
-            None
-        )
+        advice = sentence('Read it, then delete "disabled: true", or import with --allow-code')
+        self.losses[
+            Remark(
+                "disabled-code",
+                sentence("{kind}: its code is disabled. {advice}.", kind=kind, advice=advice),
+                where,
+            )
+        ] = None
 
     def count(self, assertion: object, converted: bool) -> None:
         """Count an assertion, as converted only if it is so in every case that it reaches."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from minijinja import Environment, TemplateError
 
+from promptward.core.sentence import message_of, sentence
 from promptward.integrations.promptfoo.ledger import Unconvertible
 from promptward.integrations.promptfoo.values import escaped, printed, stringified
 from promptward.templates.jinja import MAX_RENDERED_CHARACTERS, MAX_STEPS
@@ -77,7 +78,9 @@ class _Compiled:
         text = printed(value)
         self._size += len(text)
         if self._size > MAX_RENDERED_CHARACTERS:
-            raise OverflowError(f"it expands past {MAX_RENDERED_CHARACTERS:,} characters")
+            raise OverflowError(
+                sentence("it expands past {most:,} characters", most=MAX_RENDERED_CHARACTERS)
+            )
         return text
 
     def render(self, variables: Mapping[str, Any]) -> str:
@@ -118,7 +121,9 @@ def _compiled(template: str) -> _Compiled:
     try:
         return _Compiled(template)
     except TemplateError as error:
-        raise Unconvertible(f"its template cannot be read: {error.detail or error.kind}") from None
+        raise Unconvertible(
+            sentence("its template cannot be read: {detail}", detail=error.detail or error.kind)
+        ) from None
 
 
 def names_in(template: str) -> set[str]:
@@ -130,11 +135,11 @@ def render(template: str, variables: Mapping[str, Any]) -> str:
     if not TAG.search(template):
         return template
     if "env" in names_in(template) and "env" not in variables:
-        raise Unconvertible("its template reads the environment, which may hold secrets")
+        raise Unconvertible(sentence("its template reads the environment, which may hold secrets"))
     try:
         return _compiled(template).render(variables)
     except TemplateError as error:
         problem = error.detail or error.kind
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
-        problem = str(error)
-    raise Unconvertible(f"its template cannot be filled: {problem}")
+        problem = message_of(error)
+    raise Unconvertible(sentence("its template cannot be filled: {problem}", problem=problem))

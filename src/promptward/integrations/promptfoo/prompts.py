@@ -9,6 +9,7 @@ from typing import Any
 
 from promptward.core.errors import InputError, Where
 from promptward.core.message import Message, message_text, user_message
+from promptward.core.sentence import message_of, sentence
 from promptward.files.nodes import Map, place, plain
 from promptward.files.text import read_text
 from promptward.files.typed import convert
@@ -54,7 +55,7 @@ def read_prompts(config: Map, references: References, ledger: Ledger) -> list[So
                 for text in _texts(path, references, prompt.where):
                     prompts.append(replace(prompt, text=text, name=name, labels=labels))
         except Unconvertible as error:
-            prompts.append(replace(prompt, text="", problem=str(error)))
+            prompts.append(replace(prompt, text="", problem=message_of(error)))
     if not prompts:
         raise InputError("the prompt files are empty.", where)
     return prompts
@@ -69,7 +70,10 @@ def _written(entry: Any, where: Where, ledger: Ledger) -> SourcePrompt:
     key = convert(entry.get("id", ""), str, "id", where)
     label = convert(entry.get("label", ""), str, "label", where)
     if not text and not _FILE_NAME.fullmatch(key):
-        ledger.note(where, f'with no "raw", promptfoo sends the id "{key}" itself as the prompt')
+        ledger.note(
+            where,
+            sentence('with no "raw", promptfoo sends the id "{key}" itself as the prompt', key=key),
+        )
     name = label if not text and _FILE_NAME.fullmatch(key) else key or label
     return SourcePrompt(where, text or key, name, (label, key), plain(entry.get("config")))
 
@@ -91,7 +95,9 @@ def _texts(path: Path, references: References, where: Where) -> Iterator[str]:
         else:
             yield stringified(_with_files(data, references, where))
     else:
-        raise Unconvertible(f"{FILE}{path.name} is no text, JSON or YAML prompt")
+        raise Unconvertible(
+            sentence("{file}{name} is no text, JSON or YAML prompt", file=FILE, name=path.name)
+        )
 
 
 def _with_files(data: Any, references: References, where: Where) -> Any:
@@ -124,7 +130,7 @@ def messages(text: str, variables: dict[str, Any]) -> list[Message]:
         is_yaml = sent.lstrip().startswith("-")
         return _chat(plain(parse_yaml(sent, Where())) if is_yaml else json.loads(sent))
     except (ValueError, RecursionError, InputError):
-        raise Unconvertible("once filled, it is no valid list of messages") from None
+        raise Unconvertible(sentence("once filled, it is no valid list of messages")) from None
 
 
 def rendered_values(text: str, variables: dict[str, Any]) -> dict[str, Any]:
@@ -146,12 +152,14 @@ def _is_chat(text: str) -> bool:
 
 def _chat(data: Any) -> list[Message]:
     if not isinstance(data, list) or not data:
-        raise Unconvertible("it is JSON, but no list of messages")
+        raise Unconvertible(sentence("it is JSON, but no list of messages"))
     for message in data:
         if not isinstance(message, dict) or message.keys() != {"role", "content"}:
-            raise Unconvertible('only messages of a "role" and a "content" are converted')
+            raise Unconvertible(sentence('only messages of a "role" and a "content" are converted'))
         if message["role"] not in _ROLES or not isinstance(message["content"], str):
-            raise Unconvertible("only text from the system, user and assistant is converted")
+            raise Unconvertible(
+                sentence("only text from the system, user and assistant is converted")
+            )
     if data[-1]["role"] != "user":
-        raise Unconvertible("its last message is not the user's")
+        raise Unconvertible(sentence("its last message is not the user's"))
     return data

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from promptward.core.errors import Where
+from promptward.core.sentence import sentence
 from promptward.core.text import listed
 from promptward.integrations.promptfoo import VOCABULARY
 from promptward.integrations.promptfoo.ledger import Ledger, Unconvertible
@@ -114,11 +115,13 @@ def _named(provider: SourceProvider) -> dict[str, Any]:
     vendor, _, name = _ENV.sub(r"${\1}", provider.id).partition(":")
     kind, _, rest = name.partition(":")
     if vendor not in _KNOWN["vendors"] | _KNOWN["hosted"] or kind in _KNOWN["other_kinds"]:
-        raise Unconvertible('no such provider is built in. Set "model" or "target" yourself')
+        raise Unconvertible(
+            sentence('no such provider is built in. Set "model" or "target" yourself')
+        )
     if kind in _KNOWN["kinds"]:
         name = rest
     if not name:
-        raise Unconvertible('it names no model. Set "model" yourself')
+        raise Unconvertible(sentence('it names no model. Set "model" yourself'))
     if url := _KNOWN["hosted"].get(vendor):
         return {"name": name, "base_url": url, "api_key_env": f"{vendor.upper()}_API_KEY"}
     if (vendor, kind) == ("openai", "responses"):
@@ -132,7 +135,12 @@ def _take_key(value: str, model: dict[str, Any], where: Where, ledger: Ledger) -
         return
     # A variable of its own, so that a vendor's key is never sent to another host.
     model["api_key_env"] = variable = _variable(f"{model['name']}_api_key")
-    ledger.note(where, f'"apiKey" was not copied. If the endpoint needs it, set {variable}')
+    ledger.note(
+        where,
+        sentence(
+            '"apiKey" was not copied. If the endpoint needs it, set {variable}', variable=variable
+        ),
+    )
 
 
 def _variable(name: str) -> str:
@@ -146,9 +154,11 @@ def _base_url(value: str, key: str, model: dict[str, Any]) -> str:
     try:
         parts = urlsplit(url)
     except ValueError:
-        raise Unconvertible(f'its "{key}" is no URL') from None
+        raise Unconvertible(sentence('its "{key}" is no URL', key=key)) from None
     if "@" in parts.netloc or parts.query or "{{" in url:
-        raise Unconvertible(f'its "{key}" may hold a secret. Set "model" yourself')
+        raise Unconvertible(
+            sentence('its "{key}" may hold a secret. Set "model" yourself', key=key)
+        )
     return url
 
 
@@ -162,14 +172,20 @@ def _headers(headers: dict[str, Any], where: Where, ledger: Ledger) -> dict[str,
             variables.append(_variable(f"header_{name}"))
             written[name] = f"${{{variables[-1]}}}"
     if variables:
-        ledger.note(where, f"the values of its headers were not copied. Set {listed(variables)}")
+        ledger.note(
+            where,
+            sentence(
+                "the values of its headers were not copied. Set {variables}",
+                variables=listed(variables),
+            ),
+        )
     return written
 
 
 def _tool(tool: Any) -> dict[str, Any]:
     function = tool.get("function", tool) if isinstance(tool, dict) else None
     if not isinstance(function, dict) or not function.get("name"):
-        raise Unconvertible("one of its tools is no function")
+        raise Unconvertible(sentence("one of its tools is no function"))
     function = {"parameters": function.get("input_schema")} | function
     keys = ("name", "description", "parameters")
     return {key: function[key] for key in keys if function.get(key)}

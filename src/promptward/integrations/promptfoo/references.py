@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.files.document import read_document
 from promptward.files.nodes import Map, is_null, place, plain
 from promptward.files.text import locate, read_text
@@ -53,15 +54,17 @@ class References:
     def path(self, name: str, folder: Path | None = None) -> Path:
         """The file that `name` means. Raises Unconvertible for code, media, URLs and dotfiles."""
         if remote := _REMOTE.match(name):  # the rest may hold a key
-            raise Unconvertible(f"{remote[0]}… is never fetched or run")
+            raise Unconvertible(sentence("{remote}… is never fetched or run", remote=remote[0]))
         name = name.removeprefix(FILE)
         if _CODE.search(name):
-            raise Unconvertible(f"{name} is code, which is never run")
+            raise Unconvertible(sentence("{name} is code, which is never run", name=name))
         if _MEDIA.search(name) or "\0" in name:
-            raise Unconvertible(f"{name} is not text")
+            raise Unconvertible(sentence("{name} is not text", name=name))
         path = locate(folder or self.folder, name)
         if path.name.startswith("."):
-            raise Unconvertible(f"{name} is a hidden file, which may hold secrets")
+            raise Unconvertible(
+                sentence("{name} is a hidden file, which may hold secrets", name=name)
+            )
         return path
 
     def code(self, code: str, language: str) -> str:
@@ -71,7 +74,11 @@ class References:
         if not is_file(code):
             return code
         if not (named := re.fullmatch(rf"(.+\.{_SUFFIXES[language]})(:\w+)?", code[len(FILE) :])):
-            raise Unconvertible(f"{code[len(FILE) :]} is no plain {language} file")
+            raise Unconvertible(
+                sentence(
+                    "{code} is no plain {language} file", code=code[len(FILE) :], language=language
+                )
+            )
         path = locate(self.folder, named[1]).absolute()
         with suppress(ValueError):  # it is on another drive
             path = Path(relpath(path, self._cases))
@@ -86,7 +93,7 @@ class References:
         found = sorted(glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
         if files := [self.path(match, root) for match in found if (root / match).is_file()]:
             return files
-        raise InputError(f'no file matches "{pattern}".', where)
+        raise InputError(sentence('no file matches "{pattern}".', pattern=pattern), where)
 
     def document(self, path: Path, where: Where) -> Any:
         if path not in self._documents:
@@ -113,7 +120,9 @@ class References:
                 try:
                     target = target[int(step) if isinstance(target, list) else step]
                 except (LookupError, ValueError, TypeError):
-                    raise InputError(f'"{reference}" points to nothing.', where) from None
+                    raise InputError(
+                        sentence('"{reference}" points to nothing.', reference=reference), where
+                    ) from None
             node = _beside(node, target)
         raise InputError('"$ref" leads in a circle.', where)
 

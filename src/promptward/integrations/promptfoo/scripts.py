@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from promptward.core.sentence import sentence
 from promptward.integrations.promptfoo.ledger import Unconvertible
 from promptward.integrations.promptfoo.values import stringified
 
@@ -46,5 +47,5 @@ def as_javascript(kind: str, value: Any, threshold: float | None) -> str:
         "regex": f"new RegExp({written}).test({_AS_TEXT})",
     }
     if kind not in forms or value is None:
-        raise Unconvertible("no check has the same meaning")
+        raise Unconvertible(sentence("no check has the same meaning"))
     return forms[kind]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from promptward.core.sentence import sentence
 from promptward.integrations.promptfoo import conditions
 from promptward.integrations.promptfoo.conditions import Condition, json_at, matches, quoted
 from promptward.integrations.promptfoo.js_regex import python_pattern
@@ -34,9 +35,11 @@ class Operand:
     def _any_case(self, text: str) -> bool:
         """Whether `text` is matched in any letter case. Raises if it could never be found."""
         if self.lowered and text != (text.upper() if self.raised else text.lower()):
-            raise Unconvertible("it looks for letters in a case that it has taken out of the text")
+            raise Unconvertible(
+                sentence("it looks for letters in a case that it has taken out of the text")
+            )
         if self.trimmed and text != text.strip():
-            raise Unconvertible("it looks for space at the ends of trimmed text")
+            raise Unconvertible(sentence("it looks for space at the ends of trimmed text"))
         return self.lowered
 
     def _literal(self, text: str) -> str:
@@ -60,7 +63,7 @@ class Operand:
         if self.path is None:
             return conditions.contains(text, any_case or self._any_case(text))
         if set(text) & set('"\\{}[]:,\n'):
-            raise Unconvertible("it looks for JSON's own punctuation in a parsed answer")
+            raise Unconvertible(sentence("it looks for JSON's own punctuation in a parsed answer"))
         if not self.path:
             return conditions.contains(text, any_case)
         pattern = {"pattern": quoted(text, any_case or self._any_case(text))}
@@ -75,11 +78,13 @@ class Operand:
     def matches(self, source: str, flags: str = "") -> Condition:
         if self.lowered:
             if self.raised or _CAPITALS.search(re.sub(r"\\u[4-9]\w{3}|\\[^xup]", "", source)):
-                raise Unconvertible("it applies a regex to text whose case it has changed")
+                raise Unconvertible(
+                    sentence("it applies a regex to text whose case it has changed")
+                )
             flags += "i"
         if self.path is not None:
             if flags or self.trimmed:
-                raise Unconvertible("it applies a regex with flags to a JSON value")
+                raise Unconvertible(sentence("it applies a regex with flags to a JSON value"))
             return json_at(self.path, {"pattern": source}, _STRING)
         return matches(python_pattern(source, flags, self.trimmed))
 
@@ -88,7 +93,7 @@ class Operand:
         if self.path is not None and not (self.lowered or self.trimmed):
             return json_at(self.path, {"const": value}, if_missing=False if self.path else None)
         if not isinstance(value, str):
-            raise Unconvertible("it compares text with what is not text")
+            raise Unconvertible(sentence("it compares text with what is not text"))
         if self.path is None:
             return conditions.equals(value, self._any_case(value), self.trimmed)
         return self._text_matching(rf"^{self._space}{self._literal(value)}{self._space}\Z")
@@ -106,7 +111,7 @@ class Operand:
         if self.path is None and not self.lowered:
             return conditions.at_most(limit, self.trimmed)
         if self.path is None or self.trimmed:
-            raise Unconvertible("it measures text that it has changed")
+            raise Unconvertible(sentence("it measures text that it has changed"))
         if limit < 0:
             return json_at(self.path, {"not": {}}, _SIZED)
         return json_at(self.path, {"maxItems": limit, "maxLength": limit}, _SIZED)
@@ -114,7 +119,9 @@ class Operand:
     def splits_into_at_most(self, limit: int, separator: str) -> Condition:
         """The condition that a `split` at the pattern `separator` gives at most `limit` pieces."""
         if self.path is not None or self.lowered or limit > _MAX_PIECES:
-            raise Unconvertible(f"only the text's own pieces are counted, up to {_MAX_PIECES:,}")
+            raise Unconvertible(
+                sentence("only the text's own pieces are counted, up to {most:,}", most=_MAX_PIECES)
+            )
         cuts = rf"(?>[\s\S]*?{separator}){{{max(limit, 0)}}}"
         if self.trimmed and limit > 0:  # the last cut must not lie in the space at the end
             cuts = rf"\s*+{cuts}(?:(?<=\S)|(?=\s*\S))"
@@ -127,10 +134,10 @@ class Operand:
 
     def json_path(self) -> tuple[str | int, ...]:
         if self.path is None or self.lowered or self.trimmed:
-            raise Unconvertible("it treats text as if it were parsed JSON")
+            raise Unconvertible(sentence("it treats text as if it were parsed JSON"))
         return self.path
 
     def parsed(self) -> "Operand":
         if self.path is not None or self.lowered:
-            raise Unconvertible("it parses something other than the answer")
+            raise Unconvertible(sentence("it parses something other than the answer"))
         return Operand(())

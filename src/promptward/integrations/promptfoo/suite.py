@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from promptward.core.errors import InputError, Where, nearest
 from promptward.core.model import Model
+from promptward.core.sentence import labelled, sentence
 from promptward.core.text import listed
 from promptward.files.nodes import Map, place, plain
 from promptward.files.text import shown
@@ -68,14 +69,16 @@ class Conversion:
             )
         config = self._references.document(path, Where())
         if not isinstance(config, Map) or not config.keys() & {"prompts", "providers", "targets"}:
-            problem = 'this is no promptfoo config: it has neither "prompts" nor "providers".'
+            problem = sentence(
+                'this is no promptfoo config: it has neither "prompts" nor "providers".'
+            )
             raise InputError(problem, Where(shown(path)))
         self._config = config
         try:
             self._tests = prepared(TestReader(self._references, self.ledger).read(config))
             self.files["promptward.yaml"] = dump_yaml(self._suite())
         except Unconvertible as error:
-            raise InputError(f"{error}.", config.where) from None
+            raise InputError(sentence("{message}.", message=error), config.where) from None
 
     def _at(self, key: str) -> Where:
         return place(self._config, key, self._config.where)
@@ -133,16 +136,29 @@ class Conversion:
         settings, losses = self._settings(replace(provider, config=provider.config | own))
         layout = lay_out(prompt.text, tests, main, self._rules.reserved)
         if not layout.templated:
-            problem = "its messages are built by template logic, so the cases hold them ready made"
-            self.ledger.note(prompt.where, f"the prompt {prompt.name}: {problem}")
+            problem = sentence(
+                "its messages are built by template logic, so the cases hold them ready made"
+            )
+            self.ledger.note(
+                prompt.where,
+                sentence("the prompt {name}: {problem}", name=prompt.name, problem=problem),
+            )
         if missing := never_given(prompt.text, tests):
-            self.ledger.note(prompt.where, f"no test gives {listed(missing)}, so it prints empty")
+            self.ledger.note(
+                prompt.where,
+                sentence("no test gives {missing}, so it prints empty", missing=listed(missing)),
+            )
         if prompt.problem:
-            self.ledger.lose(prompt.where, f"the prompt {prompt.name}: {prompt.problem}")
+            self.ledger.lose(
+                prompt.where,
+                sentence("the prompt {name}: {problem}", name=prompt.name, problem=prompt.problem),
+            )
         if provider.id == "echo":
             self.files[f"{ECHO.partition(':')[0]}.py"] = _ECHO_MODULE
             if layout.system or any(isinstance(c, dict) and "history" in c for c in layout.cases):
-                losses.append(self.ledger.lose(provider.where, "echo: of a list of messages"))
+                losses.append(
+                    self.ledger.lose(provider.where, sentence("echo: of a list of messages"))
+                )
         shape = settings.model.get("response_format")
         parsed = isinstance(shape, dict) and shape.get("type") == "json_schema"
         cases = []
@@ -153,7 +169,9 @@ class Conversion:
                 test.vars, transforms, parsed, bool(settings.tools), self._references, self._trusted
             )
             if not test.skip and (prompt.problem or isinstance(said, Unconvertible)):
-                reason = f"the prompt {prompt.name}: {prompt.problem or said}"
+                reason = sentence(
+                    "the prompt {name}: {problem}", name=prompt.name, problem=prompt.problem or said
+                )
                 test = replace(test, skip=reason, places=test.places | {"skip": prompt.where})
             cases.append(build_case(test, said, self._scoring.checks(test, scope), self.ledger))
         text = _prompt_file(layout, settings.tools)
@@ -182,12 +200,18 @@ class Conversion:
             return ModelSettings(), []
         try:
             settings = model_settings(provider, self._references, self.ledger)
-            convert(settings.model, Model, "the provider", provider.where)
+            convert(settings.model, Model, sentence("the provider"), provider.where)
         except Unconvertible as error:
-            return ModelSettings(), [self.ledger.lose(provider.where, f"{provider.name}: {error}")]
+            return ModelSettings(), [
+                self.ledger.lose(provider.where, labelled(provider.name, error))
+            ]
         if not settings.left_out:
             return settings, []
-        problem = f"{provider.name}: its settings {listed(settings.left_out)} were left out"
+        problem = sentence(
+            "{name}: its settings {left_out} were left out",
+            name=provider.name,
+            left_out=listed(settings.left_out),
+        )
         return settings, [self.ledger.lose(provider.where, problem)]
 
     def _graders(self, tested: dict[str, Any]) -> dict[str, Any]:
@@ -213,8 +237,20 @@ class Conversion:
             if role == "embeddings" and model.get("provider", "openai") != "openai":
                 model["provider"] = "openai-embeddings"
             graders[role] = {"name": "${LLM_MODEL}"} | model
-            how = "with promptward's own grading prompt" if role == "judge" else "by cosine"
-            self.ledger.note(where, f'{graders[role]["name"]} does every "{check}" check, {how}')
+            how = (
+                sentence("with promptward's own grading prompt")
+                if role == "judge"
+                else sentence("by cosine")
+            )
+            self.ledger.note(
+                where,
+                sentence(
+                    '{name} does every "{check}" check, {how}',
+                    name=graders[role]["name"],
+                    check=check,
+                    how=how,
+                ),
+            )
         return graders
 
     def _unread_keys(self) -> list[Written]:
@@ -225,16 +261,23 @@ class Conversion:
                 continue
             where = self._at(key)
             if key in _KEYS["noted"]:
-                self.ledger.note(where, f"{key}: {_KEYS['noted'][key]}")
+                self.ledger.note(where, labelled(key, _KEYS["noted"][key]))
             elif key in _KEYS["lost"]:
-                losses.append(lose(where, f"{key}: {_KEYS['lost'][key]}"))
+                losses.append(lose(where, labelled(key, _KEYS["lost"][key])))
             elif key in _KEYS["misplaced"]:
-                problem = 'it is not read at the top level. Move it under "defaultTest"'
-                losses.append(lose(where, f"{key}: {problem}"))
+                problem = sentence('it is not read at the top level. Move it under "defaultTest"')
+                losses.append(lose(where, labelled(key, problem)))
             elif match := nearest(key, _KEYS["read"], cutoff=0.8):
-                losses.append(lose(where, f'{key}: unknown key, perhaps meant as "{match}"'))
+                losses.append(
+                    lose(
+                        where,
+                        sentence(
+                            '{key}: unknown key, perhaps meant as "{match}"', key=key, match=match
+                        ),
+                    )
+                )
             else:
-                self.ledger.note(where, f"{key}: this top-level key was left out")
+                self.ledger.note(where, sentence("{key}: this top-level key was left out", key=key))
         return losses
 
     def _run_options(self) -> dict[str, Any]:
@@ -244,7 +287,10 @@ class Conversion:
             if type(most := options.get("maxConcurrency")) is int:
                 general["concurrency"] = min(max(most, 1), 1000)
             if (repeat := options.get("repeat", 1)) != 1:
-                self.ledger.note(self._at(key), f"to repeat, pass --repeat {printed(repeat)}")
+                self.ledger.note(
+                    self._at(key),
+                    sentence("to repeat, pass --repeat {times}", times=printed(repeat)),
+                )
         return general
 
 

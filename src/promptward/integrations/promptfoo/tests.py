@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from promptward.core.errors import InputError, Where, nearest
+from promptward.core.sentence import labelled, sentence
 from promptward.files.json_document import parse_json_lines
 from promptward.files.nodes import Map, is_null, place, plain
 from promptward.files.text import read_text, shown
@@ -99,7 +100,7 @@ class TestReader:
                 for node in self._nodes(entry, where):
                     yield self._test(node, where)
             except Unconvertible as error:
-                reason = f"{key}: {error}"
+                reason = labelled(key, error)
                 self._ledger.lose(where, reason)
                 yield Test(where, skip=reason)
 
@@ -112,7 +113,7 @@ class TestReader:
                 yield node
                 continue
             if ".xlsx#" in node.lower():
-                raise Unconvertible("only a workbook's first sheet is read")
+                raise Unconvertible(sentence("only a workbook's first sheet is read"))
             for path in self._references.paths(node, where):
                 if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
                     yield from read_table_tests(path, where)
@@ -123,7 +124,7 @@ class TestReader:
                     yield from self._references.items(self._references.document(path, where), where)
 
     def _test(self, node: Any, where: Where) -> Test:
-        own = convert(node, dict[str, object], "a test", where)
+        own = convert(node, dict[str, object], sentence("a test"), where)
         where = place(node, None, where)
 
         def mapping(key: str) -> dict[str, Any]:
@@ -131,7 +132,10 @@ class TestReader:
             return convert(found, dict[str, Any], key, place(node, key, where))
 
         losses = [
-            self._ledger.lose(place(node, key, where), f'promptfoo ignores "{key}": try "assert"')
+            self._ledger.lose(
+                place(node, key, where),
+                sentence('promptfoo ignores "{key}": try "assert"', key=key),
+            )
             for key in own
             if key not in _KEYS and nearest(key, ["assert", "assertions"], cutoff=0.8)
         ]
@@ -170,7 +174,7 @@ class TestReader:
                 for values in product(*choices)
             ]
         except Unconvertible as error:
-            reason = f"vars: {error}"
+            reason = sentence("vars: {error}", error=error)
             self._ledger.lose(test.at("vars"), reason)
             return [replace(test, skip=reason)]
 
@@ -197,11 +201,18 @@ class TestReader:
             if (found := _PLACEHOLDER.search(text)) and found[1] in variables:
                 variables[name] = text.replace(found[0], printed(variables[found[1]]), 1)
                 if len(variables[name]) > MAX_RENDERED_CHARACTERS:
-                    problem = f'"{name}" expands past {MAX_RENDERED_CHARACTERS:,} characters.'
+                    problem = sentence(
+                        '"{name}" expands past {most:,} characters.',
+                        name=name,
+                        most=MAX_RENDERED_CHARACTERS,
+                    )
                     raise InputError(problem, test.at("vars"))
         return variables
 
 
 def require_room(count: int, room: int, where: Where) -> None:
     if count > room:
-        raise InputError(f"the tests expand to more than {MAX_CASES:,} cases. Split them.", where)
+        raise InputError(
+            sentence("the tests expand to more than {most:,} cases. Split them.", most=MAX_CASES),
+            where,
+        )

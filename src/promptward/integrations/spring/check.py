@@ -12,6 +12,7 @@ from promptward.core.case import Case
 from promptward.core.errors import NOWHERE, InputError, Where, unknown
 from promptward.core.inspection import Inspection, Remark
 from promptward.core.prompt import Syntax
+from promptward.core.sentence import joined, labelled, sentence
 from promptward.core.text import counted, listed
 from promptward.files.text import locate, shown
 from promptward.integrations.secrets import hidden
@@ -74,12 +75,22 @@ def inspect(
     reading = _Reading(keys, cases, syntax)
     profiles = [reading.profile(name, each) for name, each in environments.items()]
     found = _differences(profiles, intended)
-    notes = [f"{shown(path)} is taken to be loaded by the application's code." for path in unlisted]
+    notes = [
+        sentence("{path} is taken to be loaded by the application's code.", path=shown(path))
+        for path in unlisted
+    ]
     if reading.variables:
-        notes.append(f"Taken from this environment: {listed(sorted(reading.variables), 20)}.")
+        notes.append(
+            sentence(
+                "Taken from this environment: {variables}.",
+                variables=listed(sorted(reading.variables), 20),
+            )
+        )
     if not cases:
-        notes.append("No cases were given, so unfilled variables were not looked for.")
-    notes.append("Options set in Java, and a server's environment and arguments, are not seen.")
+        notes.append(sentence("No cases were given, so unfilled variables were not looked for."))
+    notes.append(
+        sentence("Options set in Java, and a server's environment and arguments, are not seen.")
+    )
     findings = [*reading.findings, *_undeclared(found, profiles, intended)]
     warnings = [*reading.warnings, *reading.other_garbling(), *_idle(found, profiles, intended)]
     findings, warnings = _once(findings), _once(warnings)
@@ -91,7 +102,7 @@ def inspect(
 def _as_key(project: Project, key: str) -> str:
     """Return the key, or a `classpath:` or `file:` pointer if it is a file's path."""
     if named := re.fullmatch(r".+\.(?:properties|ya?ml)#(.+)", key):
-        raise InputError(f'--key takes the key alone: "{named[1]}".')
+        raise InputError(sentence('--key takes the key alone: "{key}".', key=named[1]))
     root, resources = project.root.resolve(), project.classpath.resolve()
     for folder in (resources, root, Path()) if re.search(r"[/\\]|\.st$", key) else ():
         path = locate(folder, key).resolve()
@@ -124,7 +135,9 @@ def _environments(
     if not names or (complete and not (active and len(names) > 1)):
         names.insert(0, DEFAULT)
     if len(chosen or names) > MAX_PROFILES:
-        raise InputError(f"over {MAX_PROFILES} profiles. Choose some with --profile.")
+        raise InputError(
+            sentence("over {most} profiles. Choose some with --profile.", most=MAX_PROFILES)
+        )
     return {
         name: Environment(project, [part.strip() for part in name.split(",")], unlisted)
         for name in chosen or names
@@ -151,12 +164,24 @@ def _require_keys(project: Project, keys: Sequence[str], loaded: list[Environmen
         where = Where(shown(project.root))
         if not documents:
             modules = [shown(path.parents[2]) for path in project.root.glob(f"*/{RESOURCES}")]
-            hint = f" Name one module: {listed(sorted(modules))}." if modules else ""
-            problem = f"no application.yml or .properties file here sets anything.{hint}"
+            hint = (
+                sentence(" Name one module: {modules}.", modules=listed(sorted(modules)))
+                if modules
+                else ""
+            )
+            problem = sentence(
+                "no application.yml or .properties file here sets anything.{hint}", hint=hint
+            )
             raise InputError(problem, where)
         error = no_such_key(key, documents, where)
         unread = [gap for each in loaded for gap in each.gaps][:1]
-        raise InputError(" ".join([error.message, *(f"Also, {g.message}" for g in unread)]), where)
+        raise InputError(
+            joined(
+                " ",
+                [error.message, *(sentence("Also, {message}", message=g.message) for g in unread)],
+            ),
+            where,
+        )
 
 
 class _Reading:
@@ -199,7 +224,7 @@ class _Reading:
     def _prompt(self, profile: str, environment: Environment, key: str) -> ProfileValue | None:
         found = find_text(environment, key)
         if not found or not found.text.strip():
-            message = f"the profile {profile} has no prompt here."
+            message = sentence("the profile {profile} has no prompt here.", profile=profile)
             where = found.where if found else Where()
             self.findings.append(Remark("missing-prompt", message, where, key))
             return None
@@ -217,8 +242,10 @@ class _Reading:
         others = {where: key for where, key in self._garbled.items() if where not in named}
         if not others:
             return []
-        keys = f"{counted(len(others), 'other key')}: {listed(list(others.values()))}"
-        message = f"Spring reads .properties as ISO-8859-1, which garbles {keys}."
+        keys = labelled(counted(len(others), "other key"), listed(list(others.values())))
+        message = sentence(
+            "Spring reads .properties as ISO-8859-1, which garbles {keys}.", keys=keys
+        )
         return [Remark("garbled-text", message, next(iter(others)))]
 
 
@@ -255,12 +282,24 @@ def _undeclared(
             groups.setdefault(difference.values[profile.name], []).append(profile)
         odd = min(reversed(groups.values()), key=len)[0]
         shared = len(os.path.commonprefix([value for value in groups if value is not None]))  # noqa: RUF071
-        sides = "; ".join(
-            f"{_from(value, shared)} in {listed([profile.name for profile in holders])}"
-            for value, holders in groups.items()
+        sides = joined(
+            "; ",
+            [
+                sentence(
+                    "{value} in {holders}",
+                    value=_from(value, shared),
+                    holders=listed([profile.name for profile in holders]),
+                )
+                for value, holders in groups.items()
+            ],
         )
         short = "prompt" if name.startswith(("classpath", "file:")) else name
-        message = f"{sides}. If that is meant, pass --intended {odd.name}:{short}."
+        message = sentence(
+            "{sides}. If that is meant, pass --intended {name}:{short}.",
+            sides=sides,
+            name=odd.name,
+            short=short,
+        )
         setting = odd.setting(name) or next(filter(None, (p.setting(name) for p in profiles)))
         yield Remark("profiles-differ", message, setting.where, name)
 
@@ -268,7 +307,7 @@ def _undeclared(
 def _from(value: str | None, differs_at: int) -> str:
     """Return a value quoted, and cut to the part where it starts to differ."""
     if value is None:
-        return "not set"
+        return sentence("not set")
     start = max(0, differs_at - _AROUND) if len(value) > _SHOWN else 0
     part = value[start : start + _SHOWN].replace("\n", "\\n")
     return f'"{"…" * bool(start)}{part}{"…" * (len(value) > start + _SHOWN)}"'
@@ -279,4 +318,8 @@ def _idle(
 ) -> Iterator[Remark]:
     for declared in intended:
         if not any(_covers(declared, each, it.name) for it in found for each in profiles):
-            yield Remark("idle-declaration", f'--intended "{declared}" covers nothing.', NOWHERE)
+            yield Remark(
+                "idle-declaration",
+                sentence('--intended "{declared}" covers nothing.', declared=declared),
+                NOWHERE,
+            )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from promptward.core.errors import InputError, Where
 from promptward.core.inspection import Remark
+from promptward.core.sentence import sentence
 from promptward.files.text import locate, read_bytes, shown
 from promptward.integrations.spring.documents import EXTENSIONS, Document, Value, relaxed
 from promptward.integrations.spring.placeholders import Filled
@@ -107,7 +108,7 @@ class Environment:
 
     def applies(self, document: Document) -> bool:
         if platform := document.get(_ON_PLATFORM):
-            message = "a document for one cloud platform was left out."
+            message = sentence("a document for one cloud platform was left out.")
             self.gaps.append(Remark("cloud-platform", message, platform[0].where))
             return False
         condition = document.get(_ON_PROFILE) or document.get("spring.profiles")
@@ -152,18 +153,25 @@ class Environment:
     def _refuse_misplaced_keys(self, document: Document, for_profile: bool) -> None:
         for value in document.get("spring.profiles")[:1]:
             if value.text:
-                message = f"Spring Boot 3 does not start with this key. Use {_ON_PROFILE}."
+                message = sentence(
+                    "Spring Boot 3 does not start with this key. Use {on_profile}.",
+                    on_profile=_ON_PROFILE,
+                )
                 self.failures.append(Remark("invalid-key", message, value.where, value.key))
         banned = [_ACTIVE, _INCLUDE, _DEFAULT] if for_profile or document.get(_ON_PROFILE) else []
         for value in [value for key in banned for value in document.get(key)[:1]]:
-            message = "Spring Boot does not start with this key in a profile's own settings."
+            message = sentence(
+                "Spring Boot does not start with this key in a profile's own settings."
+            )
             self.failures.append(Remark("invalid-key", message, value.where, value.key))
 
     def _imports(self, document: Document, depth: int) -> _Loaded:
         plain, sources = list[Document](), list[_Source]()
         for value in document.get("spring.config.import"):
             if depth >= MAX_IMPORT_DEPTH:
-                raise InputError(f"imports nest over {MAX_IMPORT_DEPTH} deep.", value.where)
+                raise InputError(
+                    sentence("imports nest over {most} deep.", most=MAX_IMPORT_DEPTH), value.where
+                )
             filled = Filled(value, self._seen)
             for location in filter(None, map(str.strip, re.split("[,;]", filled.text))):
                 bare = location.removeprefix("optional:")
@@ -171,8 +179,14 @@ class Environment:
                 if prefix and prefix[1] == "configtree" and (tree := self._tree(bare)):
                     plain.append(tree)
                 elif prefix or filled.unresolved:  # an address may hold a password
-                    what = f"{prefix[1]}: import" if prefix else "import with a placeholder"
-                    message = f"the {what} was not read, and may override any value shown."
+                    what = (
+                        sentence("{prefix}: import", prefix=prefix[1])
+                        if prefix
+                        else sentence("import with a placeholder")
+                    )
+                    message = sentence(
+                        "the {what} was not read, and may override any value shown.", what=what
+                    )
                     self.gaps.append(Remark("unread-source", message, value.where))
                 else:
                     sources += self._located(bare, document, value, needed=bare == location)
@@ -185,7 +199,10 @@ class Environment:
         encoding, kind = re.search(r"encoding=([\w-]+)", hints), re.search(r"\.\w+", hints)
         path = self.project.find(name, by.path.parent)
         if needed and not path.exists():
-            message = f'Spring Boot does not start without {shown(path)}. Add it, or "optional:".'
+            message = sentence(
+                'Spring Boot does not start without {path}. Add it, or "optional:".',
+                path=shown(path),
+            )
             self.failures.append(Remark("missing-import", message, value.where))
         if name.endswith("/"):
             return _in_folder(path)
@@ -220,6 +237,8 @@ class Environment:
         for document in [*early, *self.documents]:
             for value in document.exact.values():
                 if relaxed(value.key).startswith(_REMOTE_KEYS):
-                    message = "a configuration server was not asked, and may override any value."
+                    message = sentence(
+                        "a configuration server was not asked, and may override any value."
+                    )
                     self.gaps.append(Remark("unread-source", message, value.where))
                     return

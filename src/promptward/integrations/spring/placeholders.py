@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from promptward.core.errors import InputError
+from promptward.core.sentence import sentence
 from promptward.integrations.secrets import HIDDEN
 from promptward.integrations.spring.documents import Document, Value
 
@@ -68,8 +69,14 @@ class Filled:
 
     def _deeper(self, depth: int, holder: Value) -> int:
         if depth >= MAX_DEPTH or self._work > MAX_CHARACTERS:
-            limits = f"{MAX_DEPTH} levels or {MAX_CHARACTERS:,} characters"
-            raise InputError(f"placeholders expand past {limits}.", holder.where)
+            limits = sentence(
+                "{max_depth} levels or {max_characters:,} characters",
+                max_depth=MAX_DEPTH,
+                max_characters=MAX_CHARACTERS,
+            )
+            raise InputError(
+                sentence("placeholders expand past {limits}.", limits=limits), holder.where
+            )
         return depth + 1
 
     def _or_as_written(self, value: str | None, written: str, holder: Value) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 from promptward.core.text import quote
 
 MAX_TOKENS = 200
@@ -18,7 +19,11 @@ def names_in(expression: str) -> list[str]:
 def matches(expression: str, active: Collection[str], where: Where) -> bool:
     tokens = re.findall(rf"[()&|!]|{_NAME}", expression)[::-1]
     malformed = InputError(
-        f"{quote(expression)} is not a profile expression. Mixing & and | needs parentheses.", where
+        sentence(
+            "{expression} is not a profile expression. Mixing & and | needs parentheses.",
+            expression=quote(expression),
+        ),
+        where,
     )
 
     def operand() -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from promptward.core.errors import InputError, Where, nearest, unknown
 from promptward.core.inspection import Remark
 from promptward.core.prompt import Prompt, Syntax, Template
+from promptward.core.sentence import joined, sentence
 from promptward.core.text import listed
 from promptward.files.text import read_bytes, read_text, shown
 from promptward.integrations.spring.documents import Document, Value, relaxed
@@ -32,22 +33,30 @@ def value_problems(filled: Filled, part: str) -> list[Remark]:
     problems = []
     for value in filled.used:
         if value.garbled:
-            message = (
-                "Spring reads .properties as ISO-8859-1, which garbles this entry. Use YAML or "
-                "\\uXXXX escapes, with no byte-order mark."
+            message = sentence(
+                "Spring reads .properties as ISO-8859-1, which garbles this entry. Use "
+                "YAML or \\uXXXX escapes, with no byte-order mark."
             )
             problems.append(Remark("garbled-text", message, value.where, value.key))
     for written, holder in filled.unresolved.items():
         code = "unresolved-placeholder"
         if AT_RUN_TIME.fullmatch(written):
             code = "run-time-value"
-            message = f"{written} is known only at run time. Set it in the environment."
+            message = sentence(
+                "{written} is known only at run time. Set it in the environment.", written=written
+            )
         elif written[2:-1] in filled.circular:
-            message = f"{written} refers back to itself."
+            message = sentence("{written} refers back to itself.", written=written)
         elif written.startswith("@"):
-            message = f"{written} is left for the build to fill in. Set it in the environment."
+            message = sentence(
+                "{written} is left for the build to fill in. Set it in the environment.",
+                written=written,
+            )
         else:
-            message = f"{written} has no value. Define it, or give a default after a colon."
+            message = sentence(
+                "{written} has no value. Define it, or give a default after a colon.",
+                written=written,
+            )
         problems.append(Remark(code, message, holder.where, part))
     return problems
 
@@ -55,13 +64,15 @@ def value_problems(filled: Filled, part: str) -> list[Remark]:
 def find_text(environment: Environment, key: str) -> Found | None:
     """The prompt under `key`, which may point to a file, or itself be such a pointer."""
     if is_secret(key):
-        raise InputError(f'"{key}" names a secret, not a prompt.')
+        raise InputError(sentence('"{key}" names a secret, not a prompt.', key=key))
     values = [Value(key, key, Where())] if key.startswith(POINTERS) else environment.get(key)
     if not values:
         return None
     value = values[-1]
     if "[" in value.key and "[" not in key:
-        raise InputError(f'"{key}" is a list, and a prompt is one text.', value.where)
+        raise InputError(
+            sentence('"{key}" is a list, and a prompt is one text.', key=key), value.where
+        )
     filled = environment.filled(value)
     problems, pointer = value_problems(filled, key), filled.text.strip()
     if pointer.startswith(POINTERS) and "\n" not in pointer and not filled.unresolved:
@@ -69,8 +80,19 @@ def find_text(environment: Environment, key: str) -> Found | None:
         inside = environment.project.holds(path)
         if inside and path.is_file():
             return Found(read_text(path), Where(shown(path), 1), True, filled, problems)
-        why = "is not there" if inside else "is hidden or outside the project, so was not read"
-        problems.append(Remark("missing-file", f"{shown(path)} {why}.", value.where, key))
+        why = (
+            sentence("is not there")
+            if inside
+            else sentence("is hidden or outside the project, so was not read")
+        )
+        problems.append(
+            Remark(
+                "missing-file",
+                sentence("{path} {why}.", path=shown(path), why=why),
+                value.where,
+                key,
+            )
+        )
     return Found(filled.text, value.where, False, filled, problems)
 
 
@@ -79,15 +101,25 @@ def no_such_key(key: str, documents: list[Document], where: Where) -> InputError
     match = nearest(key, keys, cutoff=0.75)
     if inside := [name for name in keys if relaxed(name).startswith(f"{relaxed(key)}.")]:
         keys, match = inside, None
-    hint = f'Did you mean "{match}"?' if match else f"Keys: {listed(keys, 8) or 'none'}."
-    problem = f'no key "{key}" is set.' if key else "name the prompt's key after a #."
-    return InputError(f"{problem} {hint}", where)
+    hint = (
+        sentence('Did you mean "{match}"?', match=match)
+        if match
+        else sentence("Keys: {keys}.", keys=listed(keys, 8) or "none")
+    )
+    problem = (
+        sentence('no key "{key}" is set.', key=key)
+        if key
+        else sentence("name the prompt's key after a #.")
+    )
+    return InputError(joined(" ", [problem, hint]), where)
 
 
 def read_template_file(path: Path, part: str, named_at: Where) -> Prompt:
     key, _, syntax, encoding = _split(part, named_at)
     if key:
-        raise InputError(f'an .st file is one prompt, with no "#{key}".', Where(shown(path)))
+        raise InputError(
+            sentence('an .st file is one prompt, with no "#{key}".', key=key), Where(shown(path))
+        )
     text = read_text(path, encoding or None, named_at)
     return Prompt(Template(text, Where(shown(path), 1), syntax))
 
@@ -112,7 +144,7 @@ def read_key(path: Path, part: str, named_at: Where) -> Prompt | None:
     if not found:
         raise no_such_key(key, documents, file)
     for problem in found.problems:
-        declare = ' If the application reads it as UTF-8, add "~utf-8" after the key.'
+        declare = sentence(' If the application reads it as UTF-8, add "~utf-8" after the key.')
         advice = declare if problem.code == "garbled-text" else ""
         raise InputError(problem.message + advice, problem.where)
     template = Template(found.text, Where(f"{file.file}#{part}", 1), syntax)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from promptward.core.case import Case
 from promptward.core.inspection import Remark
 from promptward.core.prompt import Syntax, Template
+from promptward.core.sentence import joined, remarked, sentence
 from promptward.core.text import counted, listed
 from promptward.integrations.spring.prompts import Found
 from promptward.templates.spring_ai import SpringTemplate
@@ -31,12 +32,15 @@ def template_problems(found: Found, key: str, syntax: Syntax, cases: Sequence[Ca
         yield certain, remark("broken-template", template.refusal(invalid).message, invalid.token)
     else:
         for token, loss in _losses(template.tokens):
-            message = f"given a parameter, {template.excerpt(token)} {loss}"
+            message = sentence(
+                "given a parameter, {token} {loss}", token=template.excerpt(token), loss=loss
+            )
             yield rendered, remark("vanishing-text", message, token)
         for token in _demanded_by_mistake(template):
-            message = (
-                f'Spring AI\'s validation takes "{token.text}" for a variable, and throws unless '
-                "it is given or ValidationMode is WARN or NONE."
+            message = sentence(
+                'Spring AI\'s validation takes "{text}" for a variable, and throws '
+                "unless it is given or ValidationMode is WARN or NONE.",
+                text=token.text,
             )
             yield False, remark("strict-validation", message, token)
     for name, use in template.uses.items() if rendered else []:
@@ -45,11 +49,16 @@ def template_problems(found: Found, key: str, syntax: Syntax, cases: Sequence[Ca
 
 
 def _unfilled(name: str, cases: list[Case], template: SpringTemplate) -> str:
-    effect = "it is silently empty" if name in FUNCTIONS else "Spring AI throws"
+    effect = sentence("it is silently empty") if name in FUNCTIONS else sentence("Spring AI throws")
     rendered = [template.is_rendered(case.variables()) for case in cases]
-    effects = {effect if each else "the model reads its name" for each in rendered}
-    who = f"{counted(len(cases), 'case')} ({listed([case.id for case in cases])})"
-    return f'the variable "{name}" is unfilled in {who}, so {" or ".join(sorted(effects))}.'
+    effects = {effect if each else sentence("the model reads its name") for each in rendered}
+    who = remarked(counted(len(cases), "case"), listed([case.id for case in cases]))
+    return sentence(
+        'the variable "{name}" is unfilled in {who}, so {effects}.',
+        name=name,
+        who=who,
+        effects=joined(" or ", sorted(effects)),
+    )
 
 
 def _losses(tokens: list[Token]) -> Iterator[tuple[Token, str]]:
@@ -62,11 +71,15 @@ def _losses(tokens: list[Token]) -> Iterator[tuple[Token, str]]:
         # {"{"} is a way to write a brace.
         quoted = first.kind == "string" and (rest[0].kind != "close" or first.text.strip("{}<> \n"))
         if first.kind == "{":
-            loss = "loses its braces, and nothing is filled in. A variable takes single braces."
+            loss = sentence(
+                "loses its braces, and nothing is filled in. A variable takes single braces."
+            )
         elif quoted:
-            loss = "is taken for an expression, and the JSON vanishes. Escape each { as \\{."
+            loss = sentence(
+                "is taken for an expression, and the JSON vanishes. Escape each {{ as \\{{."
+            )
         elif "dropped" in (first.kind, rest[0].kind):
-            loss = "loses the characters that a variable's name cannot have."
+            loss = sentence("loses the characters that a variable's name cannot have.")
         else:
             continue
         line = token.line

@@ -10,7 +10,7 @@ from msgspec import structs
 from promptward.core.errors import InputError, StoreError, Where
 from promptward.core.explanation import Blame
 from promptward.core.run import Run
-from promptward.core.sentence import sentence
+from promptward.core.sentence import clause, message_of, sentence
 from promptward.engine.options import File, Options
 from promptward.engine.sync import wait_for
 from promptward.files.text import locate, shown
@@ -32,7 +32,7 @@ async def blame_async(
     with open_sides(old, new, prompt, options) as (job, old_side, side):
         path = job.suite.store / "repair.patch" if patch is None else locate(Path(), fspath(patch))
         if path.is_file() and path.suffix.lower() not in (".patch", ".diff"):
-            problem = "the patch would overwrite this file. Name another."
+            problem = sentence("the patch would overwrite this file. Name another.")
             raise InputError(problem, Where(shown(path)))
         found = await blame_sides(job, old_side, side)
     if not (found.repair and found.repair.prompt):
@@ -42,7 +42,7 @@ async def blame_async(
         write_whole(path, diff)
     except (Unpatchable, StoreError, InputError) as error:
         found.warnings.append(
-            sentence("No patch was written: {error}.", error=str(error).rstrip("."))
+            sentence("No patch was written: {error}.", error=clause(message_of(error)))
         )
         return found
     words = ["git", "apply", shown(path)]

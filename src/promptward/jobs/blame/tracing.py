@@ -66,8 +66,12 @@ async def blame_sides(job: Job, old: Side, new: Side) -> Blame:
 def _prompt_of(side: Side) -> Prompt:
     if not side.prompts:
         raise InputError(
-            f"{side.label} has no prompt that could be split into edits. To blame an application, "
-            "make it the new side: its suite, a git revision or the working tree."
+            sentence(
+                "{label} has no prompt that could be split into edits. To blame an "
+                "application, make it the new side: its suite, a git revision or the working "
+                "tree.",
+                label=side.label,
+            )
         )
     if "" not in side.prompts:
         raise InputError("the suite has several prompts. Choose one with --prompt-name.")
@@ -135,7 +139,7 @@ class _Tracer:
 
     def _target(self, mixture: Mixture) -> Target:
         if mixture not in self._mixtures:
-            contender = self._edits.mixture(mixture, "a mixture", prepare=False)
+            contender = self._edits.mixture(mixture, sentence("a mixture"), prepare=False)
             assert contender.target
             self._mixtures[mixture] = contender.target
         return self._mixtures[mixture]
@@ -172,7 +176,7 @@ async def _repair(
 ) -> Repair | None:
     try:
         applied = Mixture(range(len(edits.found))) - {culprit.number for culprit in culprits}
-        repaired = edits.mixture(applied, "the repaired prompt", prepare=True)
+        repaired = edits.mixture(applied, sentence("the repaired prompt"), prepare=True)
         second = await compare_in(session, old, repaired)
     except InputError as error:
         session.warnings.append(

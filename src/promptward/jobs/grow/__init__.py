@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from promptward.checks.base import Setup
 from promptward.core.case import Case
 from promptward.core.errors import InputError, SampleError, Where, unknown
+from promptward.core.sentence import sentence
 from promptward.core.text import counted
 from promptward.engine.job import Job
 from promptward.engine.options import File, Options, case_patterns, checked, path_of, plan
@@ -52,7 +53,12 @@ def grow(
     names = _method_names(checked(list(methods), list[str], "methods"))
     job, patterns = plan(options), case_patterns(options.get("cases"))
     if len(prompts := job.suite.settings.prompts) > 1:
-        raise InputError(f"grow one prompt's cases at a time. --prompt-name: {', '.join(prompts)}.")
+        raise InputError(
+            sentence(
+                "grow one prompt's cases at a time. --prompt-name: {prompts}.",
+                prompts=", ".join(prompts),
+            )
+        )
     files, defaults = job.suite.case_files(patterns), job.suite.defaults()
     path = files[0].parent / "grown.yaml" if out is None else path_of(out)
     before, known = _already_there(path, job)
@@ -77,7 +83,9 @@ def grow(
     if added:
         write_whole(path, (before + text).encode())
         if path.resolve() not in [file.resolve() for file in job.suite.case_files(patterns)]:
-            warnings.append(f'To run them, add {shown(path)} to "cases" or --cases.')
+            warnings.append(
+                sentence('To run them, add {path} to "cases" or --cases.', path=shown(path))
+            )
     return Grown(path, added, warnings, 3 if failed else 0)
 
 
@@ -98,7 +106,7 @@ def _already_there(path: Path, job: Job) -> tuple[str, list[Case]]:
         return _HEADING, []
     text = read_text(path)
     if _HEADING not in text:
-        problem = "grow adds only to files that it made. Name another with --out."
+        problem = sentence("grow adds only to files that it made. Name another with --out.")
         raise InputError(problem, Where(shown(path)))
     held = parse_yaml(text, Where(shown(path), 1))
     return text.rstrip("\n") + "\n", read_cases([path], job.suite.defaults(), []) if held else []
@@ -119,10 +127,17 @@ def _make(
         if reply and isinstance(reply, str):
             made.append(Variant(case, "paraphrase", "perturbed", reply))
     errors = [reply for reply in replies if isinstance(reply, SampleError)]
-    warnings = [f"{counted(len(errors), 'call')} failed: {errors[0]}"] if errors else []
+    warnings = (
+        [sentence("{calls} failed: {error}", calls=counted(len(errors), "call"), error=errors[0])]
+        if errors
+        else []
+    )
     if useless := replies.count(""):
         warnings.append(
-            f"Dropped {counted(useless, 'paraphrase')} that copied the input or strayed from it."
+            sentence(
+                "Dropped {paraphrases} that copied the input or strayed from it.",
+                paraphrases=counted(useless, "paraphrase"),
+            )
         )
     return made, warnings, bool(errors)
 
@@ -154,5 +169,7 @@ def _read_back(before: str, text: str, path: Path, job: Job) -> list[Case]:
     try:
         return [build_case(row, defaults, setup) for row in rows]
     except InputError as error:
-        problem = f"the variants would not load from here: {error.message}"
+        problem = sentence(
+            "the variants would not load from here: {message}", message=error.message
+        )
         raise InputError(problem, Where(shown(path))) from None

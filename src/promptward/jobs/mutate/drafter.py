@@ -15,7 +15,7 @@ from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError, Where
 from promptward.core.explanation import Dropped
 from promptward.core.model import Model
-from promptward.core.sentence import sentence
+from promptward.core.sentence import message_of, sentence
 from promptward.core.text import excerpt, fold, quote, split_thinking, squeezed
 from promptward.engine.endpoints import settle
 from promptward.engine.session import Session
@@ -121,7 +121,7 @@ class Drafter:
             ask = Ask(model, Request(messages, [], model.parameters()), Draw(attempt), role)
             return (await session.complete(ask)).reply.text
         except (SampleError, InputError) as error:
-            self.errors[brief.rule] = str(error)
+            self.errors[brief.rule] = message_of(error)
             return None
 
     def _model_under_test(self) -> Model:

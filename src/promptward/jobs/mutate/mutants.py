@@ -56,8 +56,16 @@ class Mutants:
         self.rules = rules = WireRules(sent, SourceTree(side))
         if not rules.texts:
             halts = [sample.trace.halt.reason for sample in first.values() if sample.trace.halt]
-            cause = next(iter([*self.errors, *halts]), "Its model calls must pass the sandbox.")
-            raise InputError(f"no rule was seen in the requests of {side.label}. {cause}")
+            cause = next(
+                iter([*self.errors, *halts]), sentence("Its model calls must pass the sandbox.")
+            )
+            raise InputError(
+                sentence(
+                    "no rule was seen in the requests of {label}. {cause}",
+                    label=side.label,
+                    cause=cause,
+                )
+            )
         self._cut_short = {c for c, sample in first.items() if sample.failure or sample.trace.halt}
         self.sides = [
             rewritten(self.whole, partial(rules.without, number), self.cases)

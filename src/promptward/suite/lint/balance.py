@@ -7,6 +7,7 @@ from msgspec import structs
 
 from promptward.core.case import Case
 from promptward.core.errors import Where
+from promptward.core.sentence import sentence
 from promptward.core.text import counted, fold
 from promptward.suite.coverage import Mix
 from promptward.suite.lint.problem import Problem
@@ -25,7 +26,9 @@ def duplicates(cases: list[Case]) -> Iterator[Problem]:
         text = " ".join(fold(case.input).split()) if loose else case.input
         first = seen.setdefault(case.prompt + structs.replace(case, input=text).stimulus(), case)
         if first is not case:
-            message = f'the same input as "{first.id}" ({first.where}).'
+            message = sentence(
+                'the same input as "{id}" ({where}).', id=first.id, where=first.where
+            )
             yield Problem("duplicate-input", message, case.where, case.id)
 
 
@@ -33,14 +36,20 @@ def lost_sources(cases: list[Case]) -> Iterator[Problem]:
     ids = {case.id for case in cases}
     for case in cases:
         if case.variant_of and case.variant_of not in ids:
-            message = f'its source, "{case.variant_of}", is not among these cases.'
+            message = sentence(
+                'its source, "{variant_of}", is not among these cases.', variant_of=case.variant_of
+            )
             yield Problem("lost-source", message, case.where, case.id)
 
 
 def size(cases: list[Case]) -> Iterator[Problem]:
     """Warnings for a suite or a category with too few cases."""
     if len(cases) < MIN_CASES:
-        message = f"only {counted(len(cases), 'case')}; aim for {MIN_CASES} or more."
+        message = sentence(
+            "only {cases}; aim for {min_cases} or more.",
+            cases=counted(len(cases), "case"),
+            min_cases=MIN_CASES,
+        )
         yield Problem("few-cases", message)
     categories: dict[str, list[Case]] = {}
     for case in cases:
@@ -48,7 +57,12 @@ def size(cases: list[Case]) -> Iterator[Problem]:
     for name, members in categories.items():
         if name and len(members) < MIN_IN_CATEGORY:
             count = counted(len(members), "case")
-            message = f'the category "{name}" has {count}; aim for {MIN_IN_CATEGORY} or more.'
+            message = sentence(
+                'the category "{name}" has {count}; aim for {min_in_category} or more.',
+                name=name,
+                count=count,
+                min_in_category=MIN_IN_CATEGORY,
+            )
             yield Problem("small-category", message, members[0].where)
 
 
@@ -56,6 +70,16 @@ def mix(cases: list[Case], wanted: Mix, where: Where) -> Iterator[Problem]:
     counts = Counter[str](case.kind for case in cases)
     for kind, share in wanted.shares().items():
         if (found := counts[kind] / (len(cases) or 1)) < share * ENOUGH_OF_A_SHARE:
-            fix = ' "promptward grow" makes some.' if kind in ("boundary", "perturbed") else ""
-            message = f"{found:.0%} of the cases are {kind}; {share:.0%} are wanted.{fix}"
+            fix = (
+                sentence(' "promptward grow" makes some.')
+                if kind in ("boundary", "perturbed")
+                else ""
+            )
+            message = sentence(
+                "{found:.0%} of the cases are {kind}; {share:.0%} are wanted.{fix}",
+                found=found,
+                kind=kind,
+                share=share,
+                fix=fix,
+            )
             yield Problem("mix", message, where)

@@ -6,6 +6,7 @@ from typing import Any
 from promptward.core.case import Case
 from promptward.core.errors import InputError
 from promptward.core.prompt import Prompt
+from promptward.core.sentence import remarked, sentence
 from promptward.core.text import counted, squeezed
 from promptward.suite.lint.problem import Problem
 from promptward.suite.references import is_reference
@@ -24,18 +25,24 @@ def variable_problems(prompt: Prompt, cases: list[Case], mentioned: set[str]) ->
         try:
             renderer.request(variables)
         except InputError as error:
-            message = f"{error.message} ({error.where})"
+            message = remarked(error.message, error.where)
             yield Problem("missing-variable", message, case.where, case.id, "error")
             continue
         for name, value in variables.items():
             if name in case.vars and squeezed(name) not in used:
                 unused.setdefault(name, []).append(case)
             elif _is_empty(value) and _matters(name, case, renderer):
-                yield Problem("empty-variable", f'"{name}" is empty.', case.where, case.id)
+                yield Problem(
+                    "empty-variable", sentence('"{name}" is empty.', name=name), case.where, case.id
+                )
     for name, holders in unused.items():
         if is_reference(name):
             continue  # `unread_references` says more
-        message = f'no template uses "{name}", which is set in {counted(len(holders), "case")}.'
+        message = sentence(
+            'no template uses "{name}", which is set in {cases}.',
+            name=name,
+            cases=counted(len(holders), "case"),
+        )
         yield Problem("unused-variable", message, holders[0].where)
 
 

@@ -45,7 +45,7 @@ def _schema(source: Source, output: Map) -> dict[str, Any] | None:
         return dict(done.value)
     except (ValueError, TypeError, AttributeError) as error:
         if "unsupported scalar type" not in str(error):
-            problem = sentence("invalid output schema: {problem}", problem=str(error))
+            problem = sentence("invalid output schema: {problem}", problem=error)
             raise InputError(problem, place(output, "schema", source.start)) from None
     return None
 

@@ -144,7 +144,7 @@ class Source:
                 extra[key] = plain(value)
             else:
                 self.left_out.append(written)
-        model = convert(own, Model, "the model", own.where)
+        model = convert(own, Model, sentence("the model"), own.where)
         return structs.replace(model, name=text_of(name) or None, extra=extra)
 
     def tools(self, node: Any) -> list[Tool]:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from promptward.core.errors import InputError, Where, unknown
-from promptward.core.sentence import sentence
+from promptward.core.sentence import message_of, sentence
 from promptward.core.text import fold
 from promptward.core.traffic import Exchange
 from promptward.files.text import shown
@@ -35,9 +35,9 @@ FORMATS: list[tuple[Callable[[Record], bool], Callable[[Record], Iterator[LogEnt
     (gateways.is_langfuse, gateways.langfuse_entries),
 ]
 
-_NO_CONTENT = (
-    "Tracing must capture the messages: set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT, "
-    "or unset OPENINFERENCE_HIDE_*."
+_NO_CONTENT = sentence(
+    "Tracing must capture the messages: set "
+    "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT, or unset OPENINFERENCE_HIDE_*."
 )
 _TABLES = (".csv", ".tsv")
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -64,8 +64,12 @@ class Log:
             answered = answered or exchange.output is not None
             yield exchange
         if not self.requests:
-            problem = ["no request was found.", *self.omissions.sentences()[:3], self._advice()]
-            raise InputError("\n".join(filter(None, problem)), Where(shown(self.paths[0])))
+            problem = [
+                sentence("no request was found."),
+                *self.omissions.sentences()[:3],
+                self._advice(),
+            ]
+            raise InputError(joined("\n", filter(None, problem)), Where(shown(self.paths[0])))
         if not answered and "output" in self.mapping:
             raise self.lacks(self.mapping["output"])
 
@@ -75,13 +79,15 @@ class Log:
             return ""
         damaged = any(omission["damaged"] for omission in self.omissions.listing())
         if damaged and ".json" in self.paths[0].suffixes:
-            return "If a record spans lines, write each on one, as `jq -c` does."
+            return sentence("If a record spans lines, write each on one, as `jq -c` does.")
         if not self._names:
-            return "It should be JSON, CSV or TSV. A text log needs --pattern."
+            return sentence("It should be JSON, CSV or TSV. A text log needs --pattern.")
         if any(name.startswith(("gen_ai.", "openinference.")) for name in self._names):
             return _NO_CONTENT
         names = ", ".join(self._names[:20])
-        return f"Name the user's message with --field input=NAME. The fields are: {names}."
+        return sentence(
+            "Name the user's message with --field input=NAME. The fields are: {names}.", names=names
+        )
 
     def lacks(self, name: str) -> InputError:
         return InputError(unknown("field", name, self._names), Where(shown(self.paths[0])))
@@ -93,7 +99,7 @@ class Log:
                     raise Unusable("--only")
                 yield exchange_of(entry, entry.fields.get(self.segment_by or "", ""))
             except Unusable as why:
-                self.omissions.add(entry.where, str(why))
+                self.omissions.add(entry.where, message_of(why))
 
     def _is_wanted(self, entry: LogEntry) -> bool:
         return all(fold(entry.fields.get(p, "")) == fold(value) for p, value in self.only.items())
@@ -116,7 +122,7 @@ class Log:
                             entry.vars[name] = found
                     yield entry
             except Unusable as why:
-                self.omissions.add(where, str(why))
+                self.omissions.add(where, message_of(why))
             except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
                 self.omissions.add(where, "not in its format's shape", damaged=True)
 

@@ -64,5 +64,5 @@ def _ranges(lines: "array[int]") -> str:
         first = next(run)[1]
         last = max((index + offset for index, _ in run), default=first)
         parts.append(str(first) if first == last else f"{first}-{last}")
-    some = ", ".join(parts[:_SHOWN]) + (" and more" if parts[_SHOWN:] else "")
+    some = ", ".join(parts[:_SHOWN]) + (sentence(" and more") if parts[_SHOWN:] else "")
     return sentence("line{s} {numbers}", numbers=some, s="" if some.isdigit() else "s")

@@ -87,9 +87,13 @@ def read_lines(path: Path, encoding: str | None, omissions: Omissions) -> Lines:
     except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError):
         omissions.add(Where(file, number + 1), "the file breaks off here", damaged=True)
     except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}.") from None
+        raise InputError(
+            sentence("cannot read {file}: {reason}.", file=file, reason=error.strerror)
+        ) from None
     except LookupError:
-        raise InputError(f'unknown encoding "{encoding}".', Where(file)) from None
+        raise InputError(
+            sentence('unknown encoding "{encoding}".', encoding=encoding), Where(file)
+        ) from None
 
 
 def _long_line(start: str, text: TextIO) -> Iterator[str | None]:
@@ -170,7 +174,7 @@ def table_records(
             lines = chain(head[index + 1 :], lines)
             break
     else:
-        problem = "no column holds the input. Name it: --field input=COLUMN."
+        problem = sentence("no column holds the input. Name it: --field input=COLUMN.")
         raise NoInputColumn(problem, Where(file, 1))
     for number, row in _rows(lines, separator):
         cells = list(map(trimmed, row or []))
@@ -215,7 +219,9 @@ def compiled(patterns: Sequence[str]) -> list[regex.Pattern[str]]:
     try:
         found = [regex.compile(pattern) for pattern in patterns]
     except regex.error as error:
-        raise InputError(f"--pattern is not a regular expression: {error}.") from None
+        raise InputError(
+            sentence("--pattern is not a regular expression: {error}.", error=error)
+        ) from None
     if found and not any("input" in pattern.groupindex for pattern in found):
         raise InputError('--pattern needs a group named "input", such as: Q: (?P<input>.*)')
     return found
