@@ -1,4 +1,5 @@
 import json
+import sys
 from datetime import date
 from pathlib import Path
 
@@ -111,3 +112,24 @@ def test_nothing_personal_is_stored_or_sent(cli, log, model, project):
         assert phone not in text
         assert "li@example.com" not in text
     assert "Ringing [PHONE]. Our desk: 010-62345678" in Path("imported.yaml").read_text("utf-8")
+
+
+def test_it_is_said_that_names_are_not_masked(imported, log, cli, project, model):
+    log([{"input": "我叫冯小燕", "output": "您好"}])
+    project({"p.md": "Help."})
+    assert "我叫冯小燕" in imported("log.jsonl")
+    assert imported.ended.json["names_masked"] is False
+    for ended in (imported.ended, cli("shadow log.jsonl --prompt p.md")):
+        assert "Names and street addresses are not masked" in ended.output
+
+
+@pytest.mark.parametrize("command", ["import log.jsonl", "shadow log.jsonl --prompt p.md"])
+def test_masking_names_without_the_extra_stops_at_once(
+    cli, log, project, model, monkeypatch, command
+):
+    monkeypatch.setitem(sys.modules, "pyap", None)
+    log([{"input": "我叫冯小燕", "output": "您好"}])
+    project({"p.md": "Help."})
+    ended = cli(command, "--mask-names")
+    assert (ended.code, 'pip install ".[names]"' in ended.output) == (2, True)
+    assert not model.requests and not Path("imported.yaml").exists()

@@ -148,6 +148,9 @@ class LogOptions(TypedDict, total=False):
         Mapping[str, str] | None, Flag("Only records whose field has this value.", "NAME=VALUE")
     ]
     encoding: Annotated[str | None, Flag("The log's, if not UTF-8, UTF-16 or GBK.", "NAME")]
+    mask_names: Annotated[
+        bool | None, Flag('Also mask names and street addresses. Needs the "names" extra.')
+    ]
 
 
 class ShadowOptions(LogOptions, CallOptions, total=False):

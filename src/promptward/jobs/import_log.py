@@ -56,7 +56,8 @@ def import_log(
 ) -> Imported:
     """Add up to `limit` cases from production logs to `out`, a YAML case file. Calls no model.
 
-    Personal data is masked. `json` names a file for the counts and every omitted line's number.
+    Personal data is masked: names and addresses only with `mask_names`. `json` names a file for
+    the counts and every omitted line's number.
     """
     reading = validated(reading, LogOptions)
     limit = checked(limit, Annotated[int, Meta(ge=0, le=10_000)], "limit")
@@ -67,7 +68,7 @@ def import_log(
     folder = Path(existing[0].where.file).parent if existing else opened.folder
     path = folder / "imported.yaml" if out is None else path_of(out)
     before = _text_so_far(path)
-    traffic, masker = open_log(log, reading, opened, prompt), masker_for(opened, prompt)
+    traffic, masker = open_log(log, reading, opened, prompt), masker_for(opened, prompt, reading)
     existing += _loaded(before, path, opened)
     choice = choose(traffic, existing, limit, checked(seed, Seed, "seed"))
     chosen = [(masker.exchange(c.exchange), c.seen) for c in choice.candidates[:limit]]
@@ -91,12 +92,14 @@ def import_log(
     }
     if json is not None:
         facts = {"uncovered": choice.uncovered, "omitted": traffic.omissions.listing()}
+        facts["names_masked"] = not masker.caveats()
         write_whole(path_of(json), msgspec.json.encode({"format": 1} | counts | facts))
     about = "about " if choice.estimated else ""
     summary = [
         f"Read {counted(traffic.requests, 'request')}; "
         f"{about}{choice.uncovered:.0%} resemble no existing case.",
         *_summary(counts, [exchange for exchange, _ in chosen], path),
+        *(masker.caveats() if added else []),
     ]
     return Imported(path, added, traffic.requests, choice.uncovered, summary, warnings)
 

@@ -151,7 +151,8 @@ def _planned(
     tested = suite.prompt(path) if path or is_null(suite.settings.target) else None
     known = cases_if_any(suite, options.get("cases"))
     source = replace(open_log(log, options, suite, tested), segment_by=segment_by)
-    traffic, acted = _sampled(source, suite, known, masker_for(suite, tested), sample, seed)
+    masker = masker_for(suite, tested, options)
+    traffic, acted = _sampled(source, suite, known, masker, sample, seed)
     if acted and not tested and not staging:
         raise InputError(
             "the log has tool calls, which the application could carry out again. Point it at a "
@@ -162,7 +163,7 @@ def _planned(
     job = plan(
         cast(Options, own), _Replayed(suite.folder, suite.settings, suite.document, [], cases)
     )
-    warnings = [*source.omissions.sentences(), *_unchecked(suite, cases)]
+    warnings = [*source.omissions.sentences(), *_unchecked(suite, cases), *masker.caveats()]
     warnings += [] if tested or staging else [_OWN_ACTIONS]
     return job, side_to_run(path, job), traffic, warnings
 

@@ -18,6 +18,7 @@ from promptward.suite.loading import Suite
 from promptward.templates.request import Renderer
 from promptward.traffic.logs.log import Log
 from promptward.traffic.logs.masking import Masker
+from promptward.traffic.logs.names import NameFinder
 from promptward.traffic.logs.plain import checked_mapping
 
 Seed = Annotated[int, Meta(ge=0, le=10**9)]
@@ -50,10 +51,11 @@ def cases_if_any(suite: Suite, files: Cases) -> list[Case]:
     return suite.cases(patterns) if patterns or settings.cases or settings.prompts else []
 
 
-def masker_for(suite: Suite, prompt: Prompt | None) -> Masker:
+def masker_for(suite: Suite, prompt: Prompt | None, options: LogOptions) -> Masker:
     """A masker that spares values stated in the prompt or in the suite's own checks."""
     templates = [prompt.system, *prompt.includes.values()] if prompt else []
     defaults = suite.defaults()
     settings = [defaults.vars, [check.options for check in defaults.checks]]
     said = msgspec.json.encode(settings, enc_hook=str).decode()
-    return Masker("\n".join([said, *(template.text for template in templates)]))
+    finder = NameFinder() if checked(options.get("mask_names"), bool, "mask_names") else None
+    return Masker("\n".join([said, *(template.text for template in templates)]), finder)

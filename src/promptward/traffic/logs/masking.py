@@ -1,9 +1,10 @@
-"""Phone numbers, e-mail addresses, ID and card numbers, replaced by marks such as [PHONE]."""
+"""Personal data, replaced by marks such as [PHONE]."""
 
 import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -13,8 +14,10 @@ from msgspec import structs
 from promptward.core.arguments import as_text
 from promptward.core.call import ToolCall
 from promptward.core.message import Message, message_text
+from promptward.core.sentence import sentence
 from promptward.core.traffic import Exchange, ToolUse
 from promptward.traffic.logs.messages import parsed
+from promptward.traffic.logs.names import NameFinder, Span
 
 # One character for one, so that a match's place holds for the original too.
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -29,19 +32,44 @@ _RULES = [
 ]
 _SUSPECT = re.compile(Template(_KNOWN["suspect"]).substitute(_KNOWN["parts"]))
 _HOTLINE = re.compile(r"[48]00\d{7}")
+_MOST_PEOPLE = 200  # that are looked for throughout one exchange
+_MARK = re.compile(r"\[[A-Z]+(?:_\d+)?\]")
+# Keys in JSON whose whole value is a name or an address.
+_PERSONAL_KEY = re.compile(
+    "(?P<NAME>(first|last|full|customer|contact|recipient)_?name|姓名|收件人|收货人|联系人)"
+    "|(?P<ADDRESS>(shipping|billing|delivery|home|street)_?address|street|收货地址|住址)",
+    re.IGNORECASE,
+)
 
 
 class Masker:
-    """Masks personal data, except values in `public`, such as a prompt's own hotline."""
+    """Masks personal data, except values in `public`, such as a prompt's own hotline.
 
-    def __init__(self, public: str = "") -> None:
+    Names and street addresses are masked only with a `finder`.
+    """
+
+    def __init__(self, public: str = "", finder: NameFinder | None = None) -> None:
+        self._public_text = public
+        self._find = finder and lru_cache(maxsize=1024)(finder.spans)
+        self._people: dict[str, str] = {}  # the kind of each name and address in this exchange
         self._public = {value for _, _, _, value in _found(public)}
         self._marks: dict[str, dict[str, int]] = {}  # by kind, each value's number
         self.count = 0
 
+    def caveats(self) -> list[str]:
+        """What a user must be told is not masked."""
+        if self._find:
+            return []
+        return [sentence("Names and street addresses are not masked: see --mask-names.")]
+
     def exchange(self, exchange: Exchange) -> Exchange:
         """The masked exchange. A value has one mark throughout; a second phone is [PHONE_2]."""
-        self._marks = {}
+        self._marks, self._people = {}, {}
+        if self._find:
+            self._exchange(exchange)  # a name that is found anywhere is then masked everywhere
+        return self._exchange(exchange)
+
+    def _exchange(self, exchange: Exchange) -> Exchange:
         return structs.replace(
             exchange,
             input=self.text(exchange.input),
@@ -55,18 +83,39 @@ class Masker:
 
     def alone(self, text: str) -> str:
         """Mask a text that belongs to no exchange, numbering its marks afresh."""
-        self._marks = {}
+        self._marks, self._people = {}, {}
         return self.text(text)
 
     def text(self, text: str) -> str:
         """Mask a text. JSON is masked value by value, so that its escapes hide nothing."""
-        if not _SUSPECT.search(text) and "\\u" not in text:
+        if not (self._find or _SUSPECT.search(text) or "\\u" in text):
             return text
         if (data := parsed(text)) is not text:
             with suppress(RecursionError):
                 masked = self._data(data)
                 return text if masked == data else as_text(masked)
-        return self._prose(text)
+        return self._without_names(self._prose(text))
+
+    def _without_names(self, text: str, key: str = "") -> str:
+        """Mask the names and addresses in a text whose numbers are masked."""
+        if not self._find:
+            return text
+        unmarked = _MARK.sub(lambda mark: ";".ljust(len(mark[0])), text)
+        spans = list(self._find(unmarked))
+        if (whole := _PERSONAL_KEY.fullmatch(key)) and text.strip() and unmarked == text:
+            spans = [Span(0, len(text), str(whole.lastgroup))]
+        for start, end, kind in spans:
+            if end - start > 1 and len(self._people) < _MOST_PEOPLE:  # a lone 王 is in other words
+                self._people.setdefault(text[start:end], kind)
+        for value, kind in self._people.items():
+            spans += [Span(*place, kind) for place in _places(value, unmarked)]
+        parts, done = [], 0
+        for start, end, kind in sorted(spans, key=lambda span: (span.start, -span.end)):
+            value = text[start:end]
+            if end > done and not (len(value) > 1 and _places(value, self._public_text)):
+                parts += [text[done:start], self._mark(kind, value.casefold())]
+                done = end
+        return "".join([*parts, text[done:]])
 
     def _prose(self, text: str, cue: str = "") -> str:
         parts, done = [], len(cue)
@@ -94,6 +143,7 @@ class Masker:
             return self.text(value)
         if isinstance(value, str | int):
             masked = self._prose(str(value), f"{key}: " if key.isidentifier() else "")
+            masked = self._without_names(masked, key) if isinstance(value, str) else masked
             return value if masked == str(value) else masked
         return value
 
@@ -104,8 +154,19 @@ class Masker:
     def _message(self, message: Message) -> Message:
         masked = message | {"content": self.text(message_text(message))}
         if calls := message.get("tool_calls"):
-            masked["tool_calls"] = [c | {"function": self._data(c["function"])} for c in calls]
+            masked["tool_calls"] = [c | {"function": self._function(c["function"])} for c in calls]
         return masked
+
+    def _function(self, function: Any) -> Any:
+        return function | {"arguments": self.text(function["arguments"])}
+
+
+def _places(value: str, text: str) -> list[tuple[int, int]]:
+    """Where `value` stands in `text`, other than inside an English word."""
+    if value not in text:
+        return []
+    whole = f"(?<![A-Za-z]){re.escape(value)}(?![A-Za-z])" if value.isascii() else re.escape(value)
+    return [found.span() for found in re.finditer(whole, text)]
 
 
 def _found(text: str) -> Iterator[tuple[int, int, str, str]]:
