@@ -1,13 +1,15 @@
 """How many names and street addresses `--mask-names` hides, and how much else it takes with them.
 
-    python benchmarks/masking.py [--tuning]
+    python benchmarks/masking.py [--tuning] [--outside FILE]
 
 It needs the "names" extra. `--tuning` measures the messages that the rules were chosen on, and
-prints each one as it is masked; the others are only counted.
+prints each one as it is masked; the others are only counted. FILE is JSONL with a `text` on each
+line and no personal data, such as CrossWOZ's user turns. Its first half is for tuning.
 """
 
+import argparse
+import json
 import re
-import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -42,7 +44,11 @@ def tally(line: str, masked: str) -> Counter[str]:
 
 
 def main() -> None:
-    tuning = "--tuning" in sys.argv
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--outside", type=Path, metavar="FILE")
+    arguments = parser.parse_args()
+    tuning = arguments.tuning
     messages = Path(__file__).with_name("personal_messages.txt").read_text("utf-8")
     lines = re.split(r"(?m)^\[.*\]\n", messages)[2 if tuning else 1].splitlines()
     masker = Masker(finder=NameFinder())
@@ -60,6 +66,14 @@ def main() -> None:
             f"addresses {n['A whole']} of {n['A']} ({n['A part']} more in part); other words "
             f"masked in {n['personal spoilt']} of {n['personal']} messages with personal data "
             f"and {n['clean spoilt']} of {n['clean']} without"
+        )
+    if arguments.outside:
+        rows = arguments.outside.read_text("utf-8").splitlines()
+        half = rows[: len(rows) // 2] if tuning else rows[len(rows) // 2 :]
+        texts = [json.loads(row)["text"] for row in half]
+        changed = [masked for text in texts if (masked := masker.alone(text)) != text]
+        print(
+            *changed if tuning else [], f"Outside: {len(changed)} of {len(texts)} changed", sep="\n"
         )
 
 

@@ -37,6 +37,7 @@ def masked(cli, project):
         ("我叫冯小燕，寄到天津市南开区卫津路92号13800138000", "我叫[NAME]，寄到[ADDRESS][PHONE]"),
         ("😀请把 Daniel Whitcombe 和董建军都加进来", "😀请把 [NAME] 和[NAME_2]都加进来"),
         ("I need a 2 TB hard drive. 包邮吗", "I need a 2 TB hard drive. 包邮吗"),
+        ("黄金会员去王府井店有优惠吗，谢谢", "黄金会员去王府井店有优惠吗，谢谢"),
     ],
 )
 def test_names_and_addresses_become_marks(masked, said, kept):

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
+from typing import Any
 
 _SURNAME = (
     "(?:欧阳|司马|上官|诸葛|["
@@ -14,9 +15,14 @@ _SURNAME = (
     "張劉陳楊黃趙吳孫馬羅鄭謝許韓馮鄧蕭葉蘇呂盧鍾賴"
     "])"
 )
+# Surnames that seldom begin an ordinary word, as 谢 does in 谢谢 and 黄 in 黄金.
+_ONLY_SURNAME = tuple(
+    "王李张刘陈杨赵吴徐孙朱郭郑梁宋韩冯邓曹彭肖董袁潘蒋蔡魏吕沈姚卢崔谭汪廖贾邹邱薛"
+)
 _HAN = "[\u4e00-\u9fff]"
 _NAME = re.compile(f"{_SURNAME}{_HAN}{{0,2}}|[小老阿]{_HAN}")
 _TITLES = ("先生", "女士", "小姐", "太太", "师傅", "经理", "老师", "医生", "总", "阿姨")
+_PREMISES = re.compile("大?[酒饭]?店|[公乐]园|宾馆|大厦|广场|地铁|故居|餐厅|[茶饭]馆")
 _INTRODUCED = re.compile(
     f"(?:我叫|姓名|名字|[收寄取][件货]人|联系人|签收人)[是叫为:： ]{{0,2}}({_SURNAME}{_HAN}{{1,2}})"
     f"(?!{_HAN})"
@@ -38,13 +44,15 @@ _DISTRICT = re.compile(f"[省市区县镇]{_HAN}{{0,8}}$")
 _LONGEST_PLACE = 30
 
 
-def spans(text: str, words: list[tuple[str, str]]) -> Iterator[tuple[int, int, str]]:
-    """The start, end and kind of each. `words` are the text's, each with its tag from jieba."""
+def spans(text: str, jieba: Any) -> Iterator[tuple[int, int, str]]:
+    """The start, end and kind of each. `jieba` is the rjieba module."""
+    words: list[tuple[str, str]] = jieba.tag(text)
     starts = list(accumulate((len(word) for word, _ in words), initial=0))
     for found in _INTRODUCED.finditer(text):
         yield *found.span(1), "NAME"
     for index, start in enumerate(starts[:-1]):
-        if name := _name_at(words[index : index + 2]):
+        name = _name_at(words[index : index + 2], jieba)
+        if name and not _PREMISES.match(text, start + len(name)):
             yield start, start + len(name), "NAME"
     for house in _HOUSE.finditer(text):
         # A street's name may hold a verb, so its district is looked for first.
@@ -58,12 +66,15 @@ def spans(text: str, words: list[tuple[str, str]]) -> Iterator[tuple[int, int, s
         yield starts[first], house.end(), "ADDRESS"
 
 
-def _name_at(words: list[tuple[str, str]]) -> str:
+def _name_at(words: list[tuple[str, str]], jieba: Any) -> str:
     """The name that the first of two words is or begins, if any."""
     (word, tag), (after, after_tag) = (*words, ("", "x"))[:2]
     if re.fullmatch(_SURNAME, word):
         if after in _TITLES:
             return word
         is_given_name = after_tag[0] not in _BETWEEN_NAMES and _NAME.fullmatch(word + after)
-        return word + after if tag == "nr" and is_given_name else ""
-    return word if tag.startswith("nr") and _NAME.fullmatch(word) else ""
+        return word + after if word in _ONLY_SURNAME and tag == "nr" and is_given_name else ""
+    if not (tag.startswith("nr") and _NAME.fullmatch(word)):
+        return ""
+    is_listed = len(jieba.cut(word, False)) == 1  # its dictionary tags many a word as a name
+    return "" if is_listed and not word.startswith(_ONLY_SURNAME) else word

@@ -63,7 +63,7 @@ class NameFinder:
 
     def _in_piece(self, text: str) -> Iterator[tuple[int, int, str]]:
         if _CHINESE.search(text):
-            yield from chinese_names.spans(text, self._jieba.tag(text))
+            yield from chinese_names.spans(text, self._jieba)
             text = _CHINESE.sub(lambda run: ";".ljust(len(run[0])), text)
         if _WORDS.search(text):
             yield from self._english_names(text)
