@@ -8,6 +8,7 @@ the machine is cut: `runtime`, `serialized`, `events`, the environment and trace
 import csv
 import io
 import json
+import re
 from pathlib import Path
 from random import Random
 
@@ -52,6 +53,9 @@ EXPORTS = {
     "nested.json": lambda: json.dumps(tree()),
     "runs.csv": lambda: table(json.dumps),
     "pandas.csv": lambda: table(repr),
+    "titled.csv": lambda: re.sub(
+        ".*", lambda m: m[0].replace("_", " ").title(), table(repr), count=1
+    ),
 }
 
 
@@ -125,6 +129,12 @@ def test_hidden_and_damaged_runs_are_reported(imported, log):
     assert set(imported("log.jsonl")) == {"hi"}
     omitted = imported.ended.json["omitted"]
     assert [(o["lines"], o["damaged"]) for o in omitted] == [([2], True), ([1], False)]
+
+
+def test_a_search_by_itself_is_no_request(imported, log):
+    log([run(0, "retriever", {"query": "refunds"}, {}, id="s", trace_id="s"), call(1, "hi", "yo")])
+    assert set(imported("log.jsonl")) == {"hi"}
+    assert "not a chat call" in imported.ended.output
 
 
 def test_parquet_is_refused_with_what_to_do(cli, project):

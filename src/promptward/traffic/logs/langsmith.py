@@ -4,13 +4,15 @@ import ast
 import re
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from msgspec import structs
 
 from promptward.core.message import Message, message_calls, message_text
 from promptward.core.text import squeezed
-from promptward.traffic.logs.entry import WINDOW, LogEntry
+from promptward.traffic.logs.entry import WINDOW, LogEntry, Unusable
+from promptward.traffic.logs.gateways import NOT_A_CHAT
 from promptward.traffic.logs.langchain import asked_of_model, said_by_model, unwrapped
 from promptward.traffic.logs.messages import parsed, text_of
 from promptward.traffic.logs.plain import plain_entry, tool_messages, usual_names
@@ -19,6 +21,12 @@ from promptward.traffic.logs.records import Record
 # Feedback of which more is better. A score of 0 for any other, such as toxicity, may be good.
 _PRAISE = re.compile("(user)?(score|feedback|rating|thumbs?(up)?)|helpfulness|correctness")
 _OBJECTS = ("inputs", "outputs", "extra", "feedback_stats", "metadata", "custom_metadata")
+_FIELDS = (
+    *_OBJECTS,
+    *("id", "run_id", "trace_id", "parent_run_id", "run_type", "name", "error", "status"),
+    *("start_time", "dotted_order"),
+)
+_KINDS = ("llm", "chain", "tool", "retriever", "embedding", "prompt", "parser")
 
 
 class Run(LogEntry):
@@ -33,15 +41,23 @@ class Run(LogEntry):
 
 def is_langsmith(record: Record) -> bool:
     """Whether a record is a run, or a page of them."""
-    match record:
-        case {"run_type": _, "inputs": _} | {"runs": [{"run_type": _, "inputs": _}, *_]}:
-            return True
-    return False
+    if isinstance(runs := record.get("runs"), list) and runs and isinstance(runs[0], dict):
+        record = runs[0]
+    return bool(_spellings(tuple(record)))
+
+
+@lru_cache(maxsize=1024)
+def _spellings(keys: tuple[str, ...]) -> dict[str, str]:
+    """The key that holds each of a run's fields, as "Run Type" may. Empty if it is no run."""
+    spelt = {squeezed(key): key for key in keys}
+    found = {name: spelt[squeezed(name)] for name in _FIELDS if squeezed(name) in spelt}
+    return found if {"run_type", "inputs"} <= found.keys() else {}
 
 
 def runs_in(record: Record, mapping: Mapping[str, str], trace: str = "") -> Iterator[Run]:
     """The runs in a record, with those nested in it. `mapping` applies to a trace's root."""
-    if "run_type" in record:
+    if spellings := _spellings(tuple(record)):
+        record = record | {name: record[key] for name, key in spellings.items()}
         run = _run(record | {name: _object(record.get(name)) for name in _OBJECTS}, mapping, trace)
         trace = run.trace
         yield run
@@ -61,7 +77,9 @@ def _object(value: Any) -> Record:
 
 
 def _run(record: Record, mapping: Mapping[str, str], trace: str) -> Run:
-    inputs, outputs, kind = record["inputs"], record["outputs"], record["run_type"].lower()
+    inputs, outputs, kind = record["inputs"], record["outputs"], squeezed(record["run_type"])
+    if kind not in _KINDS:
+        raise ValueError(kind)
     own, parent = record.get("id") or record.get("run_id"), record.get("parent_run_id")
     is_root = not (trace or parent or record.get("trace_id") not in (own, None, ""))
     metadata = record["extra"].get("metadata") or record["custom_metadata"] or record["metadata"]
@@ -69,6 +87,8 @@ def _run(record: Record, mapping: Mapping[str, str], trace: str) -> Run:
     entry = LogEntry({})
     if kind == "llm":
         entry = LogEntry({}, asked_of_model(inputs), said_by_model(outputs))
+    elif is_root and kind in ("embedding", "retriever", "tool"):
+        raise Unusable(NOT_A_CHAT)
     elif is_root:
         entry = plain_entry(record | _roles(inputs, outputs), mapping)
     elif kind == "retriever":
