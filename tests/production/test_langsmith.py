@@ -116,6 +116,12 @@ def test_a_retry_that_worked_and_low_toxicity_are_no_failures(imported, log):
     assert "failure" not in imported("log.jsonl")["hi"]["tags"]
 
 
+@pytest.mark.parametrize(("score", "failed"), [("0", True), (-1, True), (1, False), (None, False)])
+def test_a_users_low_score_is_a_failure(imported, log, score, failed):
+    log([call(1, "hi", "yo", feedback_stats={"User Score": {"n": 1, "avg": score}})])
+    assert ("failure" in imported("log.jsonl")["hi"]["tags"]) is failed
+
+
 def test_field_names_the_roots_input_and_tool_runs_are_kept(imported, log):
     root = run(0, "chain", {"who": "u1", "said": "hi"}, {"output": "yo"})
     log([root, run(1, "tool", {"id": 7}, {"output": "done"}), call(2, "Q: hi", "yo")])

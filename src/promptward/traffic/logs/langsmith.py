@@ -112,7 +112,7 @@ def _run(record: Record, mapping: Mapping[str, str], trace: str) -> Run:
 
 def _is_dislike(name: str, stats: Any) -> bool:
     score = stats.get("avg") if isinstance(stats, dict) else stats
-    return isinstance(score, int | float) and score <= 0 and bool(_PRAISE.fullmatch(squeezed(name)))
+    return bool(_PRAISE.fullmatch(squeezed(name))) and score is not None and float(score) <= 0
 
 
 def _roles(inputs: Record, outputs: Record) -> Record:
