@@ -26,6 +26,7 @@ def import_files(files: Sequence[str], out: str | None, flags: dict[str, Any]) -
     name = "" if Path(files[0]).is_dir() else Path(files[0]).name.lower()
     job = load_reference(next(job for kind, job in IMPORTS.items() if fnmatch(name, kind)))
     given = {key: value for key, value in flags.items() if value not in (None, (), {})}
+    given = {key: value for key, value in given.items() if value is not False}  # a flag left out
     takes = signature(job).parameters
     if all(parameter.kind != Parameter.VAR_KEYWORD for parameter in takes.values()):
         given.pop("json", None)  # the caller writes an Inspection's
