@@ -107,7 +107,7 @@ def _history(messages: list[Message]) -> list[Message]:
     return [text_message(message["role"], message_text(message)) for message in spoken]
 
 
-def joined(entries: Iterable[LogEntry]) -> Iterator[LogEntry]:
+def whole_entries(entries: Iterable[LogEntry]) -> Iterator[LogEntry]:
     """The entries, with those that share a key joined into one."""
     waiting: OrderedDict[str, LogEntry] = OrderedDict()
     for entry in entries:

@@ -6,12 +6,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 from promptward.core.errors import InputError, Where, unknown
-from promptward.core.sentence import message_of, sentence
+from promptward.core.sentence import joined, message_of, sentence
 from promptward.core.text import fold
 from promptward.core.traffic import Exchange
 from promptward.files.text import shown
 from promptward.traffic.logs import gateways, langsmith, telemetry
-from promptward.traffic.logs.entry import LogEntry, Unusable, exchange_of, joined, turns
+from promptward.traffic.logs.entry import LogEntry, Unusable, exchange_of, turns, whole_entries
 from promptward.traffic.logs.folder import logs_in
 from promptward.traffic.logs.messages import text_of
 from promptward.traffic.logs.omissions import Omissions
@@ -93,7 +93,7 @@ class Log:
         return InputError(unknown("field", name, self._names), Where(shown(self.paths[0])))
 
     def _exchanges(self) -> Iterator[Exchange]:
-        for entry in joined(langsmith.traces(self._entries(), self._is_wanted)):
+        for entry in whole_entries(langsmith.traces(self._entries(), self._is_wanted)):
             try:
                 if self.only and not self._is_wanted(entry):
                     raise Unusable("--only")
