@@ -152,11 +152,12 @@ STEPS = {
     ),
 }
 
-# Commands that are parsed here and not run, and why.
+# Lines that are not run, and why. Those of promptward are still parsed.
 NOT_RUN = {
     "cluster: promptward run --workers": "it starts a cluster, as tests/cluster does",
     "cluster: promptward compare": "it needs a scheduler",
     "ci: promptward compare --old HEAD --watch": "it runs until Ctrl-C",
+    "production: python -m spacy download": "it downloads a model",
     "review: promptward review    ": "it serves until Ctrl-C",
 }
 

@@ -21,7 +21,7 @@ SOURCE = ROOT / "src/promptward"
 FOREIGN = {
     *("count_tokens", "strict", "HTTP_PROXY", "HTTPS_PROXY", "reasoning_format", "lint-imports"),
     *("pull_request_target", "working-directory", "PROMPTWARD_REPOSITORY", "must_contian"),
-    *("retrieved_contexts", "reference_contexts", "user_score", "wrap_openai"),
+    *("retrieved_contexts", "reference_contexts", "user_score", "wrap_openai", "first_name"),
     *("rouge-n", "select-best", "weight", "evaluation_results", "--suites", "--tables"),
 }
 
