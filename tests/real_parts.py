@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -101,6 +102,16 @@ def _vision(home):
     ]
 
 
+def _names(home):
+    """The "names" extra and spaCy's English model, as a folder to put on the import path."""
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    packages = extras["optional-dependencies"]["names"]
+    return [
+        *_conda(home, "--no-deps", "spacy-model-en_core_web_sm=3.8.0"),
+        [*UV, "pip", "install", "--python", sys.executable, "--target", home, *packages],
+    ]
+
+
 def _windows(home):
     """Python for Windows, with this checkout installed in it. Wine itself is the system's."""
     for_windows = ["--python-platform", "windows", "--python-version", "3.12"]
@@ -131,4 +142,5 @@ RECIPES = {
         _conda(home, "nodejs>=22", "rsync") + _npm(home / "npm", "gitlab-ci-local@4.75.1")
     ),
     "windows": _windows,
+    "names": _names,
 }

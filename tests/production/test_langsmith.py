@@ -147,3 +147,12 @@ def test_parquet_is_refused_with_what_to_do(cli, project):
     project({"runs.parquet": "PAR1"})
     ended = cli("import runs.parquet")
     assert (ended.code, "JSONL" in ended.output) == (2, True)
+
+
+def test_shadow_replays_a_trace_with_the_system_prompt_under_test(cli, project, model):
+    project({"p.md": "Help."})
+    ended = cli("shadow --prompt p.md --segment-by plan --json out.json", FIXTURE)
+    sizes = {segment["name"]: segment["requests"] for segment in ended.json["segments"]}
+    assert sizes.items() >= {"vip": 3, "free": 1, "(none)": 4}.items()
+    assert "Why was I charged twice?" in str(model.requests)
+    assert "Classify" not in str(model.requests)

@@ -1,18 +1,19 @@
 """`--mask-names`, with the "names" extra and its English model."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
+from real_parts import installed
 
 pytestmark = pytest.mark.model
 
 
 @pytest.fixture(autouse=True)
-def extra():
-    for module in ("pyap", "rjieba", "spacy", "en_core_web_sm"):
-        pytest.importorskip(module, reason=f'{module} is missing: see "Masking" in production.md')
+def extra(monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, str(installed("names"))])
 
 
 @pytest.fixture
