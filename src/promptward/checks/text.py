@@ -116,9 +116,7 @@ def _searches(answer: str, text: str, check: "Contains | _Keywords") -> Iterator
 def _occurrences(answer: str, check: "Contains | _Keywords") -> dict[str, int]:
     answer = _unescaped(answer)
 
-    def count(reading: str, wanted: str) -> int:
-        return len(_whole_words(reading, wanted)) if check.whole_word else reading.count(wanted)
-
+    count = _count_whole_words if check.whole_word else str.count
     return {text: max(starmap(count, _searches(answer, text, check))) for text in check.text}
 
 
@@ -139,6 +137,10 @@ def _spans(answer: str, check: "Contains | _Keywords") -> dict[str, list[Bounds]
 
     counted = _occurrences(answer, check)
     return {text: best(text, times) if times else [] for text, times in counted.items()}
+
+
+def _count_whole_words(answer: str, text: str) -> int:
+    return len(_whole_words(answer, text))
 
 
 def _whole_words(answer: str, text: str) -> list[Bounds]:

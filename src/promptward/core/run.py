@@ -107,8 +107,8 @@ class CaseResult(Struct, frozen=True):
     @property
     def rejected(self) -> bool:
         """Whether it is marked for review, and a person failed one of its answers."""
-        failed = any(not review.passes(review.grade) for review in self.reviews)
-        return self.case.review and failed and not self.acceptance
+        failed = self.case.review and any(not each.passes(each.grade) for each in self.reviews)
+        return failed and not self.acceptance
 
     @property
     def critical_unchecked(self) -> bool:

@@ -10,6 +10,7 @@ from promptward.checks.base import Context
 from promptward.checks.incomplete import as_failed_check, incomplete_reply
 from promptward.core.call import Ask, Call, Draw, Request, Written
 from promptward.core.case import Case, Expectation
+from promptward.core.compact import share_empties
 from promptward.core.conversation import SIMULATOR
 from promptward.core.errors import SampleError
 from promptward.core.model import Model
@@ -87,7 +88,11 @@ async def take_sample(
     else:
         sample = await score(session, case, draw, trace, recorded_only)
     if spoken := [call for call in caller.calls if call.role == SIMULATOR]:
-        return structs.replace(sample, check_calls=spoken + sample.check_calls)
+        sample = structs.replace(sample, check_calls=spoken + sample.check_calls)
+    share_empties(sample, "check_calls", "rates", "unreviewed")
+    share_empties(sample.trace, "tool_calls", "turns", "wordings")
+    for call in sample.trace.calls:
+        share_empties(call.reply, "tool_calls", "echo", "body")
     return sample
 
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from os import urandom
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import structs
 
@@ -113,7 +113,7 @@ class Session(AsyncExitStack):
         """Do `work` on every item, a limited number at a time. Results keep the items' order."""
         while self.to_start:
             await self.to_start.pop(0)()
-        results: dict[int, Done] = {}
+        results: list[Any] = [None] * len(items)
         waiting = enumerate(items)
         self._advance(0, len(items))
         log.info("A round of %d, %d at a time", len(items), self.job.concurrency)
@@ -130,7 +130,7 @@ class Session(AsyncExitStack):
                     group.create_task(worker())
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-        return [results[number] for number in range(len(items))]
+        return results
 
     def _advance(self, done: int, needed: int) -> None:
         self._done += done

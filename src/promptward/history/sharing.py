@@ -9,7 +9,6 @@ from promptward.core.errors import InputError, StoreError
 from promptward.core.run import Run
 from promptward.core.sentence import sentence
 from promptward.core.traffic import PRODUCTION
-from promptward.history.versions import result_of
 from promptward.store.comparisons import Comparisons
 from promptward.store.results import Result, Results
 from promptward.store.runs import Runs, read_run
@@ -38,6 +37,8 @@ def keep_sharing(store: Path, run: Run, comparison: Comparison | None = None) ->
 
 def _share(results: Results, runs: Iterable[tuple[Run, Comparison | None]]) -> int:
     """Add the results that say something new of a version, on all of its cases."""
+    from promptward.history.versions import result_of
+
     known, count = set(map(_substance, results)), 0
     for run, comparison in runs:
         answered = any(sample.answered for result in run.cases for sample in result.samples)

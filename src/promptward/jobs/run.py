@@ -66,19 +66,18 @@ async def play_side(
     job = session.job
     samples: dict[str, list[Sample]] = {case.id: [] for case in job.cases}
 
-    async def take(wanted: list[tuple[Case, int]]) -> None:
-        taken = await session.each(
-            lambda want: side.sample(session, want[0], Draw(want[1])), wanted
-        )
+    async def take(cases: list[Case], draws: list[Draw]) -> None:
+        wanted = [(case, draw) for case in cases for draw in draws]
+        taken = await session.each(lambda want: side.sample(session, *want), wanted)
         for (case, _), sample in zip(wanted, taken, strict=True):
             samples[case.id].append(sample)
 
     for attacks in (False, True):  # last, since they may leave their mark on an application
         failing = [case for case in job.cases if not case.skip and bool(case.attack) == attacks]
-        await take([(case, index) for case in failing for index in range(repeat)])
+        await take(failing, [Draw(index) for index in range(repeat)])
         for index in range(1, retry_failed + 1):
             failing = [case for case in failing if samples[case.id][-1].status == "fail"]
-            await take([(case, index) for case in failing])
+            await take(failing, [Draw(index)])
     return [_result(case, samples[case.id], retried=retry_failed > 0) for case in job.cases]
 
 

@@ -12,7 +12,6 @@ from promptward.core.sentence import sentence
 from promptward.core.text import squeezed
 from promptward.suite.lint.problem import Problem
 from promptward.suite.references import is_compared, is_reference
-from promptward.templates.chat import Chat
 from promptward.templates.jinja import has_syntax, included_names, literal_text
 from promptward.templates.parts import parts
 from promptward.templates.request import Renderer
@@ -117,6 +116,8 @@ def prompt_problems(prompt: Prompt, cases: list[Case], used: set[str]) -> Iterat
 
 def _unsent(prompt: Prompt, script: Script, cases: list[Case]) -> Iterator[Problem]:
     """The settings of another tool's prompt file, and the inputs, that the model does not get."""
+    from promptward.templates.chat import Chat
+
     file = Where(prompt.system.where.file)
     if script.left_out:
         message = sentence(

@@ -17,7 +17,7 @@ from promptward.core.text import quote
 from promptward.targets.base import Conversation, Target
 from promptward.targets.simulated_user import next_message
 
-_CHINESE = re.compile("[\u4e00-\u9fff]")
+_CHINESE = "[\u4e00-\u9fff]"  # slow to compile, and seldom needed
 
 
 class Interrupted(SampleError):
@@ -53,7 +53,7 @@ def opening(case: Case) -> list[Message]:
     """The case's history, with its padding."""
     if not case.pad:
         return list(case.history)
-    return padded(case.history, case.pad, "zh" if _CHINESE.search(case.question) else "en")
+    return padded(case.history, case.pad, "zh" if re.search(_CHINESE, case.question) else "en")
 
 
 async def _converse(target: Target, case: Case, caller: Caller, simulator: Model | None) -> Trace:

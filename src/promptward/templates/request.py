@@ -19,7 +19,7 @@ class Renderer:
 
     def __init__(self, prompt: Prompt) -> None:
         self._prompt = prompt
-        self._last = ""
+        self._system = system_message("")  # the latest, of which like requests share one copy
         user = {_USER: prompt.user} if prompt.user else {}
         lines = prompt.script.named() if prompt.script else {}
         self._spring = self._chat = None
@@ -57,12 +57,12 @@ class Renderer:
             system = self._spring.render(variables)
         else:
             system = self._templates.render(_SYSTEM, variables).strip()
-        system = self._last = self._last if system == self._last else system  # one copy for all
         text = self._user_text(variables)
         if not text and "input" not in variables:  # providers refuse an empty message
             system, text = "", system
-        messages = [system_message(system)] if system else []
-        messages.append(user_message(text))
+        if system != self._system["content"]:
+            self._system = system_message(system)
+        messages = [self._system, user_message(text)] if system else [user_message(text)]
         return Request(messages, self._tools, self._parameters)
 
     def _scripted(self, script: Script, variables: Mapping[str, Any]) -> list[Message]:

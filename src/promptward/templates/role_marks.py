@@ -1,9 +1,9 @@
 """Marks that part one rendered text into messages. No value can hold one, so none starts a role."""
 
+import os
 import re
-import secrets
 
-_EDGE = f"\ue002{secrets.token_hex(8)}\ue002"
+_EDGE = f"\ue002{os.urandom(8).hex()}\ue002"
 _ROLES = {"model": "assistant", "human": "user", "developer": "system"}
 # Prompty's "user:", "# user:" or "user[name=Ann]:", and "{{ turn.role }}:" in a loop.
 ROLE_LINE = re.compile(

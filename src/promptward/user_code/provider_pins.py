@@ -23,7 +23,8 @@ def provider_pin(model: Model) -> str:
 
 def code_version(model: Model) -> str:
     """The version of the code in the user's folder that answers, or "" if none does."""
-    return "" if provider_pin(model) == INSTALLED else version_of(provider_pin(model))
+    pinned = provider_pin(model)
+    return version_of(pinned) if pinned and pinned != INSTALLED else ""
 
 
 def is_rivalled(model: Model) -> bool:

@@ -30,6 +30,8 @@ class EntityScores(Struct, frozen=True):
 def rates(run: Run) -> dict[str, Rate]:
     """The built-in rates that apply, then the suite's own."""
     application = is_application(run)
+    if not (application or any(sample.rates for _, sample, _ in weighed(run))):
+        return {}
     found: dict[str, dict[str, list[bool]]] = {name: {} for name in RATES}
     for case, sample, _ in weighed(run):
         # Worked out again so that a sample with an error stays in the total.

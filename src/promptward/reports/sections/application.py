@@ -10,7 +10,6 @@ from promptward.core.text import listed
 from promptward.reports.metrics import is_application
 from promptward.reports.metrics.models import by_model
 from promptward.reports.metrics.rates import confusion, entity_scores, rates
-from promptward.reports.metrics.readiness import readiness
 from promptward.reports.sections import Section
 
 T = TypeVar("T")
@@ -76,6 +75,8 @@ def model_table(result: Result) -> Section | None:
 def readiness_table(result: Result) -> Section | None:
     if not is_application(run := _runs(result)[-1]):
         return None
+    from promptward.reports.metrics.readiness import readiness
+
     state = readiness(run)
     kinds = joined(
         ", ",
