@@ -24,6 +24,7 @@ from promptward.files.text import shown
 from promptward.store.folder import local_folder, require_format
 
 _SMALL = 256 << 10  # bytes of packs
+_COPIED = 16 << 20  # bytes of packs. Up to here, a copy costs less than a lock for each look-up
 _LONGEST_WAIT = 120  # seconds, for another job that builds the index
 _FRESH = 1.0  # seconds, before a name that is not found makes it look at the packs again
 _SORTED_ROWS = 50_000
@@ -60,6 +61,7 @@ class Index:
         self._folder = folder
         self._format = format
         self._database: sqlite3.Connection | None = None
+        self._is_empty = False  # the database is known to have no lines
         self._looked = 0.0
         self._sizes: dict[str, int] = {}  # as far as each pack is known
         self._added: dict[str, list[tuple[str, int]]] = {}  # each name's packs and offsets
@@ -96,6 +98,7 @@ class Index:
     def _note_added(self) -> None:
         rows = [(name, *place) for name in sorted(self._added) for place in self._added[name]]
         self._added.clear()
+        self._is_empty &= not rows
         if self._database:
             with suppress(sqlite3.Error), self._database:  # the next job finds them in the pack
                 self._database.executemany("INSERT OR IGNORE INTO added VALUES (?, ?, ?)", rows)
@@ -108,8 +111,8 @@ class Index:
 
     def _read(self, name: str) -> list[bytes] | None:
         """Return None if a pack is no longer as it was indexed."""
-        found = []
-        for file, start in sorted({*self._select(_PLACES, name), *self._added.get(name, ())}):
+        found, rows = [], [] if self._is_empty else self._select(_PLACES, name)
+        for file, start in sorted({*rows, *self._added.get(name, ())}):
             if name_of(line := self._line_at(file, start)) != name:
                 return None
             found.append(line)
@@ -142,8 +145,13 @@ class Index:
             if self._database:
                 self._database.executescript("DELETE FROM added")
             else:
-                large = sum(size for size, _ in stamps.values()) > _SMALL
-                self._database = self._connect(self._file() if large else "")
+                size = sum(size for size, _ in stamps.values())
+                self._database = self._connect(self._file() if size > _SMALL else "")
+                if _SMALL < size <= _COPIED:
+                    self._catch_up(self._database, stamps)
+                    self._database.backup(copy := self._connect(""))
+                    self._database.close()
+                    self._database = copy
             self._catch_up(self._database, stamps)
         except (sqlite3.Error, StoreError) as error:
             return self._start_over(error)
@@ -197,7 +205,7 @@ class Index:
             return {file: (size, modified) for file, size, modified in rows}
 
         self._sizes = {file: size for file, (size, _) in stamps.items()}
-        self._added, self._ahead = {}, ("", 0, b"")
+        self._added, self._ahead, self._is_empty = {}, ("", 0, b""), not stamps
         if known() == stamps:
             return
         with database:
