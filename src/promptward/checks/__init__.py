@@ -89,6 +89,8 @@ def built_in_checks(expectations: Iterable[Expectation]) -> list[Check]:
 
 def build_check(expectation: Expectation) -> Check:
     """The check that an expectation names, with its options."""
+    if expectation.name in CHECKS and PIN_OPTION not in expectation.options:
+        return _built(check_traits(expectation.name), msgspec.json.encode(expectation.options))
     name, options = expectation.name, dict(expectation.options)
     code = options.pop(PIN_OPTION, "")
     kind = load(name, code) if ":" in name else check_class(name)

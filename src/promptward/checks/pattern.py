@@ -1,5 +1,6 @@
 """Checks by regular expression."""
 
+import re
 from functools import lru_cache
 from math import prod
 from typing import Annotated
@@ -37,8 +38,8 @@ CaseSensitive = Annotated[bool, about("Tell upper from lower case.")]
 Exact = Annotated[bool, about("See the answer only as written, never as it reads.")]
 
 # Anchors and negations say what must be absent, which leaving marks out would bring about.
-_DESCRIBES_FORMAT = regex.compile(r"\^|(?<!\\)\$|\\[AZz]|\(\?<?!")
-_REPEAT = regex.compile(r"(\))?\{(\d{1,20})[,}]")
+_DESCRIBES_FORMAT = re.compile(r"\^|(?<!\\)\$|\\[AZz]|\(\?<?!")
+_REPEAT = re.compile(r"(\))?\{(\d{1,20})[,}]")
 
 
 def validate(patterns: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 from promptward.checks.placing import replaced, respelt
 from promptward.core.text import fold
@@ -36,6 +37,7 @@ _SPACE = re.compile(r"\s{2,}|[^\S ]")  # any but a single plain one
 _WRAPPED_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff])\r?\n(?=[\u4e00-\u9fff])")
 
 
+@lru_cache(maxsize=8)  # each check of a case reads the same answer, in several ways
 def visible(text: str) -> str:
     """`text` without zero-width spaces, soft hyphens, variation selectors and the like."""
     return text if text.isascii() else replaced(_INVISIBLE, "", text)

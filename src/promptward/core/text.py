@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from promptward.core.sentence import sentence
 
@@ -15,6 +16,7 @@ def fold(text: str, case_sensitive: bool = False) -> str:
     return text if case_sensitive else text.casefold()
 
 
+@lru_cache(maxsize=1024)  # every row of a file has the same names
 def squeezed(name: str) -> str:
     """A name without letter case, spacing or punctuation: "Order Date" is "order_date"."""
     return re.sub(r"[^\w#]|_", "", fold(name))

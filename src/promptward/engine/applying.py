@@ -20,6 +20,8 @@ class AsksAModel(BaseException):
 
 
 async def apply(expectation: Expectation, trace: Trace, context: Context) -> Finding:
+    if not (trace.wordings or context.case.converses):
+        return await _run(expectation, trace, context)
     if trace.wordings:  # a limit on tokens or cost holds for each wording, not for their sum
         theirs = sum(len(other.calls) for other in trace.wordings)
         trace = structs.replace(trace, calls=trace.calls[theirs:])

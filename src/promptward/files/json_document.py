@@ -12,7 +12,10 @@ from promptward.files.syntax_hints import hint
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*")
-_TOKEN = re.compile(rf"{_STRING}(?P<colon>[ \t\n]*+:)?|[{{}}\[\]]")
+# All up to the next bracket or key, and then that bracket, or the key and its colon.
+_TOKEN = re.compile(
+    rf"""(?:[^"{{}}\[\]]++|(?>{_STRING})(?![ \t\n]*+:))*+([{{}}\[\]]|{_STRING}[ \t\n]*+:|\Z)"""
+)
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -28,8 +31,12 @@ def parse_json(text: str, start: Where) -> Any:
     def mapping(pairs: list[tuple[str, Any]]) -> Map:
         line, *key_lines = next(objects)
         built = Map(Where(start.file, line))
-        for (key, value), key_line in zip(pairs, key_lines, strict=True):
-            built.put(key, value, key_line)
+        built.update(pairs)
+        if len(built) < len(pairs):  # `put` says which key is given twice
+            built.clear()
+            for (key, value), key_line in zip(pairs, key_lines, strict=True):
+                built.put(key, value, key_line)
+        built.lines = dict(zip(built, key_lines, strict=True))
         return built
 
     try:
@@ -66,10 +73,12 @@ def _object_lines(text: str, file: str, line: int) -> list[list[int]]:
     opened: list[list[int]] = []
     seen = 0
     for token in _TOKEN.finditer(text):
-        line += text.count("\n", seen, token.start())
-        seen = token.start()
-        first = text[seen]
-        if first in "{[":
+        line += text.count("\n", seen, seen := token.start(1))
+        first = text[seen : seen + 1]
+        if first == '"':
+            if opened:
+                opened[-1].append(line)
+        elif first in ("{", "["):
             opened.append([line])
             if len(opened) > MAX_DEPTH:
                 raise InputError(
@@ -80,6 +89,4 @@ def _object_lines(text: str, file: str, line: int) -> list[list[int]]:
             ended.append(opened.pop())
         elif opened and first == "]":
             opened.pop()
-        elif opened and token["colon"]:
-            opened[-1].append(line)
     return ended

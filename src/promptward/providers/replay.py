@@ -18,6 +18,7 @@ from promptward.transport.http import public_url
 from promptward.user_code.provider_pins import code_version, is_rivalled
 
 _EXPLAINED_MISSES = 3
+_REMEMBERED_REQUESTS = 5000  # whose recordings are not read again for a further draw
 
 
 def source_of(model: Model, role: str) -> Source:
@@ -72,18 +73,22 @@ class Replay:
             await self._under_way[slot].wait()
         if slot in self._answered:
             return structs.replace(self._answered[slot], origin="shared")
-        self._under_way[slot] = asyncio.Event()
-        try:
-            self._answered[slot] = self._replayed(ask, key) or await self._record(ask, key, sent)
-        finally:
-            self._under_way.pop(slot).set()
-        return self._answered[slot]
+        if not (call := self._replayed(ask, key)):
+            self._under_way[slot] = asyncio.Event()
+            try:
+                call = await self._record(ask, key, sent)
+            finally:
+                self._under_way.pop(slot).set()
+        self._answered[slot] = call
+        return call
 
     def _replayed(self, ask: Ask, key: str) -> Call | None:
         """The recorded call, or None if it is to be made live. A miss in a replay raises."""
         if self._mode == "live":
             return None
         if key not in self._recorded:
+            if len(self._recorded) > _REMEMBERED_REQUESTS:
+                self._recorded.clear()
             replies = self._recordings.replies(self._source, key)
             self._recorded[key] = replies or self._adopted(ask, key)
         reply = self._recorded[key].get(_kept_as(ask))

@@ -129,5 +129,7 @@ def _checked(url: str, where: Where) -> str:
     if not is_http_url(url):
         raise InputError("the base URL must look like https://host/v1.", where)
     parts = urlsplit(url)
+    if re.search(r"/v\d+$", parts.path):  # as most do, and no format need be imported to see it
+        return parts.geturl()
     calls = "|".join(re.escape(load_format(wire).path) for wire in FORMATS.values())
     return parts._replace(path=re.sub(f"({calls})?/*$", "", parts.path, count=1)).geturl()

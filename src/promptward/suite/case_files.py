@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from promptward.core.errors import InputError, Where
 from promptward.core.sentence import sentence
 from promptward.core.text import quote
-from promptward.files.document import read_document
 from promptward.files.json_document import parse_json, parse_json_lines
 from promptward.files.nodes import Map, is_null
 from promptward.files.reference import load_reference, look_up
@@ -64,6 +63,8 @@ SHAPES = [
     CaseShape(("user?input|question", "*contexts"), f"{_TOOLS}:question_and_answer"),  # Ragas
     CaseShape(("*",), f"{_TOOLS}:question_and_answer", in_tables=False),  # a team's own keys
 ]
+# No shape takes a record of these keys alone, so most of our own cases are spared the trial.
+_PLAINLY_OURS = {"id", "input", "vars", "expect", "prefer", "category", "tags", "critical", "mock"}
 
 # The reader of each file type. It takes a path and a Reading, and yields Maps and Notices.
 READERS = {
@@ -149,6 +150,10 @@ def _has_marks(keys: tuple[str, ...], marks: tuple[str, ...]) -> bool:
 
 def translated(fields: Map, input_column: str, in_table: bool = False) -> Map | None:
     """The case in another tool's record, in promptward's keys; None if it has no such shape."""
+    asked = fields.get("input")
+    is_text = isinstance(asked, str) and not asked.startswith("[")  # which may be messages
+    if is_text and fields.keys() <= _PLAINLY_OURS and not input_column:
+        return None
     record = Record(fields.where, input_column)
     record.update(fields)
     record.lines = fields.lines
@@ -188,9 +193,10 @@ def yaml_rows(path: Path, reading: Reading) -> Iterator[Map]:
 
 
 def json_rows(path: Path, reading: Reading) -> Iterator[Map]:
-    if re.match(r"\s*\{[^\n]*\}\s*\n\{", read_text(path, reading.encoding)):  # a record a line
+    text, start = read_text(path, reading.encoding), Where(shown(path), 1)
+    if re.match(r"\s*\{[^\n]*\}\s*\n\{", text):  # a record a line
         return line_rows(path, reading)
-    return _rows(read_document(path, reading.encoding), Where(shown(path), 1), reading)
+    return _rows(parse_json(text, start), start, reading)
 
 
 def line_rows(path: Path, reading: Reading) -> Iterator[Map]:

@@ -11,6 +11,7 @@ from msgspec import Struct, structs
 from promptward.checks.base import Setup
 from promptward.core.application import Fault
 from promptward.core.case import Case, Kind
+from promptward.core.compact import share_empties
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, Where
 from promptward.core.mock import Mock
@@ -54,7 +55,7 @@ class CaseFields(TalkFields, frozen=True):
 
 
 CASE_KEYS = dict.fromkeys([*CaseFields.__struct_fields__, *ALIASES, *CHECK_FIELDS])
-_TEMPLATED = ("expect", "prefer", "turns", "mock", "tool_results", *CHECK_FIELDS)
+_TEMPLATED = {"expect", "prefer", "turns", "mock", "tool_results", *CHECK_FIELDS}
 _NOT_VARIABLES = {"expect", "prefer", "input", "context", "contains", "not_contains", *CHECK_FIELDS}
 
 
@@ -77,8 +78,6 @@ def read_cases(
     mentioned: set[str] | None = None,
 ) -> list[Case]:
     """The cases in files or rows. Adds to `notices`, and to `mentioned` the names in templates."""
-    from promptward.suite.extra_keys import doubtful_keys  # it needs this module's keys
-
     doubts: dict[str, Notice] = {}
     cases: dict[str, Case] = {}
     where, repeats = Where(), Counter[str]()
@@ -98,10 +97,13 @@ def read_cases(
                 continue
             case = build_case(row, defaults, setup)
             notices.extend(joined_keywords(_own_checks(row, setup)))
-            for notice in doubtful_keys(row):
-                doubts.setdefault(notice.message, notice)
+            if _unknown_keys(row):
+                from promptward.suite.extra_keys import doubtful_keys  # it needs this module's keys
+
+                for notice in doubtful_keys(row):
+                    doubts.setdefault(notice.message, notice)
             if mentioned is not None:
-                mentioned.update(mentioned_names([row.get(key) for key in _TEMPLATED]))
+                mentioned.update(mentioned_names([row[key] for key in row if key in _TEMPLATED]))
             is_named = row.get("id") or row.get("name")
             if case.id in cases and is_named and isinstance(row, Translated):
                 message = sentence("ids repeat, from here: each repeat gets a number after it.")
@@ -125,6 +127,10 @@ def read_cases(
     return list(cases.values())
 
 
+def _unknown_keys(row: Map) -> list[str]:
+    return [key for key in row if key not in CASE_KEYS]
+
+
 def _own_checks(row: Map, setup: Setup) -> Iterator[Written]:
     yield from written(row.get("expect"), "expect", row.where, setup)
     yield from written(row.get("prefer"), "prefer", row.where, setup)
@@ -145,11 +151,13 @@ def build_case(row: Map, defaults: Defaults, setup: Setup) -> Case:
 
 
 def _case(row: Map, defaults: Defaults, setup: Setup) -> Case:
-    from promptward.suite.extra_keys import extra_variables  # it needs this module's keys
+    extras = {}
+    if unknown := _unknown_keys(row):
+        from promptward.suite.extra_keys import extra_variables  # it needs this module's keys
 
-    extras = read_vars(extra_variables(row) or None, row.where)
+        extras = read_vars(extra_variables(row) or None, row.where)
     own, shaped = split_shape(row)
-    for key in row.keys() - CASE_KEYS.keys():
+    for key in unknown:
         del own[key]
     fields = convert(own, CaseFields, sentence("a case"), row.where)
     category = defaults.categories.get(fold(fields.category.strip()), Category())
@@ -202,6 +210,9 @@ def _case(row: Map, defaults: Defaults, setup: Setup) -> Case:
     case = structs.replace(case, checks=found, id=name)
     case = with_reference(case, variables, extras, by_default, setup)
     reject_misplaced_checks(case)
+    share_empties(
+        case, "only_vars", "images", "history", "turns", "wordings", "tool_results", "mock"
+    )
     return case
 
 

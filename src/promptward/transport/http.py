@@ -12,19 +12,18 @@ from contextlib import AsyncExitStack
 from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from msgspec import Struct
-from pyreqwest.client import Client, ClientBuilder
-from pyreqwest.exceptions import (
-    ConnectError,
-    DetailedPyreqwestError,
-    RequestTimeoutError,
-)
 
 from promptward.core.errors import SampleError
 from promptward.core.sentence import sentence
 from promptward.transport.surrogates import whole_characters
+
+if TYPE_CHECKING:  # a replay does without
+    from pyreqwest.client import Client
+    from pyreqwest.exceptions import DetailedPyreqwestError
 
 MAX_REPLY_BYTES = 32 * 2**20
 DEFAULT_TIMEOUT = 120.0
@@ -88,6 +87,8 @@ class Http:
         secrets: Iterable[str] = (),
     ) -> Response:
         """Send JSON. Any status is returned; a failure to get one is a SampleError."""
+        from pyreqwest.exceptions import DetailedPyreqwestError
+
         seconds = timeout or DEFAULT_TIMEOUT
         heed_cancellation = _cancellation_check()
         try:
@@ -124,9 +125,11 @@ class Http:
                 data = data.replace(secret.encode(), b"***")
         return Response(response.status, response.headers, data)
 
-    def _client(self, url: str) -> Client:
+    def _client(self, url: str) -> "Client":
         origin = "://".join(urlsplit(url)[:2])
         if origin not in self._clients:
+            from pyreqwest.client import ClientBuilder
+
             builder = ClientBuilder().connect_timeout(_CONNECT_TIMEOUT).user_agent("promptward")
             # A redirect could carry a key to another host.
             builder = builder.follow_redirects(False)
@@ -190,7 +193,9 @@ def _extra_certificates() -> list[bytes]:
     return found
 
 
-def _failure(error: DetailedPyreqwestError, url: str, seconds: float) -> SampleError:
+def _failure(error: "DetailedPyreqwestError", url: str, seconds: float) -> SampleError:
+    from pyreqwest.exceptions import ConnectError, RequestTimeoutError
+
     # A slow model's timeout has the same class as a connection's; only the causes differ.
     if isinstance(error, ConnectError) or "(Connect)" in str(error.details["causes"]):
         cause = sentence("no answer") if isinstance(error, RequestTimeoutError) else _cause(error)
@@ -205,7 +210,7 @@ def _failure(error: DetailedPyreqwestError, url: str, seconds: float) -> SampleE
     return SampleError("network", sentence("the connection failed: {cause}", cause=_cause(error)))
 
 
-def _hint(url: str, error: DetailedPyreqwestError) -> str:
+def _hint(url: str, error: "DetailedPyreqwestError") -> str:
     if "certificate" in _cause(error).lower():
         return sentence(". To trust a private authority, name its PEM file in SSL_CERT_FILE.")
     upper = (f"{urlsplit(url).scheme.upper()}_PROXY", "ALL_PROXY")
@@ -217,7 +222,7 @@ def _hint(url: str, error: DetailedPyreqwestError) -> str:
     )
 
 
-def _cause(error: DetailedPyreqwestError) -> str:
+def _cause(error: "DetailedPyreqwestError") -> str:
     """The innermost cause, which unlike the outer ones does not repeat the whole URL."""
     causes = error.details["causes"]
     return causes[-1]["message"] if causes else error.message

@@ -1,6 +1,7 @@
 """The OpenAI Chat Completions format, which most endpoints speak."""
 
 from collections.abc import Iterator
+from sys import intern
 from typing import Any, cast
 
 import msgspec
@@ -164,9 +165,9 @@ def chat_reply(data: Json) -> Reply:
         reasoning=text_of(message.get("reasoning_content") or message.get("reasoning")) or thought,
         refusal=text_of(message.get("refusal")),
         tool_calls=calls,
-        finish=finish,
+        finish=intern(finish),
         usage=_usage(data.get("usage") or {}),
-        model=str(data.get("model") or ""),
+        model=intern(str(data.get("model") or "")),
         fingerprint=str(data.get("system_fingerprint") or ""),
         echo=cast(Message, {"role": "assistant"} | message if calls else {}),
     )
