@@ -22,12 +22,10 @@ from promptward.core.verdict import Verdict
 from promptward.locale import chinese
 
 SOURCE = Path(promptward.__file__).parent
-# Three words in a row, of which one may be a fact. A style, such as "bold red", is none.
+# Three words in a row, of which the outer two may be facts; or a capital word and a fact.
 _WORD, _GAP = "(?:[A-Za-z]+|{})", r"""["`]?[,:.]? ["`]?"""
-PROSE = re.compile(
-    rf"^(?!bold ).*?(?!{{}}{_GAP}(?:{{}}|\w+{_GAP}{{}})){_WORD}{_GAP}[A-Za-z]{{2,}}{_GAP}{_WORD}",
-    re.DOTALL,
-)
+PROSE = re.compile(f"{_WORD}{_GAP}[A-Za-z]{{2,}}{_GAP}{_WORD}|^[A-Z][a-z]+ {{}}")
+NO_WORDS = re.compile("(bold|Bearer|Dify) .{,10}$")
 WORDS = re.compile(r"[A-Za-z]{2}[,.]? [A-Za-z]{2}|^[A-Z][a-z]+\.?$")
 # What shows a message to users, and the place of the message among its arguments.
 SPEAKERS = {
@@ -44,7 +42,8 @@ NOT_SAID = {
         integrations/dify/prompt.py:_CLASSIFY integrations/dify/prompt.py:_EXTRACT
         integrations/promptfoo/graded.py jobs/generate/__init__.py:_OPENERS
         jobs/grow/paraphrase.py:_LESSONS jobs/grow/words.py jobs/mutate/drafter.py:Drafter
-        jobs/mutate/lessons.py sandbox/endpoint.py sandbox/faults.py suite/security.py:_DECLINES
+        jobs/mutate/lessons.py providers/estimate.py
+        sandbox/endpoint.py sandbox/faults.py suite/security.py:_DECLINES
         suite/prompt_formats/github.py:*RUBRIC* targets/simulated_user.py:_PART
         targets/simulated_user.py:_instruction targets/tool_results.py:tool_result
         transport/server.py:_Connection transport/server.py:_refusal wire/dialects.py:_SHAPE
@@ -65,7 +64,7 @@ NOT_SAID = {
         checks/json_schema.py:_pattern gate/pooled.py:RateTest gate/pooled.py:Limit
         targets/worker.py
     """,
-    "it is not translated yet": "cli/__init__.py cli/demo.py jobs/import_log.py:import_log",
+    "it is not translated yet": "cli/demo.py jobs/import_log.py",
     "it is for programmers": """
         __init__.py files/typed.py:_scalar pytest_plugin/__init__.py:pytest_configure
         pytest_plugin/collection.py:SuiteTests
@@ -236,7 +235,8 @@ def test_all_other_english_in_the_source_is_known_not_to_reach_users():
         for statement in tree.body:
             place = f"{file}:{name_of(statement)}"
             for node in texts(statement):
-                if not PROSE.search(text := fixed_text(node)) or text in chinese():
+                text = fixed_text(node)
+                if not PROSE.search(text) or text in chinese() or NO_WORDS.match(text):
                     continue
                 known = {e for e in exempt if fnmatchcase(place, e if ":" in e else f"{e}:*")}
                 used |= known

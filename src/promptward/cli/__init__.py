@@ -4,11 +4,15 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from promptward.cli.language import LANG, echo, echo_error, speaking, translated
+from promptward.core.sentence import sentence
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -61,19 +65,24 @@ def _report_crash(error: BaseException) -> None:
         import traceback
 
         traceback.print_exception(error)
-    click.echo(
-        f"Error: promptward crashed ({type(error).__name__}). This is a bug in promptward, not a "
-        "verdict. Set PROMPTWARD_TRACEBACK=1 to see the traceback.",
+    echo(
+        sentence(
+            "Error: promptward crashed ({type}). This is a bug in promptward, not a verdict. "
+            "Set PROMPTWARD_TRACEBACK=1 to see the traceback.",
+            type=type(error).__name__,
+        ),
         err=True,
     )
 
 
 def _equip(command: click.Command) -> None:
-    """Give a command, or each of its subcommands, --verbose, file completion and `--json -`."""
+    """Give a command, and its subcommands, --lang, --verbose, file completion and `--json -`."""
     from promptward.cli.piping import allow_piping
     from promptward.cli.usage import complete_path
     from promptward.cli.verbose import VERBOSE
 
+    if LANG not in command.params:
+        command.params.append(LANG)
     if isinstance(command, click.Group):
         for subcommand in command.commands.values():
             _equip(subcommand)
@@ -85,16 +94,17 @@ def _equip(command: click.Command) -> None:
 
 
 class _Promptward(click.Group):
-    def main(self, *args: Any, **kwargs: Any) -> Any:
+    def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> Any:
         """Run the command. A crash exits 70, because Python's own 1 would read as "block"."""
-        try:
-            return super().main(*args, **kwargs)
-        except (SystemExit, KeyboardInterrupt):
-            raise
-        except BaseException as error:  # a cancelled task or a library's panic is no Exception
-            with suppress(OSError):
-                _report_crash(error)
-            sys.exit(_CRASHED)
+        with speaking(sys.argv[1:] if args is None else args):
+            try:
+                return super().main(args, *more, **settings)
+            except (SystemExit, KeyboardInterrupt):
+                raise
+            except BaseException as error:  # a cancelled task or a library's panic is no Exception
+                with suppress(OSError):
+                    _report_crash(error)
+                sys.exit(_CRASHED)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for group in COMMANDS.values() for name in group]
@@ -131,30 +141,39 @@ class _Promptward(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Run the subcommand, turning expected errors into a message and an exit code."""
         from promptward.core.errors import InputError, PromptwardError
-        from promptward.core.text import printable
 
         try:
             return super().invoke(ctx)
+        except click.ClickException as error:
+            vars(error)["message"] = translated(error.message, sys.stderr)
+            raise
         except PromptwardError as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
+            echo_error(error)
             ctx.exit(2 if isinstance(error, InputError) else 3)
         except OSError as error:  # such as a full disk under the log
             if isinstance(error, BrokenPipeError):
                 raise
             with suppress(OSError):
                 named = f"{error.filename}: " if error.filename else ""
-                click.echo(printable(f"Error: {named}{error.strerror or error}."), err=True)
+                echo(
+                    sentence(
+                        "Error: {named}{reason}.", named=named, reason=error.strerror or error
+                    ),
+                    err=True,
+                )
             try:
                 sys.stdout.flush()
             except OSError:  # Python would try once more as it exits, and change the exit code
                 sys.stdout = io.StringIO()
             ctx.exit(3)
         except KeyboardInterrupt:
-            click.echo("\nInterrupted. The replies so far are recorded.", err=True)
+            echo(sentence("\nInterrupted. The replies so far are recorded."), err=True)
             ctx.exit(_INTERRUPTED)
 
 
-@click.group(cls=_Promptward, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Promptward, params=[LANG], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="promptward", message="promptward %(version)s")
 def promptward() -> None:
     """The regression gate for prompt systems.

@@ -43,7 +43,9 @@ class _Help(click.HelpFormatter):
         super().write_usage(prog, words, _said("Usage:"))
 
     def write_heading(self, heading: str) -> None:
-        self.write(f"{' ' * self.current_indent}{_said(heading)}：\n")
+        """A word that means something else in a table has an entry of its own, with the colon."""
+        said = chinese().get(f"{heading}:") or f"{_said(heading)}："
+        self.write(f"{' ' * self.current_indent}{said}\n")
 
     def write_text(self, text: str) -> None:
         """Translate paragraph by paragraph. One of example commands stays as it is."""

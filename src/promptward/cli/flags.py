@@ -8,7 +8,7 @@ from typing import Any, NoReturn, TypeVar
 import click
 
 from promptward.cli.exit_code import exit_code
-from promptward.cli.language import LANG, echo_error, speaking
+from promptward.cli.language import echo_error
 from promptward.cli.usage import write_flags
 from promptward.core.options import Declared, Options, declared
 from promptward.core.sentence import sentence
@@ -100,17 +100,6 @@ prompt_flag = click.option(
 )
 
 
-def _speak(context: click.Context, flag: click.Parameter, lang: str | None) -> None:
-    if lang is not None and LANG.callback:
-        LANG.callback(context, flag, lang)
-        context.find_root().with_resource(speaking(["--lang", lang]))
-
-
-lang_flag = click.option(
-    "--lang", metavar="en|zh", expose_value=False, callback=_speak, help=LANG.help
-)
-
-
 def language() -> str | None:
     """None: `report` then takes the language that --lang or the locale chose."""
     return None
@@ -118,12 +107,10 @@ def language() -> str | None:
 
 report_flags = together(
     *(click.option(f"--{k}", metavar="FILE", help=e.help) for k, e in REPORTS.items()),
-    lang_flag,
 )
 
 explanation_flags = together(
     *(click.option(f"--{k}", metavar="FILE", help=e.help) for k, e in EXPLANATION_REPORTS.items()),
-    lang_flag,
 )
 
 

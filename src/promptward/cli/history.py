@@ -2,7 +2,7 @@
 
 import click
 
-from promptward.cli.flags import CasesCommand, flag_of, lang_flag
+from promptward.cli.flags import CasesCommand, flag_of
 from promptward.cli.language import echo
 from promptward.cli.report import open_screen
 from promptward.core.sentence import sentence
@@ -20,7 +20,6 @@ _LEGEND = "* the baseline   + with edits that were not committed"
 @click.option("--share", is_flag=True, help="Keep each version's result in git, from now on.")
 @click.option("--convert", is_flag=True, help="Move recordings of format 1 into one file.")
 @flag_of("suite")
-@lang_flag
 def command(
     case: str | None,
     last: int,

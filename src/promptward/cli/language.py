@@ -63,9 +63,15 @@ def _asked_for(arguments: Sequence[str]) -> str:
 def echo(text: str = "", *, err: bool = False) -> None:
     """Print a line in the reader's language, without anything that could steer a terminal."""
     from promptward.core.text import printable
+
+    click.echo(printable(translated(text, sys.stderr if err else sys.stdout)), err=err)
+
+
+def translated(text: str, stream: object) -> str:
+    """`text` as it should be written to `stream`."""
     from promptward.locale import words_on
 
-    click.echo(printable(words_on(sys.stderr if err else sys.stdout).translate(text)), err=err)
+    return words_on(stream).translate(text)
 
 
 def echo_error(error: Exception | str) -> None:

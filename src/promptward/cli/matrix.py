@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from promptward.cli.dry_run import dry_run, dry_run_flag
-from promptward.cli.flags import CasesCommand, flags_of, give_reports, lang_flag
+from promptward.cli.flags import CasesCommand, flags_of, give_reports
 from promptward.core.options import Options
 
 
@@ -27,7 +27,6 @@ class _MatrixCommand(CasesCommand):
 @dry_run_flag
 @click.option("--json", "json_file", metavar="FILE", help="Write the table as JSON.")
 @click.option("--html", metavar="FILE", help="Write it as a page.")
-@lang_flag
 def command(
     prompts: list[str], models: list[str], json_file: str | None, html: str | None, **flags: Any
 ) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from promptward.cli.flags import CasesCommand, flag_of, lang_flag
+from promptward.cli.flags import CasesCommand, flag_of
 from promptward.cli.language import echo
 from promptward.cli.report import open_screen
 
@@ -34,7 +34,6 @@ _CONFLICTS = (
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 @click.option("--cases", multiple=True, metavar="FILE...", help="Case files to add findings to.")
 @flag_of("suite")
-@lang_flag
 def command(
     run: str | None,
     export: str | None,

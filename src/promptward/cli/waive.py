@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from promptward.cli.flags import flag_of, lang_flag
+from promptward.cli.flags import flag_of
 from promptward.cli.report import open_screen
 
 
@@ -28,7 +28,6 @@ from promptward.cli.report import open_screen
 @click.option("--list", "listing", is_flag=True, help="Show the waivers.")
 @click.option("--remove", is_flag=True, help="Remove these waivers.")
 @flag_of("suite")
-@lang_flag
 def command(listing: bool, remove: bool, suite: str | None, **flags: Any) -> None:
     """Accept a regression, a removed case, or a loosened check or setting: a file to commit.
 

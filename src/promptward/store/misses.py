@@ -4,7 +4,7 @@ from heapq import nsmallest
 
 from promptward.core.call import Ask, Request
 from promptward.core.images import json_by_digest
-from promptward.core.sentence import sentence
+from promptward.core.sentence import joined, sentence
 from promptward.core.text import shared_start
 from promptward.core.volatile import masked, suggested
 from promptward.store.recordings import Recordings, Source
@@ -19,7 +19,9 @@ def explain_miss(recordings: Recordings, source: Source, ask: Ask) -> str:
     wanted, recorded = _parts(ask.request), recordings.requests(source, _SEARCHED)
     near = nsmallest(_TRIED, recorded, key=lambda other: _distance(_parts(other), wanted))
     if not near:
-        model = f'"{source.model}"' + (f" at {source.endpoint}" if source.endpoint else "")
+        model = f'"{source.model}"'
+        if source.endpoint:
+            model = sentence("{model} at {endpoint}", model=model, endpoint=source.endpoint)
         return sentence(
             "this request is not recorded, nor is any other for the model {model}", model=model
         )
@@ -51,13 +53,15 @@ def _differences(nearest: dict[str, str], wanted: dict[str, str]) -> str:
         then, now = nearest.get(name, ""), wanted.get(name, "")
         if then != now:
             start = max(0, shared_start(then, now) - _LEAD)
-            lines += [f"{name}:", f"- {_clip(then, start)}", f"+ {_clip(now, start)}"]
-    return "\n".join(lines[:9])
+            lines += [name + ":", "- " + _clip(then, start), "+ " + _clip(now, start)]
+    return joined("\n", lines[:9])
 
 
 def _parts(request: Request) -> dict[str, str]:
     parts = {
-        f"message {number} ({message.get('role')})": _text(message.get("content") or message)
+        sentence("message {number} ({role})", number=number, role=message.get("role")): _text(
+            message.get("content") or message
+        )
         for number, message in enumerate(request.messages, 1)
     }
     parts["tools"] = _text(request.tools)
@@ -81,4 +85,4 @@ def _distance(one: dict[str, str], other: dict[str, str]) -> float:
 
 def _clip(text: str, start: int) -> str:
     piece = ("…" if start else "") + text[start : start + _SHOWN].replace("\n", "\\n")
-    return piece + "…" if len(text) > start + _SHOWN else piece or "(absent)"
+    return piece + "…" if len(text) > start + _SHOWN else piece or sentence("(absent)")

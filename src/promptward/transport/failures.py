@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 
 from promptward.core.errors import FailureKind, SampleError
+from promptward.core.sentence import sentence
 from promptward.core.text import excerpt
 from promptward.transport.http import Response
 
@@ -44,9 +45,13 @@ def failure(response: Response) -> SampleError:
     """The error that a response stands for, even one with the status 200."""
     text = _text(response)
     found = _MESSAGE.search(text)
-    said = excerpt(_unquoted(found[1]) if found else text, 300) or "no details"
+    said = excerpt(_unquoted(found[1]) if found else text, 300) or sentence("no details")
     kind = _kind(response.status, text)
-    return SampleError(kind, f"HTTP {response.status}: {said}", _delay(response.headers, text))
+    return SampleError(
+        kind,
+        sentence("HTTP {status}: {said}", status=response.status, said=said),
+        _delay(response.headers, text),
+    )
 
 
 def _text(response: Response) -> str:
