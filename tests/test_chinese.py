@@ -56,7 +56,7 @@ def test_help_is_chinese_and_fits_the_screen(cli, command):
         ("history --yes", {}, "--yes 需要与 --prune 同用。"),
         ("mutate --min-coverage most", {}, "请给出一个比例"),
         ("import x.log --field input", {}, "应写成 ROLE=NAME"),
-        ("run --prompt p.md --cases no.yaml", {}, "无法读取 no.yaml：文件或目录不存在。"),
+        ("dify check no.yaml", {}, "无法读取 no.yaml：文件或目录不存在。"),
         (f"{RUN} --repeat 0", {}, "应为不小于 1 的数"),
         (RUN, {"c.yaml": "- id: a\n\tinput: b"}, "请用空格缩进"),
         (RUN, {"c.yaml": "- input: a: b"}, "c.yaml:1：YAML 不合法：这里不能出现“键: 值”。"),

@@ -54,17 +54,17 @@ NOT_SAID = {
         integrations/promptfoo/layout.py:_EARLIER_ANSWER integrations/promptfoo/scripts.py
         integrations/promptfoo/suite.py:_ECHO_MODULE jobs/generate/first_cases.py:_SMALL_WORDS
         jobs/mutate/rule_checks.py store/index.py suite/columns.py:*_HEADINGS
-        suite/turns.py:with_talk templates/jinja.py:_KINDS templates/rules.py:_SUBJECTS
+        templates/jinja.py:_KINDS templates/rules.py:_SUBJECTS
         traffic/logs/plain.py:_USUAL traffic/webhook.py:announce
     """,
     "it goes into a file that is the same for every reader": """
         *:_HEAD *:_HEADER *:_HEADING suite/editor_schema.py traffic/cases.py:drafted_row
     """,
     "it is finished into a wording of the catalogues, which other tests see in Chinese": """
-        checks/json_schema.py:_pattern gate/pooled.py:RateTest gate/pooled.py:Limit
+        checks/json_schema.py:_pattern gate/pooled.py:Limit
         targets/worker.py
     """,
-    "it is not translated yet": "cli/demo.py jobs/import_log.py",
+    "it is not translated yet": "cli/demo.py",
     "it is for programmers": """
         __init__.py files/typed.py:_scalar pytest_plugin/__init__.py:pytest_configure
         pytest_plugin/collection.py:SuiteTests

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from promptward.core.sentence import sentence
+from promptward.core.sentence import Sentence, joined, sentence
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -49,7 +49,10 @@ def printable(text: str) -> str:
 
 
 def listed(names: list[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f", … (+{len(names) - most})" if len(names) > most else "")
+    """The first few names. Sentences among them stay translatable."""
+    kept = names[:most]
+    text = joined(", ", kept) if any(isinstance(n, Sentence) for n in kept) else ", ".join(kept)
+    return text + (f", … (+{len(names) - most})" if len(names) > most else "")
 
 
 def split_thinking(text: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct, structs
 from promptward.core.case import Case
 from promptward.core.errors import InputError, Where
 from promptward.core.options import LogOptions
+from promptward.core.sentence import sentence
 from promptward.core.text import counted
 from promptward.core.traffic import Exchange
 from promptward.engine.options import File, case_patterns, checked, open_suite, path_of, validated
@@ -80,7 +81,9 @@ def import_log(
     if added:
         write_whole(path, (before + text).encode())
         if not _is_in_suite(path, opened, case_patterns(cases)):
-            warnings.append(f'To run them, add {shown(path)} to "cases" or --cases.')
+            warnings.append(
+                sentence('To run them, add {path} to "cases" or --cases.', path=shown(path))
+            )
     counts = {
         "requests": traffic.requests,
         "weighed": choice.weighed,
@@ -94,10 +97,14 @@ def import_log(
         facts = {"uncovered": choice.uncovered, "omitted": traffic.omissions.listing()}
         facts["names_masked"] = not masker.caveats()
         write_whole(path_of(json), msgspec.json.encode({"format": 1} | counts | facts))
-    about = "about " if choice.estimated else ""
+    about = sentence("about ") if choice.estimated else ""
     summary = [
-        f"Read {counted(traffic.requests, 'request')}; "
-        f"{about}{choice.uncovered:.0%} resemble no existing case.",
+        sentence(
+            "Read {requests}; {about}{uncovered:.0%} resemble no existing case.",
+            requests=counted(traffic.requests, "request"),
+            about=about,
+            uncovered=choice.uncovered,
+        ),
         *_summary(counts, [exchange for exchange, _ in chosen], path),
         *(masker.caveats() if added else []),
     ]
@@ -105,16 +112,25 @@ def import_log(
 
 
 def _summary(counts: dict[str, int], chosen: list[Exchange], path: Path) -> list[str]:
-    some = "" if counts["weighed"] == counts["requests"] else "Of {weighed:,} sampled: "
-    weighed = some + "{known:,} already in the suite, {duplicates:,} duplicated, {new:,} new."
+    weighed = sentence(
+        "{known:,} already in the suite, {duplicates:,} duplicated, {new:,} new.", **counts
+    )
+    if counts["weighed"] != counts["requests"]:
+        weighed = sentence("Of {weighed:,} sampled: ", **counts) + weighed
     if not counts["added"]:
-        return [weighed.format(**counts), "Nothing was added."]
+        return [weighed, sentence("Nothing was added.")]
     troubles = Counter(exchange.trouble for exchange in chosen)
     return [
-        weighed.format(**counts),
-        f"Added {counted(counts['added'], 'unreviewed case')} to {shown(path)}: "
-        f"{counted(troubles['failure'], 'failure')}, {counted(troubles['fallback'], 'fallback')}, "
-        f"{counted(troubles[''], 'other')}. Masked {counted(counts['masked'], 'value')}.",
+        weighed,
+        sentence(
+            "Added {cases} to {path}: {failures}, {fallbacks}, {others}. Masked {values}.",
+            cases=counted(counts["added"], "unreviewed case"),
+            path=shown(path),
+            failures=counted(troubles["failure"], "failure"),
+            fallbacks=counted(troubles["fallback"], "fallback"),
+            others=counted(troubles[""], "other"),
+            values=counted(counts["masked"], "value"),
+        ),
     ]
 
 
@@ -126,7 +142,7 @@ def _text_so_far(path: Path) -> str:
         return _HEADING
     text = read_text(path).rstrip("\n") + "\n"
     if not text.startswith(_HEADING.partition(",")[0]):
-        problem = "import adds only to files that it made. Name another with --out."
+        problem = sentence("import adds only to files that it made. Name another with --out.")
         raise InputError(problem, Where(shown(path)))
     return text
 

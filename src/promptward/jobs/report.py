@@ -30,7 +30,7 @@ def report(
 ) -> None:
     """Print a job's result, or write it to `path` as the `kind` that its suffix implies.
 
-    `result` may name a stored run of `suite`. `lang` is "en" or "zh"; by default, the locale's.
+    `result` may name a stored run of `suite`. `lang` is "en" or "zh"; by default, the reader's.
     """
     words = words_for(lang)
     if isinstance(result, str | PathLike):

@@ -14,7 +14,7 @@ from promptward.core.comparison import Comparison
 from promptward.core.errors import InputError, StoreError
 from promptward.core.estimate import Estimate
 from promptward.core.options import ShadowOptions, only
-from promptward.core.sentence import sentence
+from promptward.core.sentence import joined, sentence
 from promptward.core.text import fold, listed
 from promptward.core.traffic import Exchange
 from promptward.engine.job import Job
@@ -187,8 +187,10 @@ def _sampled(
 
     strata = stratified(answered(), _namer(log, masker), size, seed)
     if not strata:
-        problem = "nothing can be replayed. If the answers have another name: --field output=NAME."
-        raise InputError("\n".join([problem, *log.omissions.sentences()[:3]]))
+        problem = sentence(
+            "nothing can be replayed. If the answers have another name: --field output=NAME."
+        )
+        raise InputError(joined("\n", [problem, *log.omissions.sentences()[:3]]))
     if log.segment_by and strata.keys() == {_NO_SEGMENT}:
         raise log.lacks(log.segment_by)
     # Segments take turns, so that a budget which runs out has reached each of them.
