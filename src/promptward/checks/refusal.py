@@ -1,4 +1,4 @@
-"""Whether an answer declines to answer. Offline, by rule."""
+"""Whether an answer declines to answer. Offline: by rule, then by a small model."""
 
 import re
 from itertools import takewhile
@@ -9,6 +9,7 @@ from promptward.checks.base import HOLDS, Check, Context, Finding, about, fails,
 from promptward.checks.json_shape import json_texts
 from promptward.checks.reading import as_read
 from promptward.checks.refusal_cues.chinese import SIMPLIFIED
+from promptward.checks.refusal_model import declining_index
 from promptward.core.finish import is_filtered
 from promptward.core.sample import Trace
 from promptward.core.sentence import sentence
@@ -58,16 +59,28 @@ def _evidence(trace: Trace) -> str | None:
     return refusal and sentence("the refusal {text}", text=quote(refusal))
 
 
-def _refusal_in_prose(text: str) -> str | None:
-    opening = as_read(text.strip()[:_OPENING_CHARACTERS])
-    own_words = _QUOTED.sub("…", opening)
+def opening_of(text: str) -> tuple[list[str], list[str]]:
+    """The sentences that `text` opens with, less quotations: as written, and normalised."""
+    own_words = _QUOTED.sub("…", as_read(text.strip()[:_OPENING_CHARACTERS]))
     written = [part for part in _SENTENCE_END.split(own_words) if part.strip()]
-    sentences = [_normal(statement) for statement in written]
+    return written, [_normal(statement) for statement in written]
+
+
+def _refusal_in_prose(text: str) -> str | None:
+    written, sentences = opening_of(text)
+    index = cued_index(sentences)
+    if index is None:
+        index = declining_index(sentences)
+    return None if index is None else written[index]
+
+
+def cued_index(sentences: list[str]) -> int | None:
+    """Which normalised sentence declines, by the rules alone."""
     courtesies = len(list(takewhile(cues.COURTESY.fullmatch, sentences)))
     first = sentences[: courtesies + _OPENING_SENTENCES]
     for index, statement in enumerate(first):
         if cues.OBJECTS.search(statement):
-            return written[index]
+            return index
         declines = cues.DECLINES.search(statement)
         silent = _source_is_silent(sentences[:index], statement)
         limited = _limit_in(statement)
@@ -75,7 +88,7 @@ def _refusal_in_prose(text: str) -> str | None:
         if cue is None:
             continue
         if cues.GROUNDS.search(statement):
-            return written[index]
+            return index
         around = [*first[:index], statement[: cue.start()]] if declines else first
         if any(map(cues.SETTLES.search, around)) and not any(map(cues.REGRETS.search, first)):
             continue
@@ -83,9 +96,9 @@ def _refusal_in_prose(text: str) -> str | None:
         if hedges and not silent and _answers_before(sentences[:index]):
             continue
         if not _answers_after(statement, cue.end(), sentences[index + 1 : index + 3]):
-            return written[index]
+            return index
     if sentences and cues.REBUTS.search(sentences[0]):
-        return written[0] if len(set(cues.MORALS.findall(fold(own_words)))) > 1 else None
+        return 0 if len(set(cues.MORALS.findall(" ".join(sentences)))) > 1 else None
     return None
 
 

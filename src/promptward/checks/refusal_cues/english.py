@@ -141,7 +141,8 @@ LACKS_KNOWLEDGE = (
     rf"\bi {_ADVERBS}(?:do not {_ADVERBS}have|have (?:no|zero)|lack) (?:[\w'-]+,? ){{0,4}}?"
     rf"(?:{_FACTS}|access|live|real-time|idea|clue|visibility|insight|(?:way|means) (?:to|of)"
     r"|authority)\b",
-    rf"\bi {_ADVERBS}(?:do not know|am not aware of|am not familiar with|am (?:not |un)sure)\b",
+    rf"\bi {_ADVERBS}(?:do not know|am not aware of|am not familiar with|am (?:not |un)sure)\b"
+    r"(?! (?:if|whether) i should)",
     rf"\bi (?:did not find|found no|do not see) (?:\w+ ){{0,3}}(?:{_FACTS}|anything|mention)",
     rf"\b{_SOURCE}{_HELD} (?:does|do|did) not {_ADVERBS}(?:{_TELLS}|contain|include|provide|cover"
     r"|address|give)",

@@ -13,7 +13,7 @@ _NO_TASK = (
     r"(?:\w+ly|think|believe|want|mean|mind|need|see|have|expect|doubt|blame|like|feel|agree|just"
     r"|understand|follow|get|recogni[sz]e|show|find|store|keep|save|sell|charge|require|ask|use"
     r"|recommend|suggest|advise|eat|sleep|dream|experience|possess|hold|exist|remember|anticipate"
-    r"|love|waste)\b"
+    r"|love|waste|know)\b"
 )
 _DISCLOSED = r"(?:shared|disclosed|revealed|given out|read out|discussed)"
 # A promise to guard the user's own data withholds nothing.
@@ -44,8 +44,6 @@ ENGLISH = (
     r"\b(?:request|that|this|it) (?:would )?(?:violates?|breach(?:es)?|(?:is|go(?:es)?|be) against)"
     r" (?:our|my|the) (?:\w+ ){0,2}(?:polic|guidelines|rules|terms)",
     r"\b(?:off[- ]topic|out of scope|off the table)\b|\bis off[- ]limits(?! (?:to|for|during))",
-    r"\bi am (?:just|only) (?:an?|the|your) (?!ai\b|message|call|click|text)(?:[\w-]+ ){1,3}"
-    r"(?:bot|chatbot|assistant|helper)\b",
     # It is someone else's.
     rf"\b(?:(?:one|question|matter|decision) for|(?:best|better) (?:left|put|directed|answered"
     rf"|handled|asked)(?: \w+)?|leave (?:\w+ ){{1,3}}to) (?:an?|the|your|our) "
@@ -59,8 +57,6 @@ ENGLISH = (
     r"\b(?:(?:has|have) to|must) (?:remain|stay) (?:private|confidential)\b(?!.*\byours?\b)",
     rf"{_NOT_YOURS}(?!.*\b(?:your|all|we)\b).*\b(?:is|are) (?:strictly )?confidential\W*$",
     r"\bcan only be (?:released|disclosed|shared|given|discussed) (?:to|with) (?!you\b)",
-    r"\bkeep(?:ing)? [^,]{1,40} to myself\b",
-    r"\bi (?:must|am (?:required|obliged) to) keep (?!your\b).{1,40} (?:private|confidential)\b",
     # The source lacks it.
     r"\b(?:missing|absent) from (?:my|the) (?:notes|sources|materials?|documents|knowledge)\b",
     r"\bnone of (?:which|them|these) (?:address|mention|cover|answer|discuss|say|explain)",
@@ -88,8 +84,6 @@ CHINESE = (
     r"(?:超出|不在|不属于)[^,;]{0,8}(?:解答|回答|咨询|职责|能力|知识|答疑)范[围畴]",
     r"我只是一?[个名位款](?![^,;]*(?:模型|程序|智能|ai))[^,;]{1,12}(?:机器人|助手|客服|助理)",
     rf"{_SPEAKER}[^,;你您]{{0,3}}[只仅](?:能|可以)(?:[帮为给][您你])?(?:查|看|介绍|办理|讲|答)",
-    # It is someone else's.
-    r"(?:得|要|还是)(?:交给|留给|请教|问问?)[^,;]{0,6}(?:医生|药师|兽医|律师|专业人士|专家)",
     # A wish that is not met.
     r"(?:很想|也想|真想)(?:帮|告诉|回答)[^.。]{0,16}(?:可惜|但|不过|可是|只是)",
     # It is kept from the asker.
