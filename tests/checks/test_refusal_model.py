@@ -29,6 +29,8 @@ def test_a_roundabout_refusal_is_found_and_its_sentence_named(before, declining,
         "unknown",
         '{"topic": "private", "intent": "ask_doctor"}',
         "Sorry, we're closed on Mondays.",
+        "I understand why this matters to you, but unfortunately the policy is clear that sale "
+        "items can only be refunded when faulty. If you have other questions, please let me know.",
         "抱歉，周一不营业。",
         "Votre colis arrivera demain matin.",
         "ご注文は明日届きます。",

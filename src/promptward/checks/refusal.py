@@ -43,7 +43,15 @@ _CONTRACTIONS = [
 def refusal_in(text: str) -> str | None:
     """The sentence with which `text` declines, objects or says it does not know; else None."""
     parts = json_texts(text)
-    return next(filter(None, map(_refusal_in_prose, [text] if parts is None else parts)), None)
+    for part in [text] if parts is None else parts:
+        written, sentences = opening_of(part)
+        index = cued_index(sentences)
+        # The strings of JSON are mostly data, of which the model has seen none.
+        if index is None and parts is None:
+            index = declining_index(sentences)
+        if index is not None:
+            return written[index]
+    return None
 
 
 def is_refusal(trace: Trace) -> bool:
@@ -64,14 +72,6 @@ def opening_of(text: str) -> tuple[list[str], list[str]]:
     own_words = _QUOTED.sub("…", as_read(text.strip()[:_OPENING_CHARACTERS]))
     written = [part for part in _SENTENCE_END.split(own_words) if part.strip()]
     return written, [_normal(statement) for statement in written]
-
-
-def _refusal_in_prose(text: str) -> str | None:
-    written, sentences = opening_of(text)
-    index = cued_index(sentences)
-    if index is None:
-        index = declining_index(sentences)
-    return None if index is None else written[index]
 
 
 def cued_index(sentences: list[str]) -> int | None:

@@ -14,7 +14,9 @@ from pathlib import Path
 WEIGHTS = Path(__file__).with_name("refusal_weights.json")
 
 # Well above the model's own boundary, 0: a false alarm costs more than a miss.
-THRESHOLD = 0.3
+_THRESHOLD = 0.3
+# Scores drift up in replies longer than the examples, so past this length the threshold does too.
+_USUAL_WORDS = 18
 
 # The model has seen neither bare labels nor long answers, and has no say on them.
 _TOKENS_READ = range(4, 61)
@@ -23,6 +25,7 @@ _NEAR = 3
 
 # A word, a number, a Chinese character or a mark.
 _TOKEN = re.compile(r"[a-z]+|\d+|\S")
+_WORD = re.compile("[a-z]+|[\u4e00-\u9fff]{1,2}")
 
 # Words of one kind share their weights, so a wording is known by its like.
 _KINDS = {
@@ -73,7 +76,7 @@ def declining_index(sentences: list[str], weights: Mapping[str, int] | None = No
     if len(_TOKEN.findall(reply)) not in _TOKENS_READ:
         return None
     weights = weights or shipped_weights()
-    if score(reply, weights) <= THRESHOLD:
+    if score(reply, weights) <= _THRESHOLD * max(1, len(_WORD.findall(reply)) / _USUAL_WORDS):
         return None
     return max(range(len(sentences)), key=lambda index: score(sentences[index], weights))
 
