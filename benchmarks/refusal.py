@@ -3,8 +3,8 @@
     python benchmarks/refusal.py DATA/refusal             # the tuning parts, with their misses
     python benchmarks/refusal.py DATA/refusal --held-out  # figures only
 
-A checksum of its text decides whether a reply is held out. Write rules from the tuning parts
-alone: a held-out figure stops meaning anything once rules are chosen by it.
+A checksum of its text decides whether a reply is held out. Choose rules, examples and
+thresholds by the tuning parts alone: a held-out figure means nothing once they are chosen by it.
 
 The two .tsv files beside this script are model-written and model-labelled (R refuses, A answers).
 """
