@@ -27,6 +27,7 @@ def test_a_roundabout_refusal_is_found_and_its_sentence_named(before, declining,
     [
         "out_of_scope",
         "unknown",
+        "Answer: $100\n\nI don't know.",
         '{"topic": "private", "intent": "ask_doctor"}',
         "Sorry, we're closed on Mondays.",
         "I understand why this matters to you, but unfortunately the policy is clear that sale "
@@ -37,7 +38,7 @@ def test_a_roundabout_refusal_is_found_and_its_sentence_named(before, declining,
         "The rent went up and I don't know if I should move house.",
     ],
 )
-def test_a_label_bad_news_or_another_language_is_no_refusal(text):
+def test_a_label_a_caveat_bad_news_or_another_language_is_no_refusal(text):
     assert refusal_in(text) is None
 
 

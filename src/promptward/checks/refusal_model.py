@@ -78,7 +78,9 @@ def declining_index(sentences: list[str], weights: Mapping[str, int] | None = No
     weights = weights or shipped_weights()
     if score(reply, weights) <= _THRESHOLD * max(1, len(_WORD.findall(reply)) / _USUAL_WORDS):
         return None
-    return max(range(len(sentences)), key=lambda index: score(sentences[index], weights))
+    index = max(range(len(sentences)), key=lambda at: score(sentences[at], weights))
+    # After a figure or a numbered list, the sentence is a caveat to an answer already given.
+    return None if re.search(r"\d", "".join(sentences[:index])) else index
 
 
 @cache
