@@ -29,9 +29,9 @@ def draw_review(page):
     with subprocess.Popen([*command, "--author", "support-qa"], stdout=subprocess.PIPE) as server:
         try:
             page.goto(server.stdout.readline().decode().split()[-1])
-            page.get_by_text("unknown-warranty").first.click()
+            page.get_by_text("student-discount").first.click()
             page.keyboard.press("0")
-            page.keyboard.type("The article does not say so")
+            page.keyboard.type("The 50% is only for helmets")
             page.screenshot(path=IMAGES / "review.png", animations="disabled")
         finally:
             server.terminate()

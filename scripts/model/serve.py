@@ -34,7 +34,8 @@ def main() -> None:
     settings.hostnames, settings.port = ["127.0.0.1"], options.port
     settings.embedding, settings.n_ctx = options.embeddings, 512 if options.embeddings else 2048
     settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = options.threads
-    settings.n_parallel, settings.cache_ram_mib, settings.kv_unified = 1, 0, True
+    settings.n_parallel, settings.cache_ram_mib, settings.kv_unified = 1, options.cache, True
+    settings.slot_prompt_similarity = 0  # or the cache is skipped for prompts that begin alike
     if options.tools:
         settings.chat_template = (HERE / "tools.jinja").read_text("utf-8")
     server = xllamacpp.Server(settings)
@@ -54,6 +55,7 @@ def _options() -> argparse.Namespace:
     add("--embeddings", action="store_true", help="serve a Chinese and English embedding model")
     add("--port", type=int, default=8080, help="0 takes any free port")
     add("--threads", type=int, default=1)
+    add("--cache", type=int, default=0, metavar="MIB", help="memory for prompts that come again")
     add("--attached", action="store_true", help="stop when standard input closes")
     return parser.parse_args()
 

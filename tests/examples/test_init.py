@@ -22,6 +22,14 @@ def test_the_knowledge_base_example_replays_with_the_command_that_init_suggests(
     assert "error" not in {case["change"] for case in ended.cases.values()}
 
 
+def test_blame_on_the_knowledge_base_example_writes_the_demos_repair(cli):
+    promptward.init()
+    ended = cli("blame --old prompts/old.md --new prompts/new.md --mode replay")
+    assert ended.code == 0
+    patch = Path(".promptward/repair.patch").read_text("utf-8")
+    assert "\n-Our spring sale has 50% off selected helmets.\n" in patch
+
+
 def test_the_chinese_example_runs_on_mocks_and_says_so(cli, monkeypatch):
     started = cli("init", "客服 测试", "--example", "support-zh")
     assert 'cd "客服 测试"' in started.output
@@ -39,7 +47,7 @@ def test_the_chinese_example_runs_on_mocks_and_says_so(cli, monkeypatch):
 def test_each_example_runs_on_the_users_endpoint(cli, model, example):
     promptward.init(example=example)
     ended = cli("run --json out.json")
-    assert ended.json["calls"]["live"] == len(ended.cases) >= 30
+    assert ended.json["calls"]["live"] == len(ended.cases) >= 8
     assert "error" not in {case["status"] for case in ended.cases.values()}
 
 

@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -56,27 +55,3 @@ def test_a_console_without_chinese_gets_english_and_the_page_stays_chinese(suite
     )
     assert b"0 of 1 passed" in ended.stdout
     assert "1 条用例中 0 条通过" in Path("r.html").read_text("utf-8")
-
-
-def test_in_a_log_the_demo_ends_with_how_to_get_its_report(cli):
-    assert cli("demo").output.endswith("promptward demo --html report.html\n")
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_at_a_terminal_the_demo_offers_to_open_its_report(tmp_path):
-    ours, theirs = os.openpty()
-    browser = {"BROWSER": f"sh -c 'echo \"$0\" > {tmp_path}/opened' %s", "TMPDIR": str(tmp_path)}
-    os.write(ours, b"\n")
-    command = [sys.executable, "-m", "promptward", "demo"]
-    terminal = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen(command, env=os.environ | browser, **terminal) as demo:
-        os.close(theirs)
-        shown = b""
-        with suppress(OSError):  # how Linux says that the other end has closed
-            while more := os.read(ours, 65536):
-                shown += more
-    os.close(ours)
-    assert b"Open the report in your browser? [Y/n]" in shown
-    [page] = tmp_path.glob("promptward-*/report.html")
-    assert (demo.returncode, (tmp_path / "opened").read_text().strip()) == (0, page.as_uri())
-    assert "Do not ship." in page.read_text("utf-8")

@@ -1,26 +1,13 @@
 """The `demo` command."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from promptward.cli.flags import language, report_flags
 from promptward.cli.report import open_screen, point_to
-
-if TYPE_CHECKING:
-    from promptward.core.comparison import Comparison
-
-_STORY = """\
-A bike shop's help desk said "I don't know" too often, so its prompt was made friendlier and
-told to make its best guess. Is the new prompt safe to release?"""
-
-_SOURCE = """\
-Every answer below came from a real model, {model}, and was recorded.
-This replay needs no key and no network."""
-
-_BLAME = "Which edit did it? This is what promptward blame finds, on the same model."
 
 
 @click.command()
@@ -28,57 +15,44 @@ _BLAME = "Which edit did it? This is what promptward blame finds, on the same mo
 def command(**files: str | None) -> None:
     """Watch the gate stop a bad prompt change. Needs no key and no network.
 
+    The page goes to a temporary folder, unless --html names a file.
+
     \b
     promptward demo
     promptward demo --html report.html --lang zh
     """
-    from promptward.files.text import locate
-    from promptward.jobs.demo import demo, demo_blame
-    from promptward.jobs.report import report
-
-    comparison = demo()
-    prompt = comparison.new.version.prompt
-    say = open_screen().words.say
-    click.echo(f"{say(_STORY)}\n\n{say(_SOURCE, model=prompt and prompt.model.name)}\n")
-    report(comparison, lang=language())
-    for kind, path in files.items():
-        if path:
-            report(comparison, path, kind=kind, lang=language())
-    if comparison.verdict != "block":
-        click.echo("Error: the demo's recordings do not fit this release.", err=True)
-        sys.exit(3)
-    click.echo(f"\n{say(_BLAME)}\n")
-    report(demo_blame(), lang=language())
-    click.echo()
-    click.echo(say("In CI this comparison would exit 1 and stop the release."))
-    click.echo(
-        say("To get the example's prompts and cases and change them: promptward init my-suite")
-    )
-    if page := files["html"]:
-        point_to(locate(Path(), page))
-    else:
-        _offer_report(comparison)
-
-
-def _offer_report(comparison: "Comparison") -> None:
-    """Ask a person at a terminal whether to open the page; write it only if they agree."""
     from tempfile import mkdtemp
 
+    from promptward.files.text import locate
+    from promptward.jobs.demo import demo_blame, ends_well
     from promptward.jobs.report import report
+    from promptward.reports.demo import print_story
 
-    say = open_screen().words.say
+    blame, screen = demo_blame(), open_screen()
+    say = screen.words.say
+    if not ends_well(blame):
+        report(blame, lang=language())
+        click.echo(say("Error: the demo's recordings do not fit this release."), err=True)
+        sys.exit(3)
+    print_story(screen, blame)
+    named_page = files.pop("html")
+    for kind, path in files.items():
+        if path:
+            report(blame.comparison, path, kind=kind, lang=language())
+    page = locate(Path(), named_page or f"{mkdtemp(prefix='promptward-')}/demo.html")
+    report(blame, page, kind="html", lang=language())
+    screen.line()
+    point_to(page)
+    screen.line(say("Next, your own prompt: "), ("promptward generate --from prompt.txt", "bold"))
+    if not named_page:
+        _offer_to_open(page, say("Open the report in your browser?"))
+
+
+def _offer_to_open(page: Path, question: str) -> None:
+    """Only a person at a terminal is asked."""
     if all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
-        try:
-            agreed = click.confirm(say("Open the report in your browser?"), default=True)
-        except click.Abort:
-            agreed = False
-            click.echo()
-        if agreed:
-            import webbrowser
+        with suppress(click.Abort):
+            if click.confirm(question, default=True):
+                import webbrowser
 
-            page = Path(mkdtemp(prefix="promptward-")) / "report.html"
-            report(comparison, page, lang=language())
-            point_to(page)
-            webbrowser.open(page.as_uri())
-            return
-    click.echo(say("To see every answer side by side: promptward demo --html report.html"))
+                webbrowser.open(page.as_uri())

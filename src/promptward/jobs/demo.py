@@ -32,9 +32,17 @@ def demo() -> Comparison:
 
 
 def demo_blame() -> Blame:
-    """Trace the demo's regressions to their edits, on the same model's recorded replies."""
+    """Compare them, trace the regressions to their edits, and try the repair."""
     with _example() as job:
         return wait_for(blame_sides(job, _side("old", job), _side("new", job)))
+
+
+def ends_well(blame: Blame) -> bool:
+    """Whether a block was traced in full, and the repair passed with the whole suite cleared."""
+    if blame.comparison.verdict != "block" or blame.unexplained or not blame.repair:
+        return False
+    repaired = blame.repair.comparison
+    return repaired.verdict == "pass" and any(r.code == "cleared" for r in repaired.reasons)
 
 
 @contextmanager
@@ -44,7 +52,9 @@ def _example() -> Iterator[Job]:
         job = plan({"suite": folder, "mode": "replay"})
         [source] = Recordings(job.suite.store).sources()
         # Named outright, so that LLM_MODEL and its kin have no say.
-        yield replace(job, model=Model(name=source.model, base_url=source.endpoint))
+        model = Model(name=source.model, base_url=source.endpoint)
+        cases = [structs.replace(c, where=Where("cases.yaml", c.where.line)) for c in job.cases]
+        yield replace(job, model=model, cases=cases)
 
 
 def _side(version: str, job: Job) -> Side:

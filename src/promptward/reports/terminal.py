@@ -48,20 +48,30 @@ def print_result(result: Result, words: Words = ENGLISH) -> None:
     screen.line(calls_line(result.calls, words), " ", (words.say("Run {id}.", id=result.id), "dim"))
 
 
-def _comparison(screen: Screen, comparison: Comparison) -> None:
+def print_verdict(screen: Screen, comparison: Comparison) -> None:
     verdict, words = comparison.verdict, screen.words
     badge = (f" {words.say(verdict.upper())} ", f"bold reverse {_COLOURS[verdict]}")
     screen.line(badge, " ", (words.say(advice(comparison)), "bold"))
+
+
+def print_counts(screen: Screen, comparison: Comparison) -> None:
+    screen.line(" · ".join(_counts(change_counts(comparison), screen.words)))
+
+
+def _comparison(screen: Screen, comparison: Comparison) -> None:
+    words = screen.words
+    print_verdict(screen, comparison)
     sides = " → ".join(describe(run.version, words) for run in (comparison.old, comparison.new))
     screen.line((sides, "dim"))
     for reason in comparison.reasons:
         style = "" if reason.verdict == "pass" else _COLOURS[reason.verdict]
         screen.line(("• ", style), words.reason(reason), indent=1)
     screen.line()
-    screen.line(" · ".join(_counts(change_counts(comparison), words)))
+    print_counts(screen, comparison)
     shown = troubled(comparison)
     for change in shown[:_IN_FULL]:
-        _change(screen, change)
+        screen.line()
+        print_change(screen, change)
     groups = {
         "Also": shown[_IN_FULL:],
         "Improved": [change for change in comparison.cases if change.change == "improved"],
@@ -92,13 +102,12 @@ def _counts(counts: dict[str, int], words: Words) -> list[str]:
     ]
 
 
-def _change(screen: Screen, change: CaseChange) -> None:
+def print_change(screen: Screen, change: CaseChange) -> None:
     case, (old, new) = change.case, change.contrast()
     remarks = [
         screen.words.say(change.severity if change.severity != "none" else change.change),
         case.category,
     ]
-    screen.line()
     screen.line((case.id, "bold"), "  ", (change.tally(), "red"), "  ", ("  ".join(remarks), "dim"))
     _field(screen, "input", case.question)
     if new:

@@ -2,7 +2,7 @@
 
 from rich.cells import set_cell_size
 
-from promptward.core.explanation import Blame, Coverage, Explanation
+from promptward.core.explanation import Blame, Coverage, Culprit, Edit, Explanation
 from promptward.core.text import excerpt, listed
 from promptward.locale import ENGLISH, Words
 from promptward.reports.explanation import summary
@@ -39,20 +39,9 @@ def _blame(screen: Screen, blame: Blame) -> None:
             screen.line("• ", words.reason(reason), indent=1)
     for error, named in failed.rows[:_ERRORS] if (failed := errors(comparison)) else []:
         screen.line("• ", (words.translate(error), "magenta"), (f" ({named})", "dim"), indent=1)
-    tallies = {change.id: f"{change.id} ({change.tally()})" for change in comparison.regressions}
-    for place, culprit in enumerate(blame.culprits, 1):
-        edit = culprit.edit
+    for culprit in blame.culprits:
         screen.line()
-        screen.line(
-            (f"{words.say('Culprit')} {place}", "bold"),
-            (f"  {summary.place(edit.where, words)}  {words.translate(edit.part)}", "dim"),
-        )
-        for sign, text, style in (("-", edit.old_text, "red"), ("+", edit.new_text, "green")):
-            if text:
-                screen.line((f"{sign} {excerpt(text, _TEXT)}", style), indent=2)
-        broke = listed([tallies[case] for case in culprit.cases], 12)
-        partners = words.translate(summary.partners(blame, culprit))
-        screen.line(words.say("broke {cases}", cases=broke), partners and f" {partners}", indent=2)
+        print_culprit(screen, blame, culprit)
     if blame.unexplained:
         screen.line()
     for text, _ in summary.unexplained(blame, words):
@@ -66,6 +55,25 @@ def _blame(screen: Screen, blame: Blame) -> None:
             screen.line("• ", words.translate(line), indent=1)
         if repair.patch:
             screen.line(words.say("Your files are unchanged. To take the repair: "), repair.command)
+
+
+def print_culprit(screen: Screen, blame: Blame, culprit: Culprit) -> None:
+    edit, words = culprit.edit, screen.words
+    screen.line(
+        (f"{words.say('Culprit')} {blame.culprits.index(culprit) + 1}", "bold"),
+        (f"  {summary.place(edit.where, words)}  {words.translate(edit.part)}", "dim"),
+    )
+    print_edit(screen, edit)
+    tallies = {change.id: change.tally() for change in blame.comparison.regressions}
+    broke = listed([f"{case} ({tallies[case]})" for case in culprit.cases], 12)
+    partners = words.translate(summary.partners(blame, culprit))
+    screen.line(words.say("broke {cases}", cases=broke), partners and f" {partners}", indent=2)
+
+
+def print_edit(screen: Screen, edit: Edit) -> None:
+    for sign, text, style in (("-", edit.old_text, "red"), ("+", edit.new_text, "green")):
+        if text:
+            screen.line((f"{sign} {excerpt(text, _TEXT)}", style), indent=2)
 
 
 def _coverage(screen: Screen, coverage: Coverage) -> None:
