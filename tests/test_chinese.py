@@ -34,7 +34,7 @@ def assert_chinese(text):
     assert not ENGLISH.search(text), text
 
 
-@pytest.mark.parametrize("command", commands())
+@pytest.mark.parametrize("command", list(commands()))
 def test_help_is_chinese_and_fits_the_screen(cli, command):
     ended = cli(f"{command} --help --lang zh")
     assert ended.code == 0

@@ -68,7 +68,12 @@ def _print(result: "Lint") -> None:
                 )
             )
     rows = [
-        [kind, f"{count:,}", f"{count / (result.cases or 1):.0%}", f"{result.wanted[kind]:.0%}"]
+        [
+            sentence(kind),
+            f"{count:,}",
+            f"{count / (result.cases or 1):.0%}",
+            f"{result.wanted[kind]:.0%}",
+        ]
         for kind, count in result.kinds.items()
     ]
     screen.table(Section(["Kind", "Cases", "Share", "Wanted"], rows))

@@ -51,7 +51,7 @@ def unused(store: Path, keep: int, cases: list[str], requests: list[Request]) ->
             seen.update(r.id for r in run.cases if not any(s.failure for s in r.samples))
     unseen = [case for case in cases if case not in seen]
     if unseen or not seen:
-        which = f" ({listed(unseen)})" if unseen else ""
+        which = sentence(" ({cases})", cases=listed(unseen)) if unseen else ""
         note = sentence(
             "Every recording stays: the kept runs do not show what each case "
             "needs{which}. Run the whole suite first.",

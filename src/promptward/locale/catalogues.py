@@ -41,7 +41,7 @@ def _patterns() -> list[tuple[str, re.Pattern[str]]]:
 
 
 def _entries(file: Path) -> list[tuple[str, str]]:
-    """Each msgid with its msgstr. A general reader of the format takes ten times as long."""
+    """Each msgid with its msgstr. A general reader of the format takes five times as long."""
     found = _ENTRY.findall(file.read_text("utf-8"))
     lines = (",".join(text.strip().split("\n")) for entry in found for text in entry)
     texts = ["".join(parts) for parts in json.loads(f"[[{'],['.join(lines)}]]")]

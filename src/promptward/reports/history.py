@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from promptward.core.history import CaseRecord, Matrix, RunSummary
+from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, listed
 from promptward.core.verdict import MOCKED
 from promptward.locale import ENGLISH, Words
@@ -23,7 +24,7 @@ def version_table(runs: Sequence[RunSummary]) -> Section:
             "Run": _marked,
             "Prompt": _prompt,
             "Commit": _commit,
-            "Model": lambda run: "(mock)" if run.mode == "mock" else run.model,
+            "Model": lambda run: sentence("(mock)") if run.mode == "mock" else run.model,
             "Group": lambda run: run.group,
             "Passed": lambda run: f"{run.passed}/{run.cases}",
             "Errors": lambda run: str(run.errors or ""),
