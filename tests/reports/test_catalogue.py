@@ -49,7 +49,8 @@ NOT_SAID = {
         transport/server.py:_Connection transport/server.py:_refusal wire/dialects.py:_SHAPE
     """,
     "it is matched against, is a name, or is code": """
-        checks/function_words.py checks/refusal_cues/* checks/script_process.py:_[PJ]*
+        checks/function_words.py checks/refusal_cues/* checks/refusal_model.py:_KINDS
+        checks/script_process.py:_[PJ]*
         checks/short_answers.py:_SPELT_NUMBERS core/prompt.py:Script
         integrations/promptfoo/layout.py:_EARLIER_ANSWER integrations/promptfoo/scripts.py
         integrations/promptfoo/suite.py:_ECHO_MODULE jobs/generate/first_cases.py:_SMALL_WORDS
