@@ -16,7 +16,7 @@ from promptward.core.policy import Policy
 from promptward.core.sentence import sentence
 from promptward.files.document import read_document
 from promptward.files.nodes import Map, place
-from promptward.files.text import read_text, shown
+from promptward.files.text import shown
 from promptward.files.typed import convert
 from promptward.suite.coverage import Category, Mix
 from promptward.suite.groups import Group
@@ -25,7 +25,7 @@ from promptward.suite.security import Security
 
 SUITE_NAMES = ("promptward.yaml", "promptward.yml")
 
-_SUITE_KEY = re.compile(r"^(target:\s*(\{|\n\s)|prompt: *\S+\.\w+\s*(#|$))", re.MULTILINE)
+_FILE_NAME = re.compile(r".*\S\.\w+(#.*)?")
 _ELSEWHERE = {
     "profiles": sentence('Did you mean "groups"?'),
     "tools": sentence("They go in the prompt file's front matter."),
@@ -88,8 +88,23 @@ def suite_file_at(path: Path) -> Path | None:
         return find_suite_file(path)
     if path.suffix.lower() not in (".yaml", ".yml") or not path.exists():
         return None
-    is_suite = path.name in SUITE_NAMES or _SUITE_KEY.search(read_text(path))
-    return path if is_suite else None
+    return path if path.name in SUITE_NAMES or _names_a_subject(path) else None
+
+
+def _names_a_subject(path: Path) -> bool:
+    """Whether a YAML file names something to test, as a suite does and a prompt does not."""
+    try:
+        document = read_document(path)
+    except InputError:
+        return False  # reading it as a prompt reports the mistake
+    if not isinstance(document, Map):
+        return False
+    prompts = document.get("prompts")
+    entries = [document, *prompts.values()] if isinstance(prompts, Map) else [document]
+    files = [entry.get("prompt") for entry in entries if isinstance(entry, Map)]
+    return isinstance(document.get("target"), Map) or any(
+        isinstance(file, str) and _FILE_NAME.fullmatch(file) for file in files
+    )
 
 
 def read_suite_file(path: Path) -> tuple[SuiteFile, Map]:
