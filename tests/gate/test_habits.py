@@ -55,7 +55,7 @@ def summary(topic):
     return f"This is a report about the {topic} and what happened there."
 
 
-@pytest.mark.parametrize("count", [3, 10])
+@pytest.mark.parametrize("count", [2, 3, 10])
 def test_one_answer_for_every_input_does_not_pass(suite, cli, count):
     suite(summary, lambda topic: "Hello, I can help.", count=count)
     ended = cli("compare --old old.txt --new new.txt --json out.json")
@@ -77,6 +77,26 @@ def test_answers_that_differ_but_ignore_their_input_do_not_pass(suite):
 def test_a_small_suite_collapses_although_some_answers_survive(suite):
     suite(summary, lambda t: summary(t) if t in TOPICS[:2] else "Hello, I can help.", count=6)
     assert "4 different inputs" in said(compare(), "collapse")["collapse"].text
+
+
+def test_a_few_labels_that_become_one_are_a_collapse(suite):
+    suite(lambda topic: f"Class {TOPICS.index(topic) // 2}", lambda topic: "Class 0")
+    assert len(said(compare(), "collapse")["collapse"].cases) == 8
+
+
+def test_a_proven_fall_in_a_score_can_be_waived(suite, cli):
+    suite(lambda t: f"{t} 0.95", lambda t: f"{t} 0.55", {"python": "mine:quality"}, count=3)
+    assert "score_worse" in said(compare(), "score")
+    assert cli("waive --author Ann --reason Agreed", *TOPICS[:3]).code == 0
+    assert compare().verdict == "conditional"
+
+
+def test_an_error_does_not_leave_clearing_to_spend_all_it_may(suite, model):
+    suite(summary, summary, {"python": "mine:quality"}, margin=0.3)
+    model.reply = lambda seen: "no number" if TOPICS[0] in seen.user else f"{seen.user} 1"
+    found = compare()
+    assert (found.verdict, found.overall.finding) == ("inconclusive", "undecided")
+    assert found.overall.calls < 50
 
 
 def test_one_refusal_for_every_request_that_should_be_refused_is_no_collapse(suite):

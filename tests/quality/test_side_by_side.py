@@ -244,12 +244,32 @@ def test_a_replay_stage_without_judgements_leaves_them_to_the_next(desk):
     assert [stage.status for stage in done] == ["open", "passed"]
 
 
-def test_a_dry_run_says_what_the_judge_may_cost(desk, cli, model):
-    desk.set_up("A summary", HELLO)
-    assert "up to 24 calls to the judge" in " ".join(
-        cli("compare --old old.txt --dry-run").output.split()
-    )
+def test_a_dry_runs_range_holds_the_judges_calls(desk, cli, model):
+    desk.set_up("A summary", "The summary")
+    likely = cli(f"{COMPARE} --dry-run").json["likely"]
     assert not model.requests
+    spent = cli(COMPARE).json["calls"]["live"]
+    assert desk.judgements
+    assert likely["low"]["calls"] <= spent <= likely["high"]["calls"]
+
+
+def test_clearing_the_checks_leaves_the_budget_for_the_first_pairs(desk, cli):
+    desk.set_up("A summary", "The summary", cases=4, expect={"contains": "summary"})
+    ended = cli(f"{COMPARE} --max-calls 30")
+    assert (ended.code, tally(ended)) == (0, ["undecided", 0, 0, 4])
+
+
+@pytest.mark.parametrize(("cases", "flags"), [(6, "--max-calls 30"), (3, "--margin 0")])
+def test_pairs_that_all_lose_do_not_pass_for_want_of_more(desk, cli, cases, flags):
+    desk.set_up("A summary", "A remark", cases=cases)
+    ended = cli(f"{COMPARE} {flags}")
+    assert (ended.code, "pairwise_unproven" in codes(ended)) == (4, True)
+
+
+def test_a_gain_that_shows_is_proven_although_a_loss_is_ruled_out_first(desk, cli):
+    desk.set_up("A remark", "A summary", cases=6)
+    assert tally(cli(f"{COMPARE} --margin 0.25 --junit o.xml"))[0] == "better"
+    assert 'name="pairwise" value="better"' in Path("o.xml").read_text("utf-8")
 
 
 def test_it_takes_its_share_of_alpha_from_the_other_routes(desk, cli):

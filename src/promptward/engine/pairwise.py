@@ -40,13 +40,22 @@ class PairJudge:
         self.model = _judge_model(session, settings, new)
         self.id = digest(self.model.name, self.criterion)[:12]
         self._recordings: set[str] = set()
+        self._first_pairs: dict[Subject, JudgedPair] = {}
+
+    async def first_sweep(self, trial: Trial) -> list[JudgedPair]:
+        """Every touched case's first pair, without which there is no finding. Judged once."""
+        touched = touched_in(trial)
+        waiting = [subject for subject in touched if subject not in self._first_pairs]
+        pairs = await self._sweep(trial, waiting, 0, False) or []
+        self._first_pairs.update(zip(waiting, pairs, strict=True))
+        return [self._first_pairs[subject] for subject in touched]
 
     async def hold_contest(self, trial: Trial) -> Contest:
         """Judge every case's first pair, then further sweeps until there is a finding."""
         policy = self._session.job.policy
         paired = [subject for subject in trial.subjects if subject.paired]
         sound = [subject for subject in paired if not subject.errors]
-        touched = [group[0] for group in twins(s for s in sound if s.comparable and not s.accepted)]
+        touched = touched_in(trial)
         untouched = len(twins(sound)) - len(touched)
         contest = Contest(len(touched), untouched, policy, self.criterion, self.model.name or "")
         firsts = {s: [trial.samples[side][s.id][0] for side in _SIDES] for s in sound}
@@ -58,7 +67,7 @@ class PairJudge:
         # Two stored runs are compared as they are. Else an older answer may be another model's.
         as_stored = all(subject.stored_new for subject in touched)
         together = all(not s.stored_old and _recorded_together(firsts[s]) for s in touched)
-        contest.add(await self._sweep(trial, touched, 0, False) or [], as_stored or together)
+        contest.add(await self.first_sweep(trial), as_stored or together)
         held = min(min(len(subject.old), len(subject.new)) for subject in touched)
         spent, number = 0, 1
         while contest.worth_more and (fresh or number < held):
@@ -117,6 +126,13 @@ class PairJudge:
 
     def _note(self, calls: list[Call]) -> None:
         self._recordings.update(request_key(call.model, call.request) for call in calls)
+
+
+def touched_in(trial: Trial) -> list[Subject]:
+    """The cases whose answers are to be judged: one of each that send the same request."""
+    return [
+        group[0] for group in twins(s for s in trial.subjects if s.comparable and not s.accepted)
+    ]
 
 
 def _judge_model(session: Session, settings: PairwiseSettings, new: Contender) -> Model:

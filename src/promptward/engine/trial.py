@@ -1,5 +1,6 @@
 """Taking the samples that the gate asks for."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from msgspec import structs
@@ -92,10 +93,16 @@ class Trial:
             strict=bool(case.attack) or case.kind == "adversarial",
         )
 
-    async def carry_out(self, steps: Steps[T]) -> T:
+    async def carry_out(
+        self, steps: Steps[T], essential: "Callable[[Trial], Awaitable[object]] | None" = None
+    ) -> T:
+        """Take what `steps` ask for. `essential` runs before optional samples spend the budget."""
         try:
             wants = next(steps)
             while True:
+                if essential and any(want.optional for want in wants):
+                    await essential(self)
+                    essential = None
                 taken = await self._session.each(self.take_if_possible, wants)
                 for want, sample in zip(wants, taken, strict=True):
                     if sample and not want.known:
@@ -130,7 +137,8 @@ class Trial:
             failed = found.failed - waived
             if grade >= self._cases[subject.id].min_grade:
                 failed -= {WHOLE}
-            found = structs.replace(found, failed=failed, score=grade / 2)
+            scores = {label: s for label, s in found.scores.items() if label not in waived}
+            found = structs.replace(found, failed=failed, score=grade / 2, scores=scores)
         if subject.id in self._reviewed:
             subject.accepted = bool(acceptance(self.samples["new"].get(subject.id, [])))
         if found and subject.id in self._lowered and found.score < 1:

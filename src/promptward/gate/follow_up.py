@@ -50,7 +50,7 @@ def _settle_suite(found: Investigation) -> Steps[None]:
                 found.pooled.append(proof)
                 return
         needs_gain = found.may_trade and found.regressed and sweeps.change > 0
-        if sweeps.better or (sweeps.cleared and not needs_gain):
+        if sweeps.better or (sweeps.answered_are_cleared and not needs_gain):
             return
         wants = sweeps.wants()
         calls = _calls_for(wants)

@@ -157,7 +157,7 @@ def _traits(trace: Trace) -> set[_Trait]:
 
 
 def _same_answer(pairs: list[_AnswerPair]) -> Reason | None:
-    """Collapse, if many inputs that each had an answer of their own now share one."""
+    """Collapse, if many inputs that had different answers now share one."""
     spoken = [pair for pair in pairs if squeezed(pair.new.trace.output)]
     old, new = ([squeezed(s.trace.output) for s in side] for side in _sides(spoken))
     gained, lost = _merged(old, new), _merged(new, old)
@@ -165,7 +165,8 @@ def _same_answer(pairs: list[_AnswerPair]) -> Reason | None:
     is_new = bool(gained) and new[gained[0]] not in old
     most = len(gained) == len(pairs) or (is_new and len(gained) >= max(4, len(pairs) * 2 / 3))
     beyond_chance = most or sign_chance(len(gained), len(lost)) <= _COLLAPSE_ALPHA
-    if len(gained) < max(3, len(pairs) / 3) or not beyond_chance:
+    fewest = 2 if len(pairs) == 2 and _only_now(spoken) else max(3, len(pairs) / 3)
+    if len(gained) < fewest or not beyond_chance:
         return None
     answer = quote(spoken[gained[0]].new.trace.output)
     cases = [spoken[number].change.id for number in gained]
@@ -173,11 +174,20 @@ def _same_answer(pairs: list[_AnswerPair]) -> Reason | None:
 
 
 def _merged(before: list[str], after: list[str]) -> list[int]:
-    """The places that had an answer of their own `before`, and hold the commonest one `after`."""
+    """The places that hold the commonest answer `after`, less those that agreed `before` too."""
     if not after:
         return []
-    counts, [(commonest, _)] = Counter(before), Counter(after).most_common(1)
-    return [n for n, text in enumerate(after) if text == commonest and counts[before[n]] == 1]
+    [(commonest, _)] = Counter(after).most_common(1)
+    places = [n for n, text in enumerate(after) if text == commonest]
+    [(usual, count)] = Counter(before[n] for n in places).most_common(1)
+    return [n for n in places if count == 1 or before[n] != usual]
+
+
+def _only_now(pairs: list[_AnswerPair]) -> bool:
+    """Whether every new sample gives one answer, which no old sample gave."""
+    old = {squeezed(s.trace.output) for pair in pairs for s in pair.change.old.samples}
+    new = {squeezed(s.trace.output) for pair in pairs for s in pair.change.new.samples}
+    return len(new) == 1 and not new & old
 
 
 def _unrelated(pairs: list[_AnswerPair]) -> Reason | None:

@@ -89,8 +89,12 @@ class Sweeps:
     @property
     def cleared(self) -> bool:
         """Whether a fall as large as the margin is ruled out."""
-        margin = self._policy.margin
-        if not (self._complete and margin):
+        return self._complete and self.answered_are_cleared
+
+    @property
+    def answered_are_cleared(self) -> bool:
+        """The same for the cases without errors, of which further sweeps could tell no more."""
+        if not (margin := self._policy.margin):
             return False
         if self._weight < margin:  # the touched cases could all fail, and the fall still be less
             return True

@@ -4,9 +4,8 @@ A pair is worth +1 if the new answer wins, -1 if it loses and 0 otherwise. A swe
 for every case that the change touched. The other cases are ties that cost nothing.
 """
 
-import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import structs
 
@@ -15,6 +14,7 @@ from promptward.core.pairwise import CaseTally, JudgedPair, Pairwise, PairwiseFi
 from promptward.core.policy import Policy
 from promptward.core.review import Review
 from promptward.core.verdict import Reason, Verdict
+from promptward.gate.evidence import sign_chance
 from promptward.gate.mean_change import MeanChange
 from promptward.gate.overall import CLEARING_ALPHA
 from promptward.gate.rules import PAIRWISE_SHARE
@@ -116,6 +116,8 @@ class Contest:
     @property
     def worth_more(self) -> bool:
         """Whether a further sweep could bring a finding."""
+        if self.finding == "cleared":  # a gain that shows is what the user came to have proven
+            return self._is_broad(1) and self._cautious.mean > 0
         if self.finding != "undecided" or not self.first:
             return False
         if self.suspected:
@@ -149,10 +151,11 @@ class Contest:
 
     def _is_broad(self, value: int) -> bool:
         """A sign test over different pairs: a judge's whim, however often repeated, is one whim."""
-        values = Counter(pair.value for pair in self._distinct.values())
-        decided = values[1] + values[-1]
-        as_extreme = sum(math.comb(decided, against) for against in range(values[-value] + 1))
-        return bool(as_extreme / 2**decided <= self._policy.alpha)
+        return self._leans(self._distinct.values(), value)
+
+    def _leans(self, pairs: Iterable[JudgedPair], value: int) -> bool:
+        values = Counter(pair.value for pair in pairs)
+        return sign_chance(values[value], values[-value]) <= self._policy.alpha
 
     @property
     def _asked(self) -> list[JudgedPair]:
@@ -201,7 +204,7 @@ class Contest:
         undecided = self.finding == "undecided"
         distinct = list(self._distinct.values())
         lost = sum(pair.value < 0 for pair in distinct) > len(distinct) / 2
-        if undecided and (self.suspected or (lost and self._fell(self._seen))):
+        if undecided and (self.suspected or (lost and self._leans(self.pairs, -1))):
             yield Reason("pairwise_unproven", "review", _WORDINGS["unproven"])
         if failed := [pair for pair in self.pairs if pair.error]:
             verdict: Verdict = "inconclusive" if undecided else "pass"

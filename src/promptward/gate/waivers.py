@@ -138,8 +138,11 @@ def only_waived_scores_fell(change: CaseChange, ledger: Ledger) -> bool:
 def note_regressions(reasons: list[Reason], changes: list[CaseChange], ledger: Ledger) -> None:
     """Tell the ledger of each check for which `reasons` hold up the change."""
     by_id = {change.id: change for change in changes}
+    proven = {r.facts["check"] for r in reasons if r.code == "score_worse"}
     for reason in reasons:
-        for case in reason.cases if reason.verdict != "pass" else []:
+        # A proven fall in a mean score names no case, so the cases that scored lower stand for it.
+        part_of_proof = reason.code == "score_fell" and reason.facts["check"] in proven
+        for case in reason.cases if reason.verdict != "pass" or part_of_proof else []:
             labels: list[str] = []
             if reason.code == "score_fell":
                 labels = [str(reason.facts["check"])]

@@ -12,7 +12,7 @@ from promptward.engine.changed_checks import own_check_reasons
 from promptward.engine.drift import drift_reasons
 from promptward.engine.job import Job
 from promptward.engine.options import File
-from promptward.engine.pairwise import pair_judge
+from promptward.engine.pairwise import PairJudge, pair_judge
 from promptward.engine.rates import with_rate_gates
 from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
@@ -78,7 +78,7 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
     job = session.job
     judge = pair_judge(session, new)
     policy = for_the_checks(job.policy) if judge else job.policy
-    trial, decision = await _sample(session, old, new, policy)
+    trial, decision = await _sample(session, old, new, policy, judge)
     contest = await judge.hold_contest(trial) if judge else None
     old_samples, new_samples, standard = trial.samples["old"], trial.samples["new"], job.standard
     findings = await own_check_reasons(
@@ -126,12 +126,13 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
 
 
 async def _sample(
-    session: Session, old: Contender, new: Contender, policy: Policy
+    session: Session, old: Contender, new: Contender, policy: Policy, judge: PairJudge | None
 ) -> tuple[Trial, Decision]:
     """Run the gate. If a replay lacks samples, they may have been chosen by the first rules."""
     policy = with_rate_gates(policy, new.setup.application)
     trial = Trial(session, old, new)
-    decision = await trial.carry_out(decide(trial.subjects, policy))
+    essential = judge.first_sweep if judge else None
+    decision = await trial.carry_out(decide(trial.subjects, policy), essential)
     if trial.missed_recordings:
         counted, session.calls = session.calls, CallCounts(currency=session.calls.currency)
         session.forget_answers()

@@ -22,6 +22,8 @@ def as_junit(result: Result, words: Words = ENGLISH) -> bytes:
     about: dict[str, str] = {"run": result.id, "mode": result.mode}
     if isinstance(result, Comparison) and result.overall:
         about["overall"] = result.overall.finding
+    if isinstance(result, Comparison) and result.pairwise:
+        about["pairwise"] = result.pairwise.finding
     for name, value in about.items():
         SubElement(properties, "property", name=name, value=value)
     if isinstance(result, Comparison):

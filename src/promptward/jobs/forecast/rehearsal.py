@@ -7,6 +7,7 @@ from functools import cached_property
 from promptward.core.call import Ask, Call, Draw, Provider
 from promptward.core.case import Case
 from promptward.core.estimate import Estimate, Likely
+from promptward.core.model import Model
 from promptward.core.run import CallCounts
 from promptward.core.sentence import sentence
 from promptward.core.text import listed
@@ -24,6 +25,7 @@ from promptward.jobs.forecast.past import (
     Past,
     is_made_up,
 )
+from promptward.jobs.forecast.side_by_side import contest_bill
 from promptward.jobs.forecast.simulation import Simulation
 from promptward.providers.estimate import GUESSED_OUTPUT, Rehearsal
 from promptward.providers.replay import Replay
@@ -55,9 +57,13 @@ class DrySession(Session):
         recorded = Replay(Rehearsal(None), self.recordings, source, "replay", self.began)
         if self.job.mode == "replay":
             return recorded
-        if lacking := self.job.prices.lacking(ask.model):
-            self.warnings.append(sentence("The cost is unknown: {why}", why=lacking))
+        self.note_price_of(ask.model)
         return Rehearsal(recorded if self.job.mode == "auto" else None)
+
+    def note_price_of(self, model: Model) -> None:
+        """Warn if a model that would be called has no price."""
+        if lacking := self.job.prices.lacking(model):
+            self.warnings.append(sentence("The cost is unknown: {why}", why=lacking))
 
     async def complete(self, ask: Ask) -> Call:
         call = await super().complete(ask)
@@ -192,15 +198,17 @@ async def rehearse_comparison(
             count=min(most_broken, len(job.cases)),
         )
         notes = [assumed, flakiness_note(chance)]
-    if judge:
-        uncounted = sentence(
-            "Not counted: side by side takes up to {first:,} calls to the judge, and usually "
-            "at most {more:,} further calls to reach a finding.",
-            first=2 * len(job.cases),
-            more=job.policy.margin_calls,
+    contest = contest_bill(job, session.past, simulation, judge) if judge else Bill()
+    if judge and contest.high.calls:
+        session.note_price_of(judge.model)
+        notes.append(
+            sentence(
+                "The range allows up to {calls:,} calls for side by side. Equal answers and "
+                "recorded judgements cost none.",
+                calls=contest.likely().high.calls,
+            )
         )
-        notes.append(uncounted)
-    return session.estimate([old, new], added([certain, further]), notes)
+    return session.estimate([old, new], added([certain, further, contest]), notes)
 
 
 def flakiness_note(chance: Chance) -> str:

@@ -32,28 +32,28 @@ class Simulation:
         self._applications = applications
         self._sides = {"old": old, "new": new}
         self._policy = with_rate_gates(session.job.policy, new.setup.application)
-        self._trial = Trial(session, old, new)
+        self.trial = Trial(session, old, new)
         self._screened: set[_Slot] = set()
         self._recorded: dict[_Slot, Outcome | None] = {}  # None if it was looked for in vain
         self._prices: dict[tuple[str, Side], Bill] = {}
 
     async def screen(self) -> None:
         """Rehearse the gate's first round, whose calls are certain. The session counts them."""
-        await self._trial.carry_out(self._first_round())
+        await self.trial.carry_out(self._first_round())
 
     def _first_round(self) -> Steps[None]:
-        wants = next(decide(self._trial.subjects, self._policy), [])
+        wants = next(decide(self.trial.subjects, self._policy), [])
         wants = [want for want in wants if not self._sides[want.side].runs_application]
         outcomes = yield wants
         for want, found in zip(wants, outcomes, strict=True):
-            sample = self._trial.samples[want.side][want.subject.id][want.number]
+            sample = self.trial.samples[want.side][want.subject.id][want.number]
             self._screened.add(_slot(want))
             self._recorded[_slot(want)] = None if any(map(is_made_up, calls_of(sample))) else found
 
     async def chance(self) -> Chance:
         """What is known of each case, from its earlier runs or its old side's recordings."""
         known = {}
-        for subject in self._trial.subjects:
+        for subject in self.trial.subjects:
             recorded: list[Outcome] = []
             while len(recorded) < _REPEATS_READ:
                 if not (found := await self._look_up(Want(subject, "old", False, len(recorded)))):
@@ -73,7 +73,7 @@ class Simulation:
         """
         subjects = [
             replace(subject, known=[], old=[], new=[], fresh_old=[], fresh_new=[])
-            for subject in self._trial.subjects
+            for subject in self.trial.subjects
         ]
         made_up: dict[tuple[object, ...], Outcome] = {}
         paid: Counter[tuple[str, Side]] = Counter()
@@ -108,7 +108,7 @@ class Simulation:
     def price(self, case: str, side: Side) -> Bill:
         """What one more sample of a case takes."""
         if (case, side) not in self._prices:
-            if samples := self._trial.samples[side].get(case):
+            if samples := self.trial.samples[side].get(case):
                 price = self._past.sample_price(samples[0], case)
             elif self._applications:
                 price = self._applications.of(case)
@@ -138,9 +138,9 @@ class Simulation:
             askable = side.target and case in side.fingerprints and not side.runs_application
             if not (askable and self._recorded.get(before)):
                 return None
-            sample = await self._trial.take_if_possible(want)
+            sample = await self.trial.take_if_possible(want)
             real = sample and not any(map(is_made_up, calls_of(sample)))
-            self._recorded[slot] = self._trial.outcome_of(want, sample) if real else None
+            self._recorded[slot] = self.trial.outcome_of(want, sample) if real else None
         return self._recorded[slot]
 
 
