@@ -65,7 +65,6 @@ NOT_SAID = {
         checks/json_schema.py:_pattern gate/pooled.py:Limit
         targets/worker.py
     """,
-    "it is not translated yet": "cli/demo.py",
     "it is for programmers": """
         __init__.py files/typed.py:_scalar pytest_plugin/__init__.py:pytest_configure
         pytest_plugin/collection.py:SuiteTests
