@@ -29,9 +29,9 @@ class Block(NamedTuple):
     @property
     def commands(self):
         """The lines of a shell block, or those after a console's prompts."""
-        if self.language not in ("sh", "console"):
-            return []
-        return re.findall(r"(?m)^\$ (.*)", self.text) or self.text.splitlines()
+        if self.language == "console":
+            return re.findall(r"(?m)^\$ (.*)", self.text)
+        return self.text.splitlines() if self.language == "sh" else []
 
 
 def prose(page):
