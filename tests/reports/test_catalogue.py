@@ -222,7 +222,6 @@ def test_every_message_is_made_so_that_it_can_be_translated():
         f"{file}:{part.lineno}: {ast.unparse(part)}"
         for file, message in messages
         for part in alternatives(message)
-        if file not in NOT_SAID["it is not translated yet"].split()
         if flattens(part) or (WORDS.search(literal(part)) and literal(part) not in chinese())
     ]
     assert not faults, "\n".join(faults)
