@@ -136,3 +136,12 @@ def test_the_stages_share_one_budget(cli, project):
 
 def test_the_stages_share_one_cap(cli, model):
     assert (cli("stages cheap full --max-calls 15").code, len(model.requests)) == (3, 15)
+
+
+def test_a_later_stages_missing_baseline_is_said_before_any_call(cli, model):
+    cli("run")
+    cli("accept")
+    before = len(model.requests)
+    ended = cli("stages full cheap --old baseline")
+    assert (ended.code, len(model.requests)) == (2, before)
+    assert "promptward run --group cheap" in ended.output

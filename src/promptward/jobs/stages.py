@@ -15,6 +15,7 @@ from promptward.core.sentence import sentence
 from promptward.engine.options import open_suite, validated
 from promptward.jobs.compare import compare
 from promptward.jobs.run import run
+from promptward.sides.opening import open_sides
 
 DEFAULT_STAGES = ("mock", "replay", "live")
 
@@ -46,8 +47,13 @@ def stages(
     With `old`, each stage but a mocked one is a comparison with it; without, a run. What one stage
     leaves open passes to the next, so the last stage's result is the answer.
     """
+    every = plan_stages(names, old, options)
+    for later in every[1:]:  # a mistake must show before an earlier stage has spent money
+        if old is not None and later.compares:
+            with open_sides(old, None, prompt, later.options):
+                pass
     done: list[Stage] = []
-    for planned in plan_stages(names, old, options):
+    for planned in every:
         own = planned.options | _caps_left(planned.options, done)
         if old is not None and planned.compares:
             result: Result = compare(old, prompt=prompt, **own)
