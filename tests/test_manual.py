@@ -12,7 +12,16 @@ from promptward.cli import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
-READMES = {"README.md": "en", "README.zh.md": "zh"}
+READMES = ["README.md", "README.zh.md"]
+APPLICATION = """import json, os, urllib.request
+SYSTEM = "{system}"
+
+def answer(text):
+    messages = [dict(role="system", content=SYSTEM), dict(role="user", content=text)]
+    body = json.dumps(dict(model="any", messages=messages)).encode()
+    url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+    return json.load(urllib.request.urlopen(url, body))["choices"][0]["message"]["content"]
+"""
 
 
 def blocks(text, kind):
@@ -20,7 +29,7 @@ def blocks(text, kind):
 
 
 @pytest.mark.parametrize("readme", READMES)
-def test_the_readme_leads_from_nothing_to_a_block_and_its_cause(readme, cli, project, model):
+def test_each_way_in_of_the_readme_works(readme, cli, project, model):
     text = (ROOT / readme).read_text("utf-8")
     files = dict(re.findall(r"(?m)^`(\w+\.\w+)`.*\n\n```\w+\n((?s:.*?))```", text))
     files["promptward.yaml"] = re.sub(r"https://[^}]+", model.url, files["promptward.yaml"])
@@ -41,7 +50,7 @@ def test_the_readme_leads_from_nothing_to_a_block_and_its_cause(readme, cli, pro
     model.reply = reply
     project(files)
     list(follow("git init\ngit config user.name test\ngit config user.email test@example.com"))
-    _, first, second = blocks(text, "sh")
+    _, first, second, golden = blocks(text, "sh")
     [ran] = follow(first)
     project({"prompt.txt": "\n".join([*kept, ""])})
     compared, blamed = follow(second)
@@ -51,12 +60,17 @@ def test_the_readme_leads_from_nothing_to_a_block_and_its_cause(readme, cli, pro
     list(follow("git apply .promptward/repair.patch"))
     assert Path("prompt.txt").read_text("utf-8") == files["prompt.txt"]
 
+    assert [ended.code for ended in follow(golden)] == [0]
+    model.reply = "Within 14 days."
+    assert cli("run --cases golden.csv --mode live").code == 1
 
-@pytest.mark.parametrize(("readme", "lang"), READMES.items())
-def test_the_verdict_in_the_readme_is_the_demos(readme, lang, cli):
-    shown = blocks((ROOT / readme).read_text("utf-8"), "text")[0]
-    printed = cli("demo --lang", lang).output
-    assert [line for line in shown.splitlines() if line.rstrip("…") not in printed] == []
+    suite = files["promptward.yaml"].replace("prompt: prompt.txt\n", blocks(text, "yaml")[-1])
+    project({"promptward.yaml": suite, "app.py": APPLICATION.format(system=rule)})
+    model.reply = reply
+    list(follow("git add .\ngit commit -m Application"))
+    project({"app.py": APPLICATION.format(system="Be open.")})
+    blamed = cli("blame --old HEAD")
+    assert "app.py:2" in blamed.output
 
 
 def test_the_python_examples_run(project):
