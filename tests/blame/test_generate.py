@@ -87,6 +87,12 @@ def test_a_prompt_becomes_a_suite_that_blocks_a_deleted_rule(cli, project):
     assert cli("compare --old old.txt").code == 1
 
 
+def test_the_suite_that_it_writes_keeps_the_model_flag(cli, model):
+    assert cli(GENERATE, "--model", "chosen").code == 0
+    cli("run --mode live")
+    assert model.requests[-1]["model"] == "chosen"
+
+
 @pytest.mark.parametrize("command", ["run", "compare --old old.txt --margin 0", "mutate"])
 def test_results_say_that_a_model_wrote_the_cases_until_they_are_accepted(cli, project, command):
     project({"prompt.txt": SIGN_OFF, "old.txt": SIGN_OFF + " Please."})

@@ -172,6 +172,11 @@ def test_a_trade_off_is_said_and_passes_only_where_allowed(suite, trade_offs, ve
     assert "breaks 3 and fixes 4" in codes(found)["trade_off"].text
 
 
+def test_the_calls_of_a_sweep_that_the_cap_cut_short_are_counted(suite):
+    suite(steady, 6)
+    assert compare(max_calls=40).overall.calls == 40 - 6 * 3
+
+
 def test_no_gain_pays_for_a_critical_case(suite, project):
     cases = suite(trade, 12, {"trade_offs": "allow"})
     project({"cases.json": [cases[0] | {"critical": True}, *cases[1:]]})

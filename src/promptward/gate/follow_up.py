@@ -61,6 +61,7 @@ def _settle_suite(found: Investigation) -> Steps[None]:
         if not wants or found.clearing_calls + calls > allowed:
             return
         if not (yield from try_to_draw(wants)):
+            found.clearing_calls += calls - _calls_for(sweeps.wants())  # those that could be had
             return
         found.clearing_calls += calls
         sweeps.take_in()

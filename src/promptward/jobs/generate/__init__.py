@@ -80,7 +80,7 @@ def generate(
     coverage = wait_for(_generate(job, side, documents, path))
     coverage.warnings.extend(warnings + (documents.warnings if documents else []))
     if not suite.document.where.file and prompt:
-        return _with_suite_file(coverage, suite.folder, prompt, path)
+        return _with_suite_file(coverage, suite.folder, prompt, path, options.get("model"))
     if not _holds(suite, path):
         coverage.warnings.append(
             sentence('To run them, add {file} to "cases" or --cases.', file=shown(path))
@@ -133,10 +133,17 @@ def _require_context(side: Side, example: Case) -> None:
             raise InputError(problem, prompt.system.where)
 
 
-def _with_suite_file(coverage: Coverage, folder: Path, prompt: Path, cases: Path) -> Coverage:
+def _with_suite_file(
+    coverage: Coverage, folder: Path, prompt: Path, cases: Path, model: str | None
+) -> Coverage:
     assert coverage.generated
     file = folder / SUITE_NAMES[0]
-    settings = {"prompt": _seen_from(folder, prompt), "cases": [_seen_from(folder, cases)]}
+    settings: dict[str, object] = {
+        "prompt": _seen_from(folder, prompt),
+        "cases": [_seen_from(folder, cases)],
+    }
+    if model:
+        settings["model"] = {"name": model}
     write_whole(file, dump_yaml(settings).encode())
     generated = structs.replace(coverage.generated, suite=shown(file))
     return structs.replace(coverage, generated=generated)
