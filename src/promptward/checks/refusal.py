@@ -166,7 +166,7 @@ class Refuses(Check, frozen=True):
 
     def contradiction(self, other: Check, label: str, other_label: str) -> str:
         opposed = isinstance(other, Refuses) and other.expected != self.expected
-        return "refuses is both true and false" if opposed else ""
+        return sentence("refuses is both true and false") if opposed else ""
 
     async def check(self, trace: Trace, context: Context) -> Finding:
         evidence = _evidence(trace)

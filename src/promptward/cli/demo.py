@@ -6,8 +6,10 @@ from pathlib import Path
 
 import click
 
-from promptward.cli.flags import language, report_flags
+from promptward.cli.flags import report_flags
+from promptward.cli.language import echo
 from promptward.cli.report import open_screen, point_to
+from promptward.core.sentence import sentence
 
 
 @click.command()
@@ -31,16 +33,16 @@ def command(**files: str | None) -> None:
     blame, screen = demo_blame(), open_screen()
     say = screen.words.say
     if not ends_well(blame):
-        report(blame, lang=language())
-        click.echo(say("Error: the demo's recordings do not fit this release."), err=True)
+        report(blame)
+        echo(sentence("Error: the demo's recordings do not fit this release."), err=True)
         sys.exit(3)
     print_story(screen, blame)
     named_page = files.pop("html")
     for kind, path in files.items():
         if path:
-            report(blame.comparison, path, kind=kind, lang=language())
+            report(blame.comparison, path, kind=kind)
     page = locate(Path(), named_page or f"{mkdtemp(prefix='promptward-')}/demo.html")
-    report(blame, page, kind="html", lang=language())
+    report(blame, page, kind="html")
     screen.line()
     point_to(page)
     screen.line(say("Next, your own prompt: "), ("promptward generate --from prompt.txt", "bold"))

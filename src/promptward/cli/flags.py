@@ -100,11 +100,6 @@ prompt_flag = click.option(
 )
 
 
-def language() -> str | None:
-    """None: `report` then takes the language that --lang or the locale chose."""
-    return None
-
-
 report_flags = together(
     *(click.option(f"--{k}", metavar="FILE", help=e.help) for k, e in REPORTS.items()),
 )
