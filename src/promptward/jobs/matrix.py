@@ -13,6 +13,7 @@ from promptward.core.model import Model
 from promptward.core.run import CallCounts
 from promptward.engine.job import Job
 from promptward.engine.options import File, Options, case_patterns, plan
+from promptward.engine.own_tests import with_own_tests
 from promptward.engine.session import Session
 from promptward.engine.sync import wait_for
 from promptward.history.versions import summarize
@@ -33,7 +34,7 @@ def matrix(
     A model is a name, or a group whose model settings are meant. What is left out is the suite's.
     An application gets each model in place of the one that it asks for.
     """
-    job = plan(options)
+    job = _plan(prompts, options)
     return wait_for(_play(job, _rows(job, prompts, models), int(options.get("repeat") or 1)))
 
 
@@ -43,9 +44,14 @@ def estimate_matrix(
     **options: Unpack[Options],
 ) -> Estimate:
     """The calls, tokens and cost of that matrix. Makes no call and writes no file."""
-    job = plan(options)
+    job = _plan(prompts, options)
     sides = [side for row in _rows(job, prompts, models) for side in row]
     return wait_for(rehearse_runs(job, sides, int(options.get("repeat") or 1)))
+
+
+def _plan(prompts: File | Sequence[File], options: Options) -> Job:
+    """Every cell has the same cases, so only the first prompt may bring its own."""
+    return plan(with_own_tests(options, next(iter(case_patterns(prompts)), None)))
 
 
 def _rows(

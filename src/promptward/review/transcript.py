@@ -43,7 +43,7 @@ def _said(case: Case, trace: Trace) -> Trace:
         roles = [message.get("role") for message in turn.messages]
         start = max((k for k, role in enumerate(roles) if role == "user"), default=0)
         done = [m for m in turn.messages[start:] if m.get("role") in ("assistant", "tool")]
-        messages = [*([] if turns else case.history), user_message(step.input), *done]
+        messages = [*([] if turns else case.history), user_message(step.question), *done]
         turns.append(Trace(turn.output, messages, turn.tool_calls))
     return Trace(
         trace.output,

@@ -31,7 +31,7 @@ from promptward.store.git import checked_out
 from promptward.suite.case_files import Notice
 from promptward.suite.loading import Suite, load_suite
 from promptward.suite.prompt_sources import split_part
-from promptward.suite.references import reference_name
+from promptward.suite.references import default_check, reference_name
 
 
 def side_to_run(name: SideName, job: Job) -> FileSide:
@@ -87,8 +87,10 @@ def suite_side(suite: Suite, job: Job) -> FileSide:
 
 def _stand_alone(cases: list[Case]) -> bool:
     """Whether the cases mean something with no prompt: they bring messages or right answers."""
-    own = [case for case in cases if not case.attack]
-    return bool(own) and all(case.history or reference_name(case.vars) for case in own)
+    own = [case for case in cases if not (case.attack or case.skip)]
+    return bool(own) and all(
+        case.history or reference_name(case.vars) or default_check(case) for case in own
+    )
 
 
 def prompt_side(prompt: Prompt, job: Job) -> PromptSide:

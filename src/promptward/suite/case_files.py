@@ -15,6 +15,7 @@ from promptward.files.json_document import parse_json, parse_json_lines
 from promptward.files.nodes import Map, is_null
 from promptward.files.reference import load_reference, look_up
 from promptward.files.text import locate, read_text, shown
+from promptward.suite.chats import as_messages
 
 
 class Record(Map):
@@ -236,7 +237,8 @@ def _records_in(document: Map, reading: Reading) -> list[Map]:
         rows = zip(*lists.values(), strict=True)
         records = [Map.of(dict(zip(lists, row, strict=True)), document.where) for row in rows]
         is_text = any(isinstance(value, str) for value in records[0].values())
-        if is_text and not document.keys() & {"turns", *_TALKS}:
+        is_talk = any(as_messages(items, document.where) for items in lists.values())
+        if is_text and not (is_talk or document.keys() & {"turns", *_TALKS}):
             return records if translated(records[0], reading.input_column) else []
     if "instruction" in document and all(isinstance(i, Map) for i in lists.get("instances", "?")):
         instruction = {"instruction": document["instruction"]}  # Self-Instruct: it is each one's

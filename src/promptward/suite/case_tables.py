@@ -27,6 +27,7 @@ from promptward.suite.columns import (
     repeatable,
 )
 from promptward.suite.other_tools import is_ragas_score
+from promptward.suite.passages import PASSAGE_NAMES
 from promptward.suite.references import is_reference
 from promptward.suite.shapes import CHECK_FIELDS, asks_for_check, in_order
 
@@ -39,6 +40,7 @@ KINDS: dict[str, str] = {
 }
 _GUESSED = 1  # the likeness of a header that is known only by its reference answer
 _TOTALS = ("total", "grandtotal", "合计", "总计")
+_LIST_START = re.compile(r"""\[\s*(["'{]|Document\()""")
 _ROUNDED = re.compile(r"\d(\.\d+)?E\+(1[1-9]|[2-9]\d)")
 
 
@@ -274,6 +276,9 @@ def _doubt(cell: str, column: Column) -> str:
         )
     if column.role in ("expect", "prefer"):
         return cells.doubt(CHECK_FIELDS.get(column.name, column.name), cell)
+    is_passages = squeezed(column.name) in ("context", *PASSAGE_NAMES)
+    if is_passages and _LIST_START.match(cell) and isinstance(cells.data_in(cell), str):
+        return sentence("looks like a list that is cut off or damaged, and is read as one text.")
     return ""
 
 

@@ -103,6 +103,8 @@ def asked_and_answered(messages: list[dict[str, Any]], is_graded: bool) -> dict[
     spoken = [message for message in messages if message["role"] not in ("tool", "media")]
     if len(spoken) < len(messages):
         fields["skip"] = sentence("its conversation holds tool calls, pictures or sound")
+    elif "user" not in roles and roles[-1] == "assistant":
+        fields["skip"] = sentence("its conversation has an answer and no question")
     *history, last = spoken or [{"content": ""}]
     fields["input"] = last["content"]
     return fields | ({"history": history} if history else {})

@@ -17,11 +17,12 @@ from promptward.suite.cases import CASE_KEYS
 from promptward.suite.chats import as_messages, asked_and_answered, said_in
 from promptward.suite.columns import input_heading, meaning
 from promptward.suite.passages import PASSAGE_NAMES, passages
-from promptward.suite.references import is_reference, reference_name
+from promptward.suite.references import is_reference, likely_reference, reference_name
 from promptward.suite.shapes import CHECK_FIELDS
 
 # The names of checks that are also everyday keys in a data set.
 _EVERYDAY = ("language", "tools", "schema", "fields", "json", "judge", "similar")
+_KEYWORDS = ("expected_keywords", "required_keywords", "expected_answer_contains")
 
 
 def is_ragas_score(key: str, keys: Collection[str]) -> bool:
@@ -142,7 +143,8 @@ def question_and_answer(record: Record) -> Translated | None:
     has_passages = any(squeezed(key) in PASSAGE_NAMES for key in record)
     if record.keys() & {"turns", "simulated_user"}:
         return None
-    if not (has_passages or reference_name(record) or record.input_column):
+    answer, keywords = reference_name(record), _key(record, *_KEYWORDS)
+    if not (has_passages or answer or keywords or likely_reference(record) or record.input_column):
         return None
     if "input" in record and record.keys() <= {*CASE_KEYS, "expected"} and not record.input_column:
         return None  # these are our own keys
@@ -151,6 +153,9 @@ def question_and_answer(record: Record) -> Translated | None:
         return None
     if messages := as_messages(record[key], record.where):
         return _case(record, asked_and_answered(messages, is_graded=True), [key])
+    if keywords and not answer and "must_contain" not in record:
+        fields = {"input": _text(record[key]), "must_contain": record[keywords]}
+        return _case(record, fields, [key, keywords])
     return _case(record, {"input": _text(record[key])}, [key])
 
 

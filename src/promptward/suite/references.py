@@ -16,7 +16,7 @@ from promptward.core.case import Case, Expectation
 from promptward.core.errors import InputError
 from promptward.core.sentence import joined, labelled, sentence
 from promptward.core.text import squeezed
-from promptward.suite.cells import listed_in
+from promptward.suite.cells import is_blank, listed_in
 
 SAME_ANSWER = "same_answer"
 
@@ -31,6 +31,11 @@ _NAMES = [
     re.compile(r"answers?|答案"),
     re.compile(r"output|completion|target|回答|答"),
 ]
+# These may mean other things, so they count only in a case that nothing else checks.
+_LIKELY = re.compile(
+    r"a|truth|response|label|回复|(expected|gold|true|correct|期望|预期|正确)"
+    r"(value|sql|category|class|intent|sentiment|label|值|意图|分类|类别)"
+)
 _WORKED_SOLUTION = re.compile(r".*\n#### *(\S+)", re.DOTALL)  # as in GSM8K
 _MOST_RIVALS = 50
 
@@ -49,6 +54,14 @@ def is_reference(name: str) -> bool:
 def reference_name(names: Iterable[str]) -> str:
     """The name that most surely holds the right answer, or "" if none does."""
     return min(filter(is_reference, names), key=lambda name: _rank(name) or 0, default="")
+
+
+def likely_reference(names: Iterable[str]) -> str:
+    """The only name that may hold the right answer, such as "label" or the "A" of "Q, A"; or ""."""
+    words = {squeezed(name): name for name in names}
+    found = [word for word in words if _LIKELY.fullmatch(word)]
+    is_option = found == ["a"] and "b" in words
+    return words[found[0]] if len(found) == 1 and not is_option else ""
 
 
 def _answers(value: Any, in_cell: bool) -> list[str]:
@@ -75,6 +88,9 @@ def with_reference(
     `by_default`, a case that asks for no such check gets one, labelled with the variable's name.
     """
     name = reference_name(own)
+    if not (name or case.only_vars) and all(check.name == SAME_ANSWER for check in case.checks):
+        name = likely_reference(own)
+        name = "" if name and is_blank(str(own[name]), "") else name
     answers = _answers(own[name], in_cell=name not in keys) if name else []
     checks = list(case.checks)
     if answers and by_default and not any(check.name == SAME_ANSWER for check in checks):
@@ -128,7 +144,9 @@ def _wants_rivals(check: Expectation) -> bool:
 def default_check(case: Case) -> Expectation | None:
     """The check that the case has only because it has a reference answer."""
     for check in case.checks:
-        if check.label in case.vars and is_reference(check.label):
+        if check.label in case.vars and (
+            is_reference(check.label) or likely_reference([check.label])
+        ):
             return check
     return None
 

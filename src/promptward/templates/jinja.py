@@ -119,18 +119,7 @@ class Templates:
         texts = {key: str(template.text) for key, template in self._templates.items()}
         if (mark := digest(texts, name)) in _TRIED:
             return
-        if trial.runs_away(
-            __name__, json.dumps([texts, name, {**variables}], default=str).encode()
-        ):
-            raise InputError(
-                sentence(
-                    "the template needs more than {max_seconds} s or {max_memory} MiB, or "
-                    "nests too deep.",
-                    max_seconds=trial.MAX_SECONDS,
-                    max_memory=trial.MAX_MEMORY // 2**20,
-                ),
-                self._suspect.where,
-            )
+        trial.require_end(__name__, [texts, name, {**variables}], self._suspect.where)
         _TRIED.add(mark)
 
     def _print(self, value: Any) -> Any:

@@ -4,10 +4,14 @@ The engine counts steps and the text that it makes. It does not count printing o
 that holds another many times over, nor the depth of one expression, and nothing can interrupt it.
 """
 
+import json
 import re
 import sys
 from contextlib import suppress
 from pathlib import Path
+
+from promptward.core.errors import InputError, Where
+from promptward.core.sentence import sentence
 
 MAX_SECONDS = 3
 MAX_MEMORY = 256 * 2**20
@@ -29,6 +33,17 @@ def computes(text: str) -> bool:
     return text.count("elif") > _MANY_BRANCHES or any(
         len(tag) > _LONG_TAG or _BUILDS.search(_METHOD.sub("", tag)) for tag in set(tags)
     )
+
+
+def require_end(module: str, given: object, where: Where) -> None:
+    """Raise InputError if `module` runs away with `given`, which it reads as JSON."""
+    if runs_away(module, json.dumps(given, default=str).encode()):
+        problem = sentence(
+            "the template needs more than {max_seconds} s or {max_memory} MiB, or nests too deep.",
+            max_seconds=MAX_SECONDS,
+            max_memory=MAX_MEMORY // 2**20,
+        )
+        raise InputError(problem, where)
 
 
 def runs_away(module: str, given: bytes) -> bool:

@@ -89,7 +89,7 @@ def _row(
     )
     return filled(
         id=case.id,
-        input=excerpt(case.input, 80),
+        input=excerpt(case.question, 80),
         state=state_of(row),
         pair=pair and pair.outcome,
         waived=bool(waived),

@@ -13,9 +13,11 @@ def case_view(case: Case) -> View:
     """For `caseFacts` and `answerPair`."""
     return filled(
         id=case.id,
-        input=case.input,
+        input=case.question,
         context=case.context,
-        vars=pairs(case.vars),
+        vars=pairs(
+            {name: value for name, value in case.vars.items() if name not in case.only_vars}
+        ),
         category=case.category,
         kind=case.kind,
         tags=case.tags,
