@@ -1,7 +1,7 @@
 """The checks, by the names that case files use. Each is imported when first named."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,9 @@ def check_class(name: str, folder: Path | None = None, where: Where = NOWHERE) -
     return kind
 
 
+_loaded = cache(load_reference)  # each case asks for its checks a dozen times
+
+
 class _UsersCheck(Check, frozen=True):
     needs = "code"
 
@@ -73,7 +76,7 @@ def check_traits(name: str) -> type[Check]:
     """The class that describes the check called `name`. It never loads a user's code."""
     if name not in CHECKS:
         return _UsersCheck if ":" in name else Check
-    kind: type[Check] = load_reference(CHECKS[name])
+    kind: type[Check] = _loaded(CHECKS[name])
     return kind
 
 

@@ -109,8 +109,9 @@ def _readings(answer: str, as_phrase: bool) -> tuple[str, ...]:
 
 def _searches(answer: str, text: str, check: "Contains | _Keywords") -> Iterator[tuple[str, str]]:
     """Each spelling of each reading of the answer, with the keyword spelt likewise."""
+    options = check.case_sensitive, check.width_sensitive
     for reading, wanted in _pairings(answer, text, check):
-        yield from zip(_spellings(reading, check), _spellings(wanted, check), strict=True)
+        yield from zip(_spelt(reading, *options), _spelt(wanted, *options), strict=True)
 
 
 def _occurrences(answer: str, check: "Contains | _Keywords") -> dict[str, int]:

@@ -205,7 +205,7 @@ def _case(row: Map, defaults: Defaults, setup: Setup) -> Case:
     name = case.id or f"case-{digest(case.input, case.context, own_vars, *case.talk())[:8]}"
     has_own_checks = case.checks or case.review or len(checks) > len(defaults.checks)
     # Beside the suite's checks, a column or an entry of `vars` may be there for any purpose.
-    is_stated = reference_name(variables) in extras
+    is_stated = bool(extras) and reference_name(variables) in extras
     by_default = not has_own_checks and (is_stated or not defaults.checks)
     case = structs.replace(case, checks=found, id=name)
     case = with_reference(case, variables, extras, by_default, setup)

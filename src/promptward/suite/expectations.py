@@ -28,6 +28,8 @@ class Written(NamedTuple):
 
 def written(node: Any, level: Level, where: Where, setup: Setup) -> Iterator[Written]:
     """The checks in a mapping, or in a list of mappings."""
+    if node is None:
+        return
     for item in node if isinstance(node, list) else [node]:
         if isinstance(item, dict):
             for name, options in item.items():
