@@ -13,7 +13,7 @@ from pathlib import Path
 
 from promptward.core.policy import Policy
 from promptward.gate.drift import Shift
-from promptward.gate.segments import Pair, judge
+from promptward.gate.segments import ReplayedPair, judge
 
 TRIALS = 300
 CHECK = frozenset(["check"])
@@ -24,12 +24,12 @@ LAYOUTS = [([600], 30), ([30, 570], 30), ([200] * 3, 30), ([30] * 20, 30), ([12,
 def pair(name, rate, broken, rng):
     old, new = rng.random() < rate, not broken and rng.random() < rate
     if old != new:
-        return Pair(name, fell=CHECK) if old else Pair(name, rose=CHECK)
+        return ReplayedPair(name, fell=CHECK) if old else ReplayedPair(name, rose=CHECK)
     served, first, second = rng.choices("abcd", [83, 10, 5, 2], k=3)
     if served == first:
-        return Pair(name)
+        return ReplayedPair(name)
     deals = [served != second, first != second]
-    return Pair(name, shift=Shift(["meaning"] * deals[0], sum(deals) / 2))
+    return ReplayedPair(name, shift=Shift(["meaning"] * deals[0], sum(deals) / 2))
 
 
 def trial(sizes, broken, rates, rng):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from promptward.core.call import Request
 from promptward.core.case import Case
 from promptward.templates.request_edits import RequestEdits
-from promptward.templates.sent import Sent
+from promptward.templates.sent import SentPrompt
 
 APP = """\
 import json, os, urllib.request
@@ -324,7 +324,7 @@ def requests(draw):
     ]
     parameters = draw(st.dictionaries(st.sampled_from(["seed", "top_k"]), st.integers(0, 1)))
     request = Request([*messages, {"role": "user", "content": question}], tools, parameters)
-    return Sent(draw(st.sampled_from("mn")), request, Case("c", "where is it"), [])
+    return SentPrompt(draw(st.sampled_from("mn")), request, Case("c", "where is it"), [])
 
 
 @given(requests(), requests())

@@ -43,7 +43,7 @@ from promptward.targets.application import Answer, Application, Connection
 class Echo(Application, frozen=True):
     word: str
 
-    def connect(self, stage):
+    def connect(self, harness):
         class Open(Connection):
             async def ask(_, question):
                 return Answer(f"{self.word} {question.case.input}")

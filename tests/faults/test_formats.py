@@ -25,7 +25,7 @@ from promptward.core.traffic import Segment
 from promptward.core.verdict import Reason
 from promptward.store.baselines import Baselines, read_baseline
 from promptward.store.comparisons import Comparisons
-from promptward.store.recordings import Recordings, Source, request_key
+from promptward.store.recordings import Recordings, RecordingSource, request_key
 from promptward.store.results import Results
 from promptward.store.reviews import Reviews
 from promptward.store.runs import Runs, read_run
@@ -83,7 +83,9 @@ def test_baselines_and_reviews_open_whole(tmp_path):
 def test_recordings_open_whole_under_the_keys_that_they_were_given():
     recordings, met = Recordings(STORE), 0
     for path in STORE.glob("recordings/*/*/*.jsonl"):
-        source = msgspec.json.decode((path.parents[1] / "source.json").read_bytes(), type=Source)
+        source = msgspec.json.decode(
+            (path.parents[1] / "source.json").read_bytes(), type=RecordingSource
+        )
         head, *rest = lines(path)
         key = request_key(source.model, msgspec.convert(head["request"], Request))
         assert key == path.parent.name + path.stem
@@ -218,7 +220,7 @@ def test_any_run_comparison_or_review_comes_back_equal(tmp_path, seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_any_replies_come_back_and_the_latest_counts_in_any_order(tmp_path, seed):
     data, recordings = random.Random(seed), Recordings(tmp_path)
-    source, request = any_of(Source, data), any_of(Request, data)
+    source, request = any_of(RecordingSource, data), any_of(Request, data)
     draws = [Draw(data.randrange(2), data.choice(["", "ab12"])) for _ in range(6)]
     made = [(d, structs.replace(any_of(Reply, data), recorded=str(n))) for n, d in enumerate(draws)]
     recordings.open_for_writing(source)

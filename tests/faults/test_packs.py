@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from promptward.core.call import Draw, Reply, Request
 from promptward.store import index, journal
-from promptward.store.recordings import Recordings, Source, request_key
+from promptward.store.recordings import Recordings, RecordingSource, request_key
 
-SOURCE = Source("model", "openai", "", "m")
+SOURCE = RecordingSource("model", "openai", "", "m")
 
 
 def add(recordings, text, recorded="now"):

@@ -8,7 +8,7 @@ from aiohttp import web
 import promptward
 from promptward.core.policy import Policy
 from promptward.gate.drift import Shift
-from promptward.gate.segments import Pair, judge
+from promptward.gate.segments import ReplayedPair, judge
 
 GOOD, BAD = "签收后 7 天内可以退款。", "退款的事请稍后再问。"
 SUITE = "prompt: new.md\nexpect: {contains: 7 天}\n"
@@ -94,9 +94,13 @@ def test_false_alarms_stay_within_alpha_over_twenty_segments():
         labels, kind = frozenset([random.choice("ab")]), random.randrange(4)
         shift = Shift(["meaning"] * (kind == 2), 0.5)
         return (
-            Pair(str(number), labels)
+            ReplayedPair(str(number), labels)
             if kind == 0
-            else (Pair(str(number), rose=labels) if kind == 1 else Pair(str(number), shift=shift))
+            else (
+                ReplayedPair(str(number), rose=labels)
+                if kind == 1
+                else ReplayedPair(str(number), shift=shift)
+            )
         )
 
     for _ in range(100):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from provider_calls import ask
 
 from promptward import open_sandbox
-from promptward.core.call import Ask, Draw, Reply, Request, Written
+from promptward.core.call import Ask, Draw, Reply, Request, WrittenRequest
 from promptward.core.errors import SampleError
 from promptward.core.finish import is_filtered
 from promptward.core.model import Model
@@ -170,7 +170,7 @@ def test_a_dialect_is_told_from_the_address_and_spares_an_application():
     assert "只回复 JSON" in sent("openai", shape(), chinese, url)["messages"][0]["content"]
     assert "response_format" not in sent("deepseek", shape({"type": "array"}))
     assert sent("qwen", shape(strict=True))["response_format"] == shape(strict=True)
-    own = sent("deepseek", shape(), written=Written("/chat/completions", b""))
+    own = sent("deepseek", shape(), written=WrittenRequest("/chat/completions", b""))
     assert (own["response_format"], own["messages"]) == (shape(), ASKED)
 
 

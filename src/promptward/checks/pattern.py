@@ -24,6 +24,7 @@ from promptward.checks.base import (
 from promptward.checks.counting import Counting
 from promptward.checks.placing import Bounds, Placed, written_at
 from promptward.checks.reading import as_read, as_rendered, plain_minus
+from promptward.checks.text import CaseSensitive
 from promptward.core.case import Case
 from promptward.core.errors import SampleError
 from promptward.core.sample import Trace
@@ -34,7 +35,7 @@ TIME_LIMIT = 1.0
 MAX_REPEATS = 100_000
 
 Patterns = Annotated[Texts, about("A pattern in Python's syntax, or a list of them.")]
-CaseSensitive = Annotated[bool, about("Tell upper from lower case.")]
+
 Exact = Annotated[bool, about("See the answer only as written, never as it reads.")]
 
 # Anchors and negations say what must be absent, which leaving marks out would bring about.

@@ -12,7 +12,7 @@ from promptward.core.sentence import sentence
 from promptward.core.signals import spelt
 from promptward.core.text import excerpt
 
-Share = Annotated[float, Meta(gt=0, le=1)]
+PositiveShare = Annotated[float, Meta(gt=0, le=1)]
 Top = Annotated[Count | None, about("Look only at this many passages, from the first.")]
 
 
@@ -63,7 +63,9 @@ class ContextRecall(_Retrieval, frozen=True):
     title = "Finds the right passages"
     tightening = {"min": higher}
 
-    min: Annotated[Share, about("The share of the expected passages that must be found.")] = 1.0
+    min: Annotated[
+        PositiveShare, about("The share of the expected passages that must be found.")
+    ] = 1.0
     top: Top = None
 
     def _grade(self, found: list[str]) -> Finding:
@@ -89,7 +91,9 @@ class ContextPrecision(_Retrieval, frozen=True):
     title = "Retrieves little else"
     tightening = {"min": higher}
 
-    min: Annotated[Share, about("The share of retrieved passages that must be expected.")] = 1.0
+    min: Annotated[
+        PositiveShare, about("The share of retrieved passages that must be expected.")
+    ] = 1.0
     top: Top = None
 
     def _grade(self, found: list[str]) -> Finding:

@@ -29,7 +29,7 @@ from promptward.core.sample import Trace
 from promptward.core.sentence import joined, sentence
 from promptward.core.text import quote
 
-Method = Literal["auto", "label", "number", "json", "exact", "judge", "similarity", "off"]
+MatchMethod = Literal["auto", "label", "number", "json", "exact", "judge", "similarity", "off"]
 
 _LABEL_WORDS = 4  # a Chinese character is half a word
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot)\b|n['’]t|[不没无未]")
@@ -41,7 +41,7 @@ _RUBRIC = (
 )
 
 
-def kind_of(reference: str) -> Method:
+def kind_of(reference: str) -> MatchMethod:
     """How a reference answer is compared when no model judges it."""
     if as_number(reference) is not None:
         return "number"
@@ -67,7 +67,7 @@ class SameAnswer(Check, frozen=True):
     tightening = {"to": fewer, "rivals": lambda old, new: True}
 
     by: Annotated[
-        Method,
+        MatchMethod,
         about(
             "`label`, `number`, `json`, `exact`, `judge` or `similarity`. `auto` goes by the "
             "reference, and `off` compares nothing."
@@ -120,7 +120,7 @@ class SameAnswer(Check, frozen=True):
             sentence("expected {text}; found {found}", text=wanted, found=shown(trace.output))
         )
 
-    def _gives(self, reply: str, reference: str, method: Method, question: str) -> bool:
+    def _gives(self, reply: str, reference: str, method: MatchMethod, question: str) -> bool:
         if method == "exact":
             return folded_as_read(reply).split() == folded_as_read(reference).split()
         if method == "json":

@@ -12,7 +12,7 @@ from msgspec import structs
 
 from promptward.checks.base import Check, Context, Finding, Setup, Text, about, fails, higher
 from promptward.checks.json import as_json
-from promptward.checks.script_process import Language, Piece, Returned, run_piece
+from promptward.checks.script_process import Returned, ScriptLanguage, Snippet, run_piece
 from promptward.core.case import skip_reason
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, SampleError
@@ -76,9 +76,9 @@ class Script(Check, frozen=True):
         except InputError as error:
             raise ValueError(message_of(error)) from None
 
-    def _steps(self) -> list[tuple[Language, str]]:
-        steps: list[tuple[Language, str]] = [("javascript", code) for code in self.transforms]
-        last: Language = "python" if self.python else "javascript"
+    def _steps(self) -> list[tuple[ScriptLanguage, str]]:
+        steps: list[tuple[ScriptLanguage, str]] = [("javascript", code) for code in self.transforms]
+        last: ScriptLanguage = "python" if self.python else "javascript"
         return [*steps, (last, self.python or self.javascript or "")]
 
     def _files_now(self) -> str:
@@ -139,10 +139,12 @@ class Script(Check, frozen=True):
         return Finding("fail", reason or gave, number)
 
 
-def _piece(code: str, output: Any, context: dict[str, Any]) -> Piece:
+def _piece(code: str, output: Any, context: dict[str, Any]) -> Snippet:
     if named := _FILE.fullmatch(code.strip()):
-        return Piece(output, context, file=str(Path(named[1]).absolute()), function=named[2] or "")
-    return Piece(output, context, code)
+        return Snippet(
+            output, context, file=str(Path(named[1]).absolute()), function=named[2] or ""
+        )
+    return Snippet(output, context, code)
 
 
 def _prompt(trace: Trace) -> str:

@@ -12,9 +12,9 @@ from promptward.core.errors import SampleError
 from promptward.core.sentence import sentence
 from promptward.core.text import excerpt
 
-Language = Literal["python", "javascript"]
+ScriptLanguage = Literal["python", "javascript"]
 
-# Each reads a Piece on standard input, and prints a Returned after whatever the code prints.
+# Each reads a Snippet on standard input, and prints a Returned after whatever the code prints.
 # Code that cannot be loaded ends the process instead.
 _PYTHON = """
 import asyncio, dataclasses, inspect, json, math, os, runpy, sys, textwrap
@@ -71,7 +71,7 @@ load().then(async (run) => {
 """
 
 
-class Piece(msgspec.Struct, frozen=True):
+class Snippet(msgspec.Struct, frozen=True):
     """Code, or a function in a file, and its two arguments."""
 
     output: Any
@@ -86,7 +86,7 @@ class Returned(msgspec.Struct, frozen=True):
     raised: str = ""
 
 
-async def run_piece(language: Language, piece: Piece, timeout: float) -> Returned:
+async def run_piece(language: ScriptLanguage, piece: Snippet, timeout: float) -> Returned:
     """What the code returned or raised. Raises SampleError if it could not be run."""
     command = [sys.executable, "-X", "utf8", "-c", _PYTHON]
     if language == "javascript":

@@ -83,7 +83,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
         return self.echo or assistant_message(self.text)
 
 
-class Written(Struct, frozen=True):
+class WrittenRequest(Struct, frozen=True):
     """An application's request as it reached the sandbox, without its key."""
 
     protocol: str  # the path of its format, such as "/messages"
@@ -100,7 +100,7 @@ class Ask(Struct, frozen=True):
     role: str = "model"  # who is asked: the model under test, a judge...
     case: str = ""
     recorded_only: bool = False  # it is worth no live call, whatever the mode
-    written: Written | None = None  # if an application asks. `request` overrides it
+    written: WrittenRequest | None = None  # if an application asks. `request` overrides it
     volatile: list[str] | None = None  # patterns left out of its recording; None: none may be
 
     def seeded(self) -> "Ask":

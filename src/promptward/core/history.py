@@ -41,7 +41,7 @@ class RunSummary(Struct, frozen=True):
         return self.passed / (self.cases or 1)
 
 
-class Outcome(Struct, frozen=True):
+class CaseSummary(Struct, frozen=True):
     """How a case did, without its answers."""
 
     status: CaseStatus

@@ -15,18 +15,18 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Direction = Literal["rise", "fall"]
 Habit = Literal["length", "language", "format", "refusals", "tools"]
 Incomplete = Literal["truncated", "empty", "filtered"]
-Growth = Annotated[float, Meta(ge=0)] | None
+GrowthLimit = Annotated[float, Meta(ge=0)] | None
 
 
 class Limits(Struct, frozen=True):
     """How much each quantity may grow: 0.3 is 30%. Null reports it without gating."""
 
-    output_tokens: Growth = 0.3
-    length: Growth = 0.3
-    input_tokens: Growth = None
-    cost: Growth = None
-    latency: Growth = None
-    calls: Growth = None
+    output_tokens: GrowthLimit = 0.3
+    length: GrowthLimit = 0.3
+    input_tokens: GrowthLimit = None
+    cost: GrowthLimit = None
+    latency: GrowthLimit = None
+    calls: GrowthLimit = None
 
     def __post_init__(self) -> None:
         for name in self.__struct_fields__:

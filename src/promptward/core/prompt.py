@@ -48,7 +48,7 @@ class Line(Struct, frozen=True):
     template: Template
 
 
-class Script(Struct, frozen=True, omit_defaults=True):
+class PromptScript(Struct, frozen=True, omit_defaults=True):
     """Another tool's exact messages. Unless it `fits`, an input goes only where they name it."""
 
     lines: list[Line] = []  # between the system message and the user's
@@ -62,7 +62,7 @@ class Script(Struct, frozen=True, omit_defaults=True):
     def named(self) -> dict[str, Template]:
         return {f"{e.role} message {n}": e.template for n, e in enumerate(self.lines, 1)}
 
-    def using(self, templates: Mapping[str, Template]) -> "Script":
+    def using(self, templates: Mapping[str, Template]) -> "PromptScript":
         lines = zip(self.lines, self.named(), strict=True)
         return structs.replace(self, lines=[Line(e.role, templates[name]) for e, name in lines])
 
@@ -79,7 +79,7 @@ class Prompt(Struct, frozen=True, omit_defaults=True):
     version: str = ""
     max_steps: int | None = None  # model calls in one turn
     truncate: Truncation | None = None
-    script: Script | None = None
+    script: PromptScript | None = None
 
     def wording(self) -> object:
         """What the model reads, apart from a case: equal for two copies of one prompt."""

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from promptward.core.pairwise import JudgedPair
 from promptward.core.text import fold
 
-Grade = Annotated[int, Meta(ge=0, le=2)]
+ReviewGrade = Annotated[int, Meta(ge=0, le=2)]
 Flaw = Literal["wrong", "incomplete", "refusal", "format", "tone", "unsafe", "tool", "other"]
 FLAWS: dict[Flaw, str] = {
     "wrong": "Wrong",
@@ -24,10 +24,10 @@ FLAWS: dict[Flaw, str] = {
 class Automatic(Struct, frozen=True, omit_defaults=True):
     """How the answer was graded without a person, when it was reviewed."""
 
-    grade: Grade
-    min_grade: Grade
-    checks: Grade | None = None  # by the checks other than `judge`, if it has any
-    judge: Grade | None = None
+    grade: ReviewGrade
+    min_grade: ReviewGrade
+    checks: ReviewGrade | None = None  # by the checks other than `judge`, if it has any
+    judge: ReviewGrade | None = None
     failed: list[str] = []  # labels
     pair: JudgedPair | None = None  # in which it was the new answer, side by side
     seen: list[str] | None = None  # see `core.sample.seen_in`; format 1 has none
@@ -38,7 +38,7 @@ class Review(Struct, frozen=True, omit_defaults=True):
 
     case: str
     answer: str  # see `core.sample.answer_key`
-    grade: Grade | None  # None only withdraws those that it replaces
+    grade: ReviewGrade | None  # None only withdraws those that it replaces
     author: str
     time: str
     automatic: Automatic

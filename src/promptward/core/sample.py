@@ -12,7 +12,7 @@ from promptward.core.errors import FailureKind
 from promptward.core.message import Message
 from promptward.core.money import Money, total
 from promptward.core.policy import Incomplete
-from promptward.core.review import Grade, Review
+from promptward.core.review import Review, ReviewGrade
 
 Status = Literal["pass", "fail", "error", "skip"]
 
@@ -97,7 +97,7 @@ class Sample(Struct, frozen=True, omit_defaults=True):
 
     draw: Draw
     status: Status
-    grade: Grade
+    grade: ReviewGrade
     trace: Trace = Trace()
     checks: list[CheckResult] = []
     check_calls: list[Call] = []  # made by checks, not by the target

@@ -21,7 +21,7 @@ from promptward.sandbox.visit import Sender, Upstream, Visit
 from promptward.store.recordings import request_key
 from promptward.suite.loading import Suite
 from promptward.suite.target import read_target
-from promptward.targets.application import Stage
+from promptward.targets.application import Harness
 from promptward.targets.checkout import Checkout
 from promptward.targets.whole import ApplicationTarget
 
@@ -120,7 +120,7 @@ class Applications:
         application = read_target(suite.settings.target, suite.folder, where)
         model = overrides.over(suite.settings.model)
         relay = Relay(session, model, overrides.name)
-        stage = Stage(
+        harness = Harness(
             suite.folder,
             where,
             session.job.mode,
@@ -133,7 +133,7 @@ class Applications:
             relay.set_up,
             checkout,
         )
-        connection = application.connect(stage)
+        connection = application.connect(harness)
         if connection.address:
             service = digest(connection.address, connection.sandboxed and model)
             if service in self._services:

@@ -10,7 +10,7 @@ from promptward.engine.job import Job
 from promptward.providers import DEFAULT_PROVIDER
 from promptward.providers.replay import source_of
 from promptward.providers.settings import is_own, resolve, url_variable
-from promptward.store.recordings import Recordings, Source
+from promptward.store.recordings import Recordings, RecordingSource
 
 
 def settle(models: list[Model], role: str, job: Job, warnings: list[str]) -> list[Model]:
@@ -31,7 +31,7 @@ def settle(models: list[Model], role: str, job: Job, warnings: list[str]) -> lis
         return models
     recorded = [source for source in Recordings(job.suite.store).sources() if source.role == role]
     taken = {source_of(model, role) for model in models}
-    standing_for: dict[Source, Source] = {}
+    standing_for: dict[RecordingSource, RecordingSource] = {}
     settled = []
     for model in models:
         wanted = source_of(model, role)
@@ -67,8 +67,11 @@ def _require_complete(model: Model, role: str, job: Job) -> None:
 
 
 def _as_recorded(
-    wanted: Source, recorded: list[Source], taken: set[Source], warnings: list[str]
-) -> Source:
+    wanted: RecordingSource,
+    recorded: list[RecordingSource],
+    taken: set[RecordingSource],
+    warnings: list[str],
+) -> RecordingSource:
     """The recorded source that stands for `wanted`, or `wanted` itself if none can."""
     if wanted in recorded:
         return wanted

@@ -10,9 +10,9 @@ from promptward.core.text import listed
 from promptward.providers.estimate import likely_usage
 from promptward.providers.prices import Prices
 from promptward.providers.replay import source_of
-from promptward.store.recordings import Source, request_key
+from promptward.store.recordings import RecordingSource, request_key
 
-_Calls = dict[tuple[Source, str, Draw], tuple[Usage, Money | None]]
+_Calls = dict[tuple[RecordingSource, str, Draw], tuple[Usage, Money | None]]
 
 
 class Missing:

@@ -16,10 +16,10 @@ from promptward.engine.sampling import SampleCaller
 from promptward.engine.session import Session
 from promptward.engine.trial import Contender, Trial
 from promptward.gate.pairwise import Contest
-from promptward.gate.subject import Side, Subject, Want, twins
+from promptward.gate.subject import OldOrNew, Subject, Want, twins
 from promptward.store.recordings import request_key
 
-_SIDES: tuple[Side, Side] = ("old", "new")
+_SIDES: tuple[OldOrNew, OldOrNew] = ("old", "new")
 _OUT_OF_REACH: tuple[FailureKind, ...] = ("replay_miss", "budget")
 
 

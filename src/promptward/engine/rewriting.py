@@ -13,10 +13,10 @@ from promptward.core.volatile import masked, unmasked
 from promptward.engine.sampling import SampleCaller
 from promptward.engine.trial import Contender
 from promptward.targets.base import Conversation, Target
-from promptward.templates.sent import Sent, chat_calls, having_said
+from promptward.templates.sent import SentPrompt, chat_calls, having_said
 
 # Given a case's id and a request of it, returns the model's name and the request to send.
-Rewrite = Callable[[str, Sent], tuple[str, Request]]
+Rewrite = Callable[[str, SentPrompt], tuple[str, Request]]
 
 
 class RewrittenTarget:
@@ -38,7 +38,7 @@ class RewrittenTarget:
         whole = having_said(whole, said)
 
         def rewrite(model: Model, request: Request) -> tuple[Model, Request]:
-            sent = Sent(model.name or "", masked(request, volatile), whole, chat_calls(calls))
+            sent = SentPrompt(model.name or "", masked(request, volatile), whole, chat_calls(calls))
             name, edited = self._rewrite(case.id, sent)
             request = unmasked(edited, request, volatile)
             return structs.replace(model, name=name or model.name), request

@@ -8,7 +8,7 @@ from msgspec import structs
 from promptward.checks import check_traits
 from promptward.checks.base import Context
 from promptward.checks.incomplete import as_failed_check, incomplete_reply
-from promptward.core.call import Ask, Call, Draw, Request, Written
+from promptward.core.call import Ask, Call, Draw, Request, WrittenRequest
 from promptward.core.case import Case, Expectation
 from promptward.core.compact import share_empties
 from promptward.core.conversation import SIMULATOR
@@ -59,7 +59,7 @@ class SampleCaller:
         request: Request,
         role: str = "model",
         draw: Draw | None = None,
-        written: Written | None = None,
+        written: WrittenRequest | None = None,
     ) -> Call:
         if self._case.plant and role == "model":
             request = planted(request, self._case.plant)

@@ -23,7 +23,7 @@ from promptward.providers.mock import Mocked
 from promptward.providers.overflow import OverflowAsReply, reraise
 from promptward.providers.replay import Replay, source_of
 from promptward.providers.stack import live_provider
-from promptward.store.recordings import Recordings, Source
+from promptward.store.recordings import Recordings, RecordingSource
 from promptward.store.reviews import Reviews
 from promptward.suite.rates import read_rates
 from promptward.transport.http import Http
@@ -60,7 +60,7 @@ class Session(AsyncExitStack):
         self.missing = Missing(job.prices)
         self.reviews = Reviews(job.suite.store).standing()
         self._mocked = Mocked({case.id: case.mock for case in job.cases}, job.suite.settings.mock)
-        self._providers: dict[Source, Provider] = {}
+        self._providers: dict[RecordingSource, Provider] = {}
         self.set_up: set[str] = set()  # recording keys of the calls that applications load with
         self._done = self._needed = 0
         self.to_start: list[Callable[[], Awaitable[None]]] = []  # before any sample is taken
@@ -98,7 +98,7 @@ class Session(AsyncExitStack):
             self._providers[source] = self.provider_for(ask, source)
         return self._providers[source]
 
-    def provider_for(self, ask: Ask, source: Source) -> Provider:
+    def provider_for(self, ask: Ask, source: RecordingSource) -> Provider:
         mode = self.job.mode
         if mode == "auto" and source.role == source.model == APPLICATION:
             mode = "live"  # with no version, nothing says that the application is unchanged

@@ -25,7 +25,7 @@ from promptward.gate.subject import (
     T,
     Want,
 )
-from promptward.gate.waivers import Ledger, grade_without
+from promptward.gate.waivers import WaiverLedger, grade_without
 from promptward.store.recordings import request_key
 from promptward.store.waivers import Waivers, today
 from promptward.targets.base import Target
@@ -65,7 +65,7 @@ class Trial:
         self._stored = {"old": _answered(old), "new": _stored(new)}
         self.samples: dict[str, dict[str, list[Sample]]] = {"old": {}, "new": {}}
         self._traces: dict[Want, Trace] = {}
-        self.ledger = Ledger(Waivers(session.job.suite.store).read(), today())
+        self.ledger = WaiverLedger(Waivers(session.job.suite.store).read(), today())
         # A review does not outlast the waiver that it wrote.
         self._reviewed = {r.case for r in session.reviews.values()} - self.ledger.lapsed_cases
         self._lowered = {

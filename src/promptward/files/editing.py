@@ -28,7 +28,7 @@ class NoPlace(Exception):
     """The file is laid out in a way that leaves no safe place for the addition."""
 
 
-class Draft:
+class EditedFile:
     """A file's text, which takes one addition. A file that is not there is an empty one."""
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:

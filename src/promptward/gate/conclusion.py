@@ -27,7 +27,7 @@ from promptward.gate.reviews import with_reviews
 from promptward.gate.scores import score_reasons
 from promptward.gate.standard import Standard, lowered, removed_cases
 from promptward.gate.waivers import (
-    Ledger,
+    WaiverLedger,
     note_regressions,
     only_waived_scores_fell,
     waiver_reasons,
@@ -54,7 +54,7 @@ class Evidence:
     stored_results: list[CaseResult]  # of the old side, if it is a stored run
     decision: Decision
     findings: list[Reason]  # from looking for drift, and from running edited checks
-    ledger: Ledger
+    ledger: WaiverLedger
     contest: Contest | None  # of old and new answers, side by side
     reviews: Mapping[str, Review]  # by their answers
 

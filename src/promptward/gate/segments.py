@@ -48,7 +48,7 @@ _QUIET = (
 )
 
 
-class Pair(NamedTuple):
+class ReplayedPair(NamedTuple):
     """A request's served answer against its new one."""
 
     id: str
@@ -71,9 +71,9 @@ class _Signs(NamedTuple):
 
 
 def judge(
-    pairs: Mapping[str, Sequence[Pair]], requests: Mapping[str, int], policy: Policy
+    pairs: Mapping[str, Sequence[ReplayedPair]], requests: Mapping[str, int], policy: Policy
 ) -> Judgement:
-    groups: dict[str | None, Sequence[Pair]] = dict(pairs.items())
+    groups: dict[str | None, Sequence[ReplayedPair]] = dict(pairs.items())
     if len(pairs) > 1:  # a little harm to every segment shows in none of them
         groups[None] = [pair for group in pairs.values() for pair in group]
     tests = [signs for name, group in groups.items() for signs in _sign_tests(name, group)]
@@ -112,7 +112,7 @@ def judge(
     return Judgement(segments, reasons, regressed, improved)
 
 
-def _sign_tests(segment: str | None, pairs: Sequence[Pair]) -> Iterator[_Signs]:
+def _sign_tests(segment: str | None, pairs: Sequence[ReplayedPair]) -> Iterator[_Signs]:
     """One for each check, so that a gain in one hides no loss in another, and one for them all."""
     labels = sorted({label for pair in pairs for label in pair.fell | pair.rose})
     for label in labels:
@@ -128,7 +128,9 @@ def _sharers(floors: list[float], alpha: float) -> int:
     return next(k for k in range(1, len(floors) + 2) if sum(f <= alpha / k for f in floors) <= k)
 
 
-def _drifts(groups: Mapping[str | None, Sequence[Pair]], policy: Policy) -> dict[str | None, Drift]:
+def _drifts(
+    groups: Mapping[str | None, Sequence[ReplayedPair]], policy: Policy
+) -> dict[str | None, Drift]:
     floors = [prod(pair.shift.chance or 1 for pair in group) for group in groups.values()]
     # A Drift spends half of the alpha that it is given.
     shared = structs.replace(policy, alpha=policy.alpha / _sharers(floors, policy.alpha / 2))
@@ -139,7 +141,7 @@ def _drifts(groups: Mapping[str | None, Sequence[Pair]], policy: Policy) -> dict
     return {name: drift for name, drift in drifts.items() if drift.proven}
 
 
-def _segment(name: str, requests: int, pairs: Sequence[Pair]) -> Segment:
+def _segment(name: str, requests: int, pairs: Sequence[ReplayedPair]) -> Segment:
     worse = sum(bool(pair.fell) for pair in pairs)
     better = sum(bool(pair.rose and not pair.fell) for pair in pairs)
     return Segment(
@@ -153,7 +155,7 @@ def _found(segment: Segment, worse: bool, different: bool, fewest: int) -> Segme
     return structs.replace(segment, finding="too few") if segment.sampled < fewest else segment
 
 
-def _worse(segment: str | None, pairs: Sequence[Pair], fell: set[str]) -> Reason:
+def _worse(segment: str | None, pairs: Sequence[ReplayedPair], fell: set[str]) -> Reason:
     labels = Counter(label for pair in pairs if pair.id in fell for label in sorted(pair.fell))
     facts: dict[str, str | int | float] = {
         "segment": segment or ALL,

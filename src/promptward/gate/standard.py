@@ -7,7 +7,7 @@ from promptward.core.case import Case
 from promptward.core.comparison import CaseChange
 from promptward.core.policy import Policy
 from promptward.core.verdict import Reason
-from promptward.gate.waivers import Ledger
+from promptward.gate.waivers import WaiverLedger
 from promptward.gate.weakening import (
     case_losses,
     loosened_gate,
@@ -44,7 +44,7 @@ def removed_cases(old: Standard, new: Standard) -> list[Case]:
 
 
 def lowered(
-    old: Standard, new: Standard, group: str, changes: list[CaseChange], ledger: Ledger
+    old: Standard, new: Standard, group: str, changes: list[CaseChange], ledger: WaiverLedger
 ) -> Iterator[Reason]:
     """Reasons to review what the new suite asks less of, whichever of its cases were sampled."""
     if old.problem:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
-Side = Literal["old", "new"]
+OldOrNew = Literal["old", "new"]
 
 # Stands beside the checks' labels for "the case meets its min_grade".
 WHOLE = ""
@@ -80,7 +80,7 @@ class Want(NamedTuple):
     """One sample to take. `number` counts within its side's screen or fresh samples."""
 
     subject: Subject
-    side: Side
+    side: OldOrNew
     fresh: bool
     number: int
     optional: bool = False  # the gate can do without it, if recordings or the budget run out
@@ -99,11 +99,11 @@ T = TypeVar("T")
 Steps = Generator[list[Want], list[Outcome | None], T]
 
 
-def _outcomes(subject: Subject, side: Side, fresh: bool) -> list[Outcome]:
+def _outcomes(subject: Subject, side: OldOrNew, fresh: bool) -> list[Outcome]:
     return subject.sides(fresh)[side == "new"]
 
 
-def up_to(subject: Subject, side: Side, count: int, fresh: bool = False) -> list[Want]:
+def up_to(subject: Subject, side: OldOrNew, count: int, fresh: bool = False) -> list[Want]:
     """The samples that would bring one of a subject's lists to `count`."""
     have = len(_outcomes(subject, side, fresh))
     return [Want(subject, side, fresh, number) for number in range(have, count)]

@@ -35,7 +35,7 @@ _FAILURES = (
 )
 
 
-class Ledger:
+class WaiverLedger:
     """A suite's waivers on one day. It notes each concession that it is asked about."""
 
     def __init__(self, waivers: list[Waiver], today: str) -> None:
@@ -94,7 +94,7 @@ def grade_without(sample: Sample, waived: set[str]) -> int:
     return max(sample.grade, mark([check for check in failed if check.label not in waived]))
 
 
-def with_waived_checks(change: CaseChange, ledger: Ledger, policy: Policy) -> CaseChange:
+def with_waived_checks(change: CaseChange, ledger: WaiverLedger, policy: Policy) -> CaseChange:
     """Note the waivers that a case needed, and show the regression that the gate did not see."""
     if not (waived := ledger.checks.get(change.id)) or change.change in ("error", "skipped"):
         return change
@@ -128,14 +128,16 @@ def _failed_labels(sample: Sample) -> list[str]:
     return [check.label for check in sample.failed_checks]
 
 
-def only_waived_scores_fell(change: CaseChange, ledger: Ledger) -> bool:
+def only_waived_scores_fell(change: CaseChange, ledger: WaiverLedger) -> bool:
     if not (waived := ledger.checks.get(change.id)):
         return False
     fell = {score.label for score in change.scores if score.fell}
     return bool(fell) and fell <= waived
 
 
-def note_regressions(reasons: list[Reason], changes: list[CaseChange], ledger: Ledger) -> None:
+def note_regressions(
+    reasons: list[Reason], changes: list[CaseChange], ledger: WaiverLedger
+) -> None:
     """Tell the ledger of each check for which `reasons` hold up the change."""
     by_id = {change.id: change for change in changes}
     proven = {r.facts["check"] for r in reasons if r.code == "score_worse"}

@@ -13,7 +13,7 @@ from promptward.core.policy import Policy
 from promptward.core.sentence import joined, sentence
 from promptward.core.verdict import Reason
 from promptward.core.waiver import Concession
-from promptward.gate.waivers import Ledger
+from promptward.gate.waivers import WaiverLedger
 from promptward.user_code import PIN_OPTION
 from promptward.user_code.loading import version_of
 
@@ -61,7 +61,7 @@ def case_losses(old: list[Case], heirs: dict[str, Case]) -> dict[str, list[Loss]
     return losses
 
 
-def weakened_cases(losses: dict[str, list[Loss]], ledger: Ledger) -> Iterator[Reason]:
+def weakened_cases(losses: dict[str, list[Loss]], ledger: WaiverLedger) -> Iterator[Reason]:
     """Yield a reason to review, if any of the losses is not waived."""
     said: dict[str, str] = {}
     for case, own in losses.items():
@@ -190,7 +190,7 @@ def _implied(check: Expectation, others: list[Expectation]) -> bool:
     return all(any(rival.at_least_as_strict_as(part) for rival in rivals) for part in parts)
 
 
-def loosened_gate(old: Policy, new: Policy, ledger: Ledger) -> Iterator[Reason]:
+def loosened_gate(old: Policy, new: Policy, ledger: WaiverLedger) -> Iterator[Reason]:
     """Yield a reason to review, if the policy blocks less. A smaller `alpha` does."""
     before, after = structs.asdict(old), structs.asdict(new)
     lower = [key for key in ("alpha", *_LOOSER_IF_LOWER) if after[key] < before[key]]

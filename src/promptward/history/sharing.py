@@ -10,7 +10,7 @@ from promptward.core.run import Run
 from promptward.core.sentence import sentence
 from promptward.core.traffic import PRODUCTION
 from promptward.store.comparisons import Comparisons
-from promptward.store.results import Result, Results
+from promptward.store.results import Results, StoredResult
 from promptward.store.runs import Runs, read_run
 
 
@@ -51,7 +51,7 @@ def _share(results: Results, runs: Iterable[tuple[Run, Comparison | None]]) -> i
     return count
 
 
-def _substance(result: Result) -> str:
+def _substance(result: StoredResult) -> str:
     run = result.run
     version = run.wording or [run.label, run.commit, run.edited]  # an application has no wording
     return digest(version, run.model, run.group, run.verdict, result.cases)

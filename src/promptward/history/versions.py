@@ -10,14 +10,14 @@ from msgspec import structs
 from promptward.core.comparison import Comparison
 from promptward.core.digest import digest
 from promptward.core.errors import InputError, nearest
-from promptward.core.history import CaseRecord, Outcome, RunSummary
+from promptward.core.history import CaseRecord, CaseSummary, RunSummary
 from promptward.core.money import Money, total
 from promptward.core.run import CaseResult, Run
 from promptward.core.sentence import sentence
 from promptward.core.text import quote
 from promptward.store.baselines import Baselines, read_baseline
 from promptward.store.comparisons import Comparisons
-from promptward.store.results import Result, Results
+from promptward.store.results import Results, StoredResult
 from promptward.store.runs import Runs, read_run
 
 
@@ -51,20 +51,20 @@ def summarize(run: Run) -> RunSummary:
     )
 
 
-def result_of(run: Run, comparison: Comparison | None) -> Result:
+def result_of(run: Run, comparison: Comparison | None) -> StoredResult:
     """Return a run's row with its verdict, and how each case did."""
     summary, changes = summarize(run), {}
     if comparison:
         regressed = [change.id for change in comparison.regressions]
         summary = structs.replace(summary, verdict=comparison.verdict, regressions=regressed)
         changes = {change.id: change.change for change in comparison.cases}
-    cases: dict[Outcome, list[str]] = {}
+    cases: dict[CaseSummary, list[str]] = {}
     for result in run.cases:
         failed = {check.label for sample in result.samples for check in sample.failed_checks}
         tally = result.status, result.passes, len(result.samples)
-        outcome = Outcome(*tally, changes.get(result.id, "none"), tuple(sorted(failed)))
+        outcome = CaseSummary(*tally, changes.get(result.id, "none"), tuple(sorted(failed)))
         cases.setdefault(outcome, []).append(result.id)
-    return Result(summary, list(cases.items()))
+    return StoredResult(summary, list(cases.items()))
 
 
 def version_table(store: Path, last: int | None = None) -> list[RunSummary]:
@@ -98,7 +98,7 @@ def case_record(store: Path, case: str, last: int | None = None) -> list[CaseRec
     return records[::-1]
 
 
-def _newest_first(store: Path) -> Iterator[tuple[Result, list[CaseResult]]]:
+def _newest_first(store: Path) -> Iterator[tuple[StoredResult, list[CaseResult]]]:
     """Yield the result of each run, baseline and shared run, with its answers where they are."""
     accepted = {run.id: run for run in map(read_baseline, Baselines(store).paths())}
     paths = {path.stem: path for path in Runs(store).paths()}
@@ -111,4 +111,4 @@ def _newest_first(store: Path) -> Iterator[tuple[Result, list[CaseResult]]]:
         else:  # which also has the verdict that a baseline lacks
             result = shared[run_id]
         summary = structs.replace(result.run, baseline=run_id in accepted, shared=run is None)
-        yield Result(summary, result.cases), run.cases if run else []
+        yield StoredResult(summary, result.cases), run.cases if run else []

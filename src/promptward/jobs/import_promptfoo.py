@@ -15,7 +15,7 @@ from promptward.engine.options import File, case_patterns, path_of
 from promptward.files.json_document import parse_json
 from promptward.files.text import locate, shown
 from promptward.files.writing import write_whole
-from promptward.integrations.promptfoo.ledger import Written
+from promptward.integrations.promptfoo.ledger import CheckEntry
 from promptward.integrations.promptfoo.suite import CaseRules, Conversion
 from promptward.jobs.init import require_free
 from promptward.suite.cases import read_vars
@@ -64,7 +64,7 @@ def _position(remark: Remark) -> tuple[str, int]:
 def _problem(encoded: bytes, folder: Path) -> str:
     """Why a run would refuse this check, which would keep the whole suite from loading."""
     try:
-        check: Written = parse_json(encoded.decode(), NOWHERE)
+        check: CheckEntry = parse_json(encoded.decode(), NOWHERE)
         expectations(written(check, "expect", NOWHERE, Setup(folder, {"judge": Model()})), {})
     except InputError as error:
         return error.message

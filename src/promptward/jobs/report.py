@@ -5,8 +5,7 @@ from pathlib import Path
 
 from promptward.core.comparison import Result
 from promptward.core.errors import InputError
-from promptward.core.explanation import Explanation
-from promptward.core.history import Matrix, RunSummary
+from promptward.core.history import Matrix
 from promptward.core.sentence import sentence
 from promptward.engine.options import File, open_suite, path_of
 from promptward.files.reference import look_up
@@ -16,12 +15,11 @@ from promptward.jobs.sources import protect_sources
 from promptward.jobs.stored import stored_result, versions_around
 from promptward.locale import Words, words_for
 from promptward.reports import EXPLANATION_REPORTS, REPORTS
-
-Reported = Result | Explanation | Matrix | list[RunSummary]
+from promptward.reports.reportable import Reportable
 
 
 def report(
-    result: Reported | File = "latest",
+    result: Reportable | File = "latest",
     path: File | None = None,
     *,
     kind: str | None = None,
@@ -63,7 +61,7 @@ def report(
         write_whole(file, writer(result))
 
 
-def _print(result: Reported, words: Words) -> None:
+def _print(result: Reportable, words: Words) -> None:
     from promptward.reports.history import print_matrix, version_table
     from promptward.reports.screen import Screen
     from promptward.reports.terminal import print_result

@@ -11,7 +11,7 @@ from promptward.checks.base import Finding
 from promptward.core.comparison import Result
 from promptward.core.errors import InputError, Where
 from promptward.core.grades import holding, standing
-from promptward.core.review import Flaw, Grade, Review
+from promptward.core.review import Flaw, Review, ReviewGrade
 from promptward.core.review_queue import Agreement, Item, agreement
 from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, fold
@@ -211,7 +211,7 @@ def _review(
     item: Item, grade: int | None, author: str, reason: str, failure: Flaw | None, accept: bool
 ) -> Review:
     """Check a grade and return it as a review, not yet dated."""
-    grade, reason = checked(grade, Grade, "grade"), reason.strip()
+    grade, reason = checked(grade, ReviewGrade, "grade"), reason.strip()
     if len(reason) > MAX_REASON:
         raise InputError(sentence("a reason has at most {most:,} characters.", most=MAX_REASON))
     if accept and (not reason or grade not in (0, 1)):

@@ -22,15 +22,15 @@ from promptward.store.runs import Runs, read_head, read_run
 from promptward.store.waivers import Waivers, read_date, today
 from promptward.suite.loading import Suite
 
-Names = str | Sequence[str]
+OneOrMany = str | Sequence[str]
 
 
 def waive(
-    cases: Names = (),
+    cases: OneOrMany = (),
     *,
     reason: str,
-    check: Names = (),
-    setting: Names = (),
+    check: OneOrMany = (),
+    setting: OneOrMany = (),
     until: str | date | None = None,
     author: str | None = None,
     suite: File | None = None,
@@ -72,7 +72,11 @@ def waivers(*, suite: File | None = None) -> list[Waiver]:
 
 
 def remove_waivers(
-    cases: Names = (), *, check: Names = (), setting: Names = (), suite: File | None = None
+    cases: OneOrMany = (),
+    *,
+    check: OneOrMany = (),
+    setting: OneOrMany = (),
+    suite: File | None = None,
 ) -> list[Waiver]:
     """Remove the waivers that `waive` would write for the same arguments, and return them.
 
@@ -137,7 +141,9 @@ def _accepted_by(review: Review) -> list[Concession]:
     return [Concession("regression", review.case, label) for label in labels]
 
 
-def _targets(cases: Names, checks: Names, settings: Names) -> list[tuple[str, str, str]]:
+def _targets(
+    cases: OneOrMany, checks: OneOrMany, settings: OneOrMany
+) -> list[tuple[str, str, str]]:
     """Each case with "check" or "setting" and its name, or with two blanks for the whole case."""
     cases, checks, settings = (
         [names] if isinstance(names, str) else list(names) for names in (cases, checks, settings)

@@ -19,7 +19,7 @@ _CODE = {".py", ".js", ".mjs", ".ts", ".java", ".go", ".sh", ".j2", ".jinja", ".
 _DATA = {".md", ".txt", ".yaml", ".yml", ".json", ".toml", ".csv", ".tsv", ".xlsx"}
 _BUILT = {"node_modules", "__pycache__", "site-packages", "target", "build", "dist"}
 
-Stamps = dict[Path, tuple[int, int]]
+FileStamps = dict[Path, tuple[int, int]]
 
 
 def edits(suite: File | None, versions: list[str], cases: list[str]) -> Iterator[list[Path]]:
@@ -68,9 +68,9 @@ def _inputs(named: File | None, versions: list[str], cases: list[str]) -> tuple[
     return folder.resolve(), {file.resolve() for file in files if not file.is_dir()}
 
 
-def _stamps(folder: Path, inputs: Iterable[Path]) -> Stamps:
+def _stamps(folder: Path, inputs: Iterable[Path]) -> FileStamps:
     """Return the time and size of each watched file."""
-    stamps: Stamps = {}
+    stamps: FileStamps = {}
     for path in {*inputs, *_nearby(folder)}:
         with suppress(OSError):
             found = path.stat()

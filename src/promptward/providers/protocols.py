@@ -9,14 +9,14 @@ from promptward.core.model import Model
 from promptward.providers import DEFAULT_PROVIDER, HOSTS, PROVIDERS, ROLE_FORMATS
 from promptward.providers.settings import first_set
 from promptward.wire import load_format, served_formats
-from promptward.wire.base import Json, WireFormat
+from promptward.wire.base import JsonObject, WireFormat
 from promptward.wire.conversation import ConversationFormat
 from promptward.wire.dify_plugins import as_its_plugin_sends
 
 MESSAGES, RESPONSES, _CHAT = "/messages", "/responses", "/chat/completions"
 
 
-def outgoing(ask: Ask) -> tuple[WireFormat, Json, dict[str, str]]:
+def outgoing(ask: Ask) -> tuple[WireFormat, JsonObject, dict[str, str]]:
     """The format, body and further headers in which to send a call."""
     model, request, written = ask.model, as_its_plugin_sends(ask.seeded().request), ask.written
     wire = _format_of(model, ask.role)

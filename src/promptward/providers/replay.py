@@ -13,7 +13,7 @@ from promptward.core.sentence import message_of, sentence
 from promptward.core.volatile import MARK, masked
 from promptward.providers import DEFAULT_PROVIDER, PROVIDERS, ROLE_FORMATS
 from promptward.store.misses import explain_miss
-from promptward.store.recordings import Recordings, Source, request_key
+from promptward.store.recordings import Recordings, RecordingSource, request_key
 from promptward.transport.http import public_url
 from promptward.user_code.provider_pins import code_version, is_rivalled
 
@@ -21,13 +21,13 @@ _EXPLAINED_MISSES = 3
 _REMEMBERED_REQUESTS = 5000  # whose recordings are not read again for a further draw
 
 
-def source_of(model: Model, role: str) -> Source:
+def source_of(model: Model, role: str) -> RecordingSource:
     """The source under which this model's replies are recorded."""
     endpoint = public_url(model.base_url) if model.base_url else ""
     provider = model.provider or DEFAULT_PROVIDER
     if provider in PROVIDERS:
         provider = ROLE_FORMATS.get(role, provider)
-    return Source(role, provider, endpoint, model.name or "")
+    return RecordingSource(role, provider, endpoint, model.name or "")
 
 
 def _kept_as(ask: Ask) -> Draw:
@@ -43,7 +43,7 @@ class Replay:
         self,
         inner: Provider,
         recordings: Recordings,
-        source: Source,
+        source: RecordingSource,
         mode: Mode,
         began: str,
         warnings: list[str] | None = None,

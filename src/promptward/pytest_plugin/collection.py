@@ -21,7 +21,7 @@ from promptward.jobs.run import run
 from promptward.locale import Words, words_for
 from promptward.pytest_plugin import OPTIONS
 from promptward.pytest_plugin.workers import SuiteOutcome, once
-from promptward.reports.outcomes import Outcome, case_outcomes, verdict_outcome
+from promptward.reports.outcomes import CiResult, case_outcomes, verdict_outcome
 from promptward.reports.summary import calls_line
 from promptward.suite.faults import is_copy
 
@@ -90,7 +90,7 @@ class SuiteTests(pytest.File):
             result: Result = compare(old, **options) if old else run(**options)
         except PromptwardError as error:
             return SuiteOutcome(
-                {}, Outcome("error", printable(self.words.translate(message_of(error)))), []
+                {}, CiResult("error", printable(self.words.translate(message_of(error)))), []
             )
         words = self.words
         notes = [MOCKED.text] if result.mode == "mock" else []
@@ -99,7 +99,7 @@ class SuiteTests(pytest.File):
             f"{calls_line(result.calls, words)} {words.say('Run {id}.', id=result.id)}",
         ]
         whole = (
-            verdict_outcome(result, words) if isinstance(result, Comparison) else Outcome("error")
+            verdict_outcome(result, words) if isinstance(result, Comparison) else CiResult("error")
         )
         return SuiteOutcome(
             case_outcomes(result, words),

@@ -9,14 +9,14 @@ import msgspec
 import pytest
 
 from promptward.core.digest import digest
-from promptward.reports.outcomes import Outcome
+from promptward.reports.outcomes import CiResult
 
 _LONGEST_WAIT = 7 * 24 * 3600
 
 
 class SuiteOutcome(msgspec.Struct, frozen=True):
-    cases: dict[str, Outcome]
-    whole: Outcome  # the verdict, or why nothing could be played
+    cases: dict[str, CiResult]
+    whole: CiResult  # the verdict, or why nothing could be played
     notes: list[str]
 
 

@@ -9,7 +9,7 @@ from promptward.core.comparison import Comparison, Result
 from promptward.core.text import printable
 from promptward.core.verdict import MOCKED
 from promptward.locale import ENGLISH, Words
-from promptward.reports.outcomes import Outcome, case_outcomes, verdict_outcome
+from promptward.reports.outcomes import CiResult, case_outcomes, verdict_outcome
 
 _ELEMENTS = {"fail": "failure", "error": "error", "skip": "skipped"}
 
@@ -46,7 +46,7 @@ def as_junit(result: Result, words: Words = ENGLISH) -> bytes:
     return written + b"\n"
 
 
-def _test(suite: Element, group: str, name: str, outcome: Outcome) -> Element:
+def _test(suite: Element, group: str, name: str, outcome: CiResult) -> Element:
     test = SubElement(suite, "testcase", classname=_legal(group), name=_legal(name), time="0")
     # GitLab shows an element's text and ignores its message, so the text repeats it.
     text = _legal(f"{outcome.message}\n{outcome.detail}".strip())

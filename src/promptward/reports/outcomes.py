@@ -23,13 +23,13 @@ _VERDICTS: dict[Verdict, Status] = {
 }
 
 
-class Outcome(NamedTuple):
+class CiResult(NamedTuple):
     status: Status
     message: str = ""
     detail: str = ""
 
 
-def case_outcomes(result: Result, words: Words = ENGLISH) -> dict[str, Outcome]:
+def case_outcomes(result: Result, words: Words = ENGLISH) -> dict[str, CiResult]:
     """By case id. In a comparison, a case fails only if it regressed and is not accepted."""
     if isinstance(result, Comparison):
         return {
@@ -38,7 +38,7 @@ def case_outcomes(result: Result, words: Words = ENGLISH) -> dict[str, Outcome]:
     return {case.id: _case(case, words) for case in result.cases}
 
 
-def verdict_outcome(comparison: Comparison, words: Words = ENGLISH) -> Outcome:
+def verdict_outcome(comparison: Comparison, words: Words = ENGLISH) -> CiResult:
     """A verdict can stop a change though no single case regressed."""
     verdict = comparison.verdict
     lines = [words.reason(reason) for reason in comparison.reasons]
@@ -53,22 +53,22 @@ def verdict_outcome(comparison: Comparison, words: Words = ENGLISH) -> Outcome:
         )
     reasons = "\n".join(lines)
     message = words.translate(labelled(sentence(verdict), advice(comparison)))
-    return Outcome(_VERDICTS[verdict], message, printable(reasons))
+    return CiResult(_VERDICTS[verdict], message, printable(reasons))
 
 
-def _case(result: CaseResult, words: Words) -> Outcome:
+def _case(result: CaseResult, words: Words) -> CiResult:
     if result.status == "pass":
-        return Outcome("pass")
+        return CiResult("pass")
     tally = words.say("{passes}/{count} passed", passes=result.passes, count=len(result.samples))
     detail = _detail(result, {"answer": result.typical}, words)
     if result.status == "flaky":
-        return Outcome("pass", words.say("flaky: {tally}", tally=tally), detail)
+        return CiResult("pass", words.say("flaky: {tally}", tally=tally), detail)
     why = _why(result, result.typical, words)
     message = words.translate(remarked(why, tally)) if result.samples[1:] else why
-    return Outcome(result.status, message, detail)
+    return CiResult(result.status, message, detail)
 
 
-def _change(change: CaseChange, waivers: list[Waiver], words: Words) -> Outcome:
+def _change(change: CaseChange, waivers: list[Waiver], words: Words) -> CiResult:
     old, new = change.contrast()
     detail = _detail(change.new, {"old": old, "new": new}, words)
     tally = change.tally()
@@ -80,24 +80,24 @@ def _change(change: CaseChange, waivers: list[Waiver], words: Words) -> Outcome:
     if change.change != "error" and (review := change.new.acceptance):
         why = printable(excerpt(f"{review.author}: {review.reason}", 600))
         message = words.say("known regression ({tally}), accepted by {why}", tally=tally, why=why)
-        return Outcome("skip", message, detail)
+        return CiResult("skip", message, detail)
     if waivers:
         signed = dict.fromkeys(f"{waiver.author}: {waiver.reason}" for waiver in waivers)
         why = printable(excerpt("; ".join(signed), 600))
         message = words.say(
             "{change} ({tally}), waived by {why}", change=change.change, tally=tally, why=why
         )
-        return Outcome("skip", message, detail)
+        return CiResult("skip", message, detail)
     if change.change == "regressed":
         head = sentence("regressed ({severity}, {tally})", severity=change.severity, tally=tally)
-        return Outcome("fail", explained(head, new), detail)
+        return CiResult("fail", explained(head, new), detail)
     if change.change == "error":
         erred = (s for side in (change.new, change.old) for s in side.samples if s.failure)
-        return Outcome("error", _why(change.new, next(erred, new), words), detail)
+        return CiResult("error", _why(change.new, next(erred, new), words), detail)
     if change.change == "skipped":
-        return Outcome("skip", _why(change.new, change.new.typical, words))
+        return CiResult("skip", _why(change.new, change.new.typical, words))
     if change.change in ("removed", "unresolved"):
-        return Outcome("skip", changed, detail)
+        return CiResult("skip", changed, detail)
     if change.new.status == "fail" and change.change in ("same", "added"):
         if change.sampled_once:
             head = sentence("untouched, and failed its one sample")
@@ -105,10 +105,10 @@ def _change(change: CaseChange, waivers: list[Waiver], words: Words) -> Outcome:
             head = sentence("failing on both sides")
         else:
             head = sentence("added, and failing")
-        return Outcome("skip", explained(head, change.new.typical), detail)
+        return CiResult("skip", explained(head, change.new.typical), detail)
     if change.change == "same":
-        return Outcome("pass")
-    return Outcome("pass", changed, detail)
+        return CiResult("pass")
+    return CiResult("pass", changed, detail)
 
 
 def _why(result: CaseResult, sample: Sample | None, words: Words) -> str:

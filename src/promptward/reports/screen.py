@@ -20,7 +20,7 @@ _LOG_WIDTH = 120
 _MOST_ROWS = 12
 _ASCII = {"→": "->", "…": "...", "·": "|", "•": "-"}
 
-Piece = str | tuple[str, str]  # text, or text and its style
+StyledText = str | tuple[str, str]  # text, or text and its style
 
 
 class Screen:
@@ -40,7 +40,7 @@ class Screen:
 
         return Console(width=None if sys.stdout.isatty() else _LOG_WIDTH)
 
-    def line(self, *pieces: Piece, indent: int = 0) -> None:
+    def line(self, *pieces: StyledText, indent: int = 0) -> None:
         """On a terminal, wrapped lines keep their indent. In a log, a line stays whole."""
         if self._styled:
             from rich.padding import Padding
@@ -66,12 +66,12 @@ class Screen:
         if count > 0:
             self.line((self.words.say("… and {count:,} more", count=count), "dim"))
 
-    def _text(self, pieces: Iterable[Piece]) -> "Text":
+    def _text(self, pieces: Iterable[StyledText]) -> "Text":
         from rich.text import Text
 
         return Text.assemble(*self._safe(pieces))
 
-    def _safe(self, pieces: Iterable[Piece]) -> Iterator[tuple[str, str]]:
+    def _safe(self, pieces: Iterable[StyledText]) -> Iterator[tuple[str, str]]:
         for piece in pieces:
             text, style = (piece, "") if isinstance(piece, str) else piece
             text = self.words.translate(text) if isinstance(text, Sentence) else text

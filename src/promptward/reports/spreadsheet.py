@@ -22,7 +22,7 @@ from promptward.reports.summary import (
 
 _FIRST = ("regressed", "fail", "error", "unresolved", "flaky", "improved")
 
-Record = dict[str, Cell]
+SheetRow = dict[str, Cell]
 
 
 def as_csv(result: Result) -> bytes:
@@ -42,13 +42,13 @@ def _cases(result: Result, words: Words) -> list[list[Cell]]:
     return [list(records[0]), *(list(record.values()) for record in records)] if records else []
 
 
-def _case(result: CaseResult, words: Words) -> Record:
-    head: Record = {"id": result.id, "status": result.status, "input": result.case.question}
+def _case(result: CaseResult, words: Words) -> SheetRow:
+    head: SheetRow = {"id": result.id, "status": result.status, "input": result.case.question}
     return head | _side(result, result.typical, words) | _about(result)
 
 
-def _change(change: CaseChange, words: Words) -> Record:
-    record: Record = {
+def _change(change: CaseChange, words: Words) -> SheetRow:
+    record: SheetRow = {
         "id": change.id,
         "change": change.change,
         "severity": "" if change.severity == "none" else change.severity,
@@ -60,7 +60,7 @@ def _change(change: CaseChange, words: Words) -> Record:
     return record | _about(change.new)
 
 
-def _side(result: CaseResult, sample: Sample | None, words: Words) -> Record:
+def _side(result: CaseResult, sample: Sample | None, words: Words) -> SheetRow:
     """Passes and samples are two numbers, since a spreadsheet reads 4/5 as a date."""
     failed = sample.failed_checks if sample else []
     errors = dict.fromkeys(taken.failure.message for taken in result.samples if taken.failure)
@@ -74,7 +74,7 @@ def _side(result: CaseResult, sample: Sample | None, words: Words) -> Record:
     }
 
 
-def _about(result: CaseResult) -> Record:
+def _about(result: CaseResult) -> SheetRow:
     case, known = result.case, result.acceptance
     return {
         "category": case.category,

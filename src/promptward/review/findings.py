@@ -18,7 +18,7 @@ from promptward.core.case import Case, Expectation
 from promptward.core.errors import InputError, Where
 from promptward.core.review_queue import Item
 from promptward.core.sentence import sentence
-from promptward.files.editing import EDITABLE, LINES, Draft, NoPlace, as_json, value_of
+from promptward.files.editing import EDITABLE, LINES, EditedFile, NoPlace, as_json, value_of
 from promptward.files.nodes import Map, plain
 from promptward.files.text import shown
 from promptward.files.writing import write_whole
@@ -180,7 +180,7 @@ def _holder(document: Node) -> Node:
 
 
 def _add_check(path: Path, index: int, check: dict[str, Any], defaults: Defaults) -> None:
-    draft = Draft(path, defaults.encoding)
+    draft = EditedFile(path, defaults.encoding)
     holders = map(_holder, draft.documents())
     nodes = [n for h in holders for n in (h.value if isinstance(h, SequenceNode) else [h])]
     node = [node for node in nodes if isinstance(node, MappingNode)][index]
@@ -205,7 +205,7 @@ def _add_check(path: Path, index: int, check: dict[str, Any], defaults: Defaults
 
 
 def _add_case(path: Path, row: dict[str, Any], case: Case, defaults: Defaults) -> None:
-    draft = Draft(path, defaults.encoding)
+    draft = EditedFile(path, defaults.encoding)
     rows = _data(written_rows([path], defaults.encoding)) if path.exists() else []
     if path.suffix.lower() in LINES:
         draft.append(as_json(row) + "\n")
@@ -216,7 +216,7 @@ def _add_case(path: Path, row: dict[str, Any], case: Case, defaults: Defaults) -
     _save(draft, [*rows, row], defaults, case.stimulus())
 
 
-def _save(draft: Draft, expected: list[Any], defaults: Defaults, stimulus: str = "") -> None:
+def _save(draft: EditedFile, expected: list[Any], defaults: Defaults, stimulus: str = "") -> None:
     """Only if it reads back as meant: through an anchor, one edit can reach other cases."""
     trial = draft.path.with_name(f"._{os.urandom(8).hex()}{draft.path.suffix}")
     write_whole(trial, content := draft.content())
@@ -238,7 +238,7 @@ def _list(spare: Path, suite: Suite, patterns: Sequence[str]) -> bool:
         return False
     if any(map(spare.samefile, suite.case_files(patterns))):
         return True
-    draft = Draft(Path(suite.document.where.file)) if not patterns else None
+    draft = EditedFile(Path(suite.document.where.file)) if not patterns else None
     with suppress(NoPlace):
         entry: Node | None = draft.documents()[0] if draft else None
         for name in suite.settings.prompts:

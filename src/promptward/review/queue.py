@@ -17,7 +17,7 @@ from promptward.core.run import CaseResult
 from promptward.core.sample import Sample, answer_key
 from promptward.core.traffic import PRODUCTION
 
-Row = CaseChange | CaseResult
+QueuedCase = CaseChange | CaseResult
 
 _PAIRS_FOR_A_PASS = 4  # so that the usual five spot checks bring enough pairs to check a judge
 
@@ -31,7 +31,7 @@ def queue_of(results: list[Result], passes: int, seed: int, blind: bool) -> list
         drifted = {case for r in reasons if "drift" in r.code for case in r.cases}
         named = {case for r in reasons if r.verdict != "pass" for case in r.cases}
         traffic = (result.new if isinstance(result, Comparison) else result).group == PRODUCTION
-        rows: list[Row] = list(result.cases)
+        rows: list[QueuedCase] = list(result.cases)
         for row in rows:
             why = _why(row, traffic, row.id in drifted, row.id in named)
             if why and (items := _items(row, why, result.id, traffic)):
@@ -79,7 +79,7 @@ def every_answer(result: Result) -> Iterator[Item]:
                 yield Item(answer, result.id, "sampled", row.case, sample, pair=pairs.get(answer))
 
 
-def _why(row: Row, traffic: bool, drifted: bool, named: bool) -> Why | None:
+def _why(row: QueuedCase, traffic: bool, drifted: bool, named: bool) -> Why | None:
     new = row.new if isinstance(row, CaseChange) else row
     change = row.change if isinstance(row, CaseChange) else ""
     statuses = {sample.status for sample in new.samples}
@@ -103,7 +103,7 @@ def _answers(result: CaseResult) -> dict[str, Sample]:
     return {answer_key(result.case, s.trace): s for s in result.samples if not s.failure}
 
 
-def _items(row: Row, why: Why, run: str, traffic: bool) -> list[Item]:
+def _items(row: QueuedCase, why: Why, run: str, traffic: bool) -> list[Item]:
     """The worst answers, one for each way to fail; or each that by itself holds up a release."""
     new = row.new if isinstance(row, CaseChange) else row
     olds = _answers(row.old).values() if isinstance(row, CaseChange) else []
@@ -119,7 +119,7 @@ def _items(row: Row, why: Why, run: str, traffic: bool) -> list[Item]:
     return list(chosen.values())
 
 
-def _counterparts(row: Row, items: list[Item]) -> list[Item]:
+def _counterparts(row: QueuedCase, items: list[Item]) -> list[Item]:
     """As many old answers, the best first: to ask about one side alone would give it away."""
     olds = _answers(row.old) if isinstance(row, CaseChange) else {}
     best = sorted(olds, key=lambda answer: -olds[answer].grade)[: len(items)]

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import msgspec
 
-from promptward.wire.base import MISSHAPEN, Json, ServedFormat
+from promptward.wire.base import MISSHAPEN, JsonObject, ServedFormat
 from promptward.wire.responses_served import ServedResponses, input_items
 
 _MOST_KEPT = 20_000
@@ -14,7 +14,7 @@ class Threads:
     """Writes out what a request refers to by id, so that its recording stands by itself."""
 
     def __init__(self) -> None:
-        self._items: dict[str, list[Json]] = {}  # by the id of a response, or of one item
+        self._items: dict[str, list[JsonObject]] = {}  # by the id of a response, or of one item
 
     def written_out(self, wire: ServedFormat, body: bytes) -> bytes:
         """`body` with every known reference replaced. Its format refuses any that is left."""
@@ -22,7 +22,7 @@ class Threads:
         if not (refers and isinstance(wire, ServedResponses)):
             return body
         with suppress(*MISSHAPEN):
-            fields = msgspec.json.decode(body, type=Json)
+            fields = msgspec.json.decode(body, type=JsonObject)
             items = []
             if fields.get("previous_response_id") in self._items:
                 items += self._items[fields.pop("previous_response_id")]
@@ -32,7 +32,7 @@ class Threads:
             return msgspec.json.encode(fields | {"input": items})
         return body
 
-    def keep(self, wire: ServedFormat, body: bytes, response: Json) -> None:
+    def keep(self, wire: ServedFormat, body: bytes, response: JsonObject) -> None:
         """Remember an exchange for later requests to refer to."""
         if not isinstance(wire, ServedResponses):
             return

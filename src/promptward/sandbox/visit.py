@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from promptward.core.application import Fault, FaultKind
-from promptward.core.call import Call, Draw, Reply, Request, Written
+from promptward.core.call import Call, Draw, Reply, Request, WrittenRequest
 from promptward.core.digest import digest
 from promptward.core.errors import SampleError
 from promptward.core.sentence import sentence
@@ -36,7 +36,7 @@ _FEATURE_HEADERS = ("anthropic-beta", "openai-beta")
 class Sender(NamedTuple):
     """How a request reached the sandbox."""
 
-    written: Written
+    written: WrittenRequest
     keys: dict[str, str]  # the headers that hold the application's own key
     for_anthropic: bool  # it came by Anthropic's variables, so its key is for no other address
 
@@ -180,7 +180,7 @@ def _sender(incoming: Incoming, wire: ServedFormat, body: bytes) -> Sender:
     if for_anthropic or VENDOR_PATH not in incoming.path:
         keys = {name: headers[name] for name in _KEY_HEADERS if headers.get(name)}
     own = {name: key for name, key in keys.items() if PLACEHOLDER_KEY not in key}
-    return Sender(Written(wire.path, body, features), own, for_anthropic)
+    return Sender(WrittenRequest(wire.path, body, features), own, for_anthropic)
 
 
 def _not_served(path: str) -> SampleError:

@@ -22,7 +22,7 @@ from promptward.core.sentence import sentence
 from promptward.files.text import read_bytes, shown
 from promptward.store.folder import require_format
 from promptward.store.images import put_images_back
-from promptward.store.source import Source
+from promptward.store.source import RecordingSource
 
 FORMAT = 1
 
@@ -41,24 +41,24 @@ class LooseFiles:
     def __init__(self, store: Path) -> None:
         self._store = store
         self._root = store / "recordings"
-        self._folders: dict[Source, Path | None] = {}
+        self._folders: dict[RecordingSource, Path | None] = {}
 
-    def sources(self) -> set[Source]:
+    def sources(self) -> set[RecordingSource]:
         return {_read_source(path) for path in self._root.glob("*/source.json")}
 
-    def require_readable(self, source: Source) -> None:
+    def require_readable(self, source: RecordingSource) -> None:
         """Raise InputError if a source's folder is in a newer format."""
         if (folder := self._folder(source)) and (path := folder / "source.json").exists():
             with suppress(msgspec.DecodeError, UnicodeDecodeError):
                 require_format(read_bytes(path), FORMAT, path)
 
-    def replies(self, source: Source, key: str) -> Iterator[tuple[Draw, Reply]]:
+    def replies(self, source: RecordingSource, key: str) -> Iterator[tuple[Draw, Reply]]:
         if folder := self._folder(source):
             path = f"{folder}/{key[:2]}/{key[2:]}.jsonl"  # making a Path is slower than reading it
             lines = _read_lines(path) if os.access(path, os.F_OK) else ()
             yield from ((line.draw, line.reply) for line in lines if line.reply)
 
-    def requests(self, source: Source) -> Iterator[Request]:
+    def requests(self, source: RecordingSource) -> Iterator[Request]:
         return filter(None, (self.request_in(path) for _, path in self.files(source)))
 
     def request_in(self, path: Path) -> Request | None:
@@ -69,13 +69,13 @@ class LooseFiles:
                 return msgspec.json.decode(whole, type=Request)
         return None
 
-    def files(self, source: Source) -> Iterator[tuple[str, Path]]:
+    def files(self, source: RecordingSource) -> Iterator[tuple[str, Path]]:
         """Yield each recorded request's key and file."""
         folder = self._folder(source)
         for path in sorted(folder.glob("??/*.jsonl")) if folder else ():
             yield path.parent.name + path.stem, path
 
-    def remove(self, source: Source, files: Iterable[Path]) -> None:
+    def remove(self, source: RecordingSource, files: Iterable[Path]) -> None:
         """Delete files of a source, and with the last of them the source."""
         for path in files:
             path.unlink(missing_ok=True)
@@ -85,7 +85,7 @@ class LooseFiles:
                 with suppress(OSError):
                     empty.rmdir()
 
-    def _folder(self, source: Source) -> Path | None:
+    def _folder(self, source: RecordingSource) -> Path | None:
         if source not in self._folders:
             name = re.sub(r"[^a-z0-9]+", "-", source.model.lower())[:24].strip("-") or "model"
             mark = digest(source.role, source.provider, source.endpoint, source.model)[:10]
@@ -108,11 +108,11 @@ def _read_lines(path: Path | str) -> Iterator[_Line]:
                 require_format(data, FORMAT, Path(path))
 
 
-def _read_source(path: Path) -> Source:
+def _read_source(path: Path) -> RecordingSource:
     data = read_bytes(path)
     try:
         require_format(data, FORMAT, path)
-        return msgspec.json.decode(data, type=Source)
+        return msgspec.json.decode(data, type=RecordingSource)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InputError(
             sentence("this file is damaged: {error}.", error=error), Where(shown(path))

@@ -7,14 +7,14 @@ from promptward.core.images import json_by_digest
 from promptward.core.sentence import joined, sentence
 from promptward.core.text import shared_start
 from promptward.core.volatile import masked, suggested
-from promptward.store.recordings import Recordings, Source
+from promptward.store.recordings import Recordings, RecordingSource
 
 _SEARCHED = 2000
 _TRIED = 20  # the nearest, for a difference in volatile text alone
 _LEAD, _SHOWN = 15, 70
 
 
-def explain_miss(recordings: Recordings, source: Source, ask: Ask) -> str:
+def explain_miss(recordings: Recordings, source: RecordingSource, ask: Ask) -> str:
     """Say that a request is not recorded, and how the nearest recording differs."""
     wanted, recorded = _parts(ask.request), recordings.requests(source, _SEARCHED)
     near = nsmallest(_TRIED, recorded, key=lambda other: _distance(_parts(other), wanted))

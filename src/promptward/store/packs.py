@@ -29,7 +29,7 @@ from promptward.store.images import put_images_aside, put_images_back
 from promptward.store.index import Index, name_of
 from promptward.store.journal import Journal
 from promptward.store.pieces import PIECE, Cutter, Outline, name_for, put_together
-from promptward.store.source import Source
+from promptward.store.source import RecordingSource
 
 FORMAT = 2
 
@@ -40,7 +40,7 @@ T = TypeVar("T")
 
 
 class _Batch(Struct, frozen=True, omit_defaults=True):
-    source: Source
+    source: RecordingSource
     recorded: str = ""
     model: str = ""
     fingerprint: str = ""
@@ -102,14 +102,14 @@ class Packs:
         """Return the packs, oldest first. Raises InputError for one in a newer format."""
         return self._index.packs()
 
-    def sources(self) -> set[Source]:
+    def sources(self) -> set[RecordingSource]:
         return {batch.source for name in self._index.names(_BATCH) if (batch := self._batch(name))}
 
-    def replies(self, source: Source, key: str) -> Iterator[tuple[Draw, Reply]]:
+    def replies(self, source: RecordingSource, key: str) -> Iterator[tuple[Draw, Reply]]:
         for drawn, batch in self._drawn(source, self._index.lines(key)):
             yield Draw(drawn.index, drawn.series), drawn.reply(batch)
 
-    def requests(self, source: Source) -> Iterator[Request]:
+    def requests(self, source: RecordingSource) -> Iterator[Request]:
         """Yield the requests that a source answered, newest first."""
         piece, seen = cache(self._piece), set()
         for path in reversed(self.paths() if source in self.sources() else []):
@@ -120,7 +120,7 @@ class Packs:
                         yield request
 
     def add(
-        self, source: Source, key: str, request: Request | None, draw: Draw, reply: Reply
+        self, source: RecordingSource, key: str, request: Request | None, draw: Draw, reply: Reply
     ) -> Path:
         """Append a reply, with whatever of its request is new. Returns the pack."""
         name, heading = _heading(_Batch(source, reply.recorded, reply.model, reply.fingerprint))
@@ -169,7 +169,9 @@ class Packs:
                 else:
                     path.unlink()
 
-    def _drawn(self, source: Source, lines: Iterable[bytes]) -> Iterator[tuple[_Drawn, _Batch]]:
+    def _drawn(
+        self, source: RecordingSource, lines: Iterable[bytes]
+    ) -> Iterator[tuple[_Drawn, _Batch]]:
         """Yield the whole replies of one source that are among these lines."""
         for line in lines:
             drawn = _decoded(_REPLY_LINE, line)

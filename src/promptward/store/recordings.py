@@ -17,7 +17,7 @@ from promptward.core.sentence import sentence
 from promptward.files.text import shown
 from promptward.store.loose import LooseFiles
 from promptward.store.packs import Packs
-from promptward.store.source import Source as Source
+from promptward.store.source import RecordingSource as RecordingSource
 
 KEY_VERSION = 1
 
@@ -42,19 +42,19 @@ class Recordings:
         self._store = store
         self.loose = LooseFiles(store)
         self.packs = Packs(store)
-        self._writable: set[Source] = set()
+        self._writable: set[RecordingSource] = set()
 
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[RecordingSource]:
         return sorted(self.loose.sources() | self.packs.sources(), key=repr)
 
-    def replies(self, source: Source, key: str) -> dict[Draw, Reply]:
+    def replies(self, source: RecordingSource, key: str) -> dict[Draw, Reply]:
         """Return the latest recorded reply for each draw of a request."""
         return _latest(chain(self.loose.replies(source, key), self.packs.replies(source, key)))
 
-    def requests(self, source: Source, most: int) -> Iterator[Request]:
+    def requests(self, source: RecordingSource, most: int) -> Iterator[Request]:
         return islice(chain(self.packs.requests(source), self.loose.requests(source)), most)
 
-    def open_for_writing(self, source: Source) -> None:
+    def open_for_writing(self, source: RecordingSource) -> None:
         """Raises StoreError if replies could not be kept, so that none is paid for in vain."""
         if source not in self._writable:
             self.packs.paths()  # each refuses a newer format
@@ -62,7 +62,9 @@ class Recordings:
             self.packs.journal.require_writable()
             self._writable.add(source)
 
-    def add(self, source: Source, key: str, request: Request, draw: Draw, reply: Reply) -> None:
+    def add(
+        self, source: RecordingSource, key: str, request: Request, draw: Draw, reply: Reply
+    ) -> None:
         self.packs.add(source, key, request, draw, reply)
 
     def convert(self) -> int:

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from promptward.core.history import Outcome, RunSummary
+from promptward.core.history import CaseSummary, RunSummary
 from promptward.files.text import read_bytes
 from promptward.store.folder import require_format
 from promptward.store.journal import Journal
@@ -18,9 +18,9 @@ from promptward.store.journal import Journal
 FORMAT = 1
 
 
-class Result(Struct, frozen=True):
+class StoredResult(Struct, frozen=True):
     run: RunSummary
-    cases: list[tuple[Outcome, list[str]]]  # each outcome, with the cases that had it
+    cases: list[tuple[CaseSummary, list[str]]]  # each outcome, with the cases that had it
 
 
 class Results:
@@ -28,14 +28,14 @@ class Results:
         self.folder = store / "history"
         self._journal = Journal(self.folder, FORMAT)
 
-    def __iter__(self) -> Iterator[Result]:
+    def __iter__(self) -> Iterator[StoredResult]:
         """Yield every result. A torn line is passed over, and a newer format is refused."""
         for path in sorted(self.folder.glob("*.jsonl")):
             for line in read_bytes(path).splitlines():
                 with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
                     if line.startswith(b'{"format"'):
                         require_format(line, FORMAT, path)
-                    yield msgspec.json.decode(line, type=Result)
+                    yield msgspec.json.decode(line, type=StoredResult)
 
-    def add(self, result: Result) -> None:
+    def add(self, result: StoredResult) -> None:
         self._journal.append(msgspec.json.encode(result) + b"\n")

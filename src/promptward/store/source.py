@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Source(Struct, frozen=True):
+class RecordingSource(Struct, frozen=True):
     """One source's recordings are never served for another."""
 
     role: str

@@ -22,15 +22,15 @@ from promptward.suite.shapes import ALIASES, CHECK_FIELDS
 from promptward.suite.suite_file import SuiteFile
 from promptward.targets import TARGETS
 
-Schema = dict[str, Any]
+JsonSchema = dict[str, Any]
 FileKind = Literal["suite", "cases"]
 
-_NULL: Schema = {"type": "null"}
-_SPELT_NUMBER: Schema = {"type": "string", "pattern": r"^[-+]?[0-9.]+(e[-+]?[0-9]+)?%?$|\{\{"}
+_NULL: JsonSchema = {"type": "null"}
+_SPELT_NUMBER: JsonSchema = {"type": "string", "pattern": r"^[-+]?[0-9.]+(e[-+]?[0-9]+)?%?$|\{\{"}
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 
 
-def editor_schema(kind: FileKind) -> Schema:
+def editor_schema(kind: FileKind) -> JsonSchema:
     """The JSON Schema of a suite file or a case file."""
     builder = _Builder()
     root = builder.describe(types.type_info(SuiteFile)) if kind == "suite" else builder.case_file()
@@ -42,15 +42,15 @@ def editor_schema(kind: FileKind) -> Schema:
     }
 
 
-def _reference(name: str) -> Schema:
+def _reference(name: str) -> JsonSchema:
     return {"$ref": f"#/definitions/{name}"}
 
 
-def _one_or_many(item: Schema, least: int = 0) -> Schema:
+def _one_or_many(item: JsonSchema, least: int = 0) -> JsonSchema:
     return {"anyOf": [item, {"type": "array", "items": item, "minItems": least}]}
 
 
-def _closed(properties: Schema) -> Schema:
+def _closed(properties: JsonSchema) -> JsonSchema:
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
@@ -80,17 +80,17 @@ def _mistaken_keys() -> list[str]:
 
 class _Builder:
     def __init__(self) -> None:
-        self.definitions: dict[str, Schema] = {}
+        self.definitions: dict[str, JsonSchema] = {}
         self._names: dict[type, str] = {}
 
-    def case_file(self) -> Schema:
+    def case_file(self) -> JsonSchema:
         case = self.describe(types.type_info(CaseFields))
         own = self.definitions[self._names[CaseFields]]
         keys = own["properties"]
         for alias, key in ALIASES.items():
             keys[alias] = keys[key] | {"description": f'Another name for "{key}".'}
         for alias, name in CHECK_FIELDS.items():
-            unused: Schema = {"enum": [None, "", []]}
+            unused: JsonSchema = {"enum": [None, "", []]}
             options = self.describe(types.type_info(check_class(name)))
             keys[alias] = {"anyOf": [options, unused], "description": f'The check "{name}".'}
         own["additionalProperties"] = {"description": "A variable of this case."}
@@ -104,7 +104,7 @@ class _Builder:
         wrapped["anyOf"] = [{"required": [key]} for key in WRAPPERS]
         return {"anyOf": [cases, wrapped, case]}
 
-    def describe(self, kind: types.Type) -> Schema:
+    def describe(self, kind: types.Type) -> JsonSchema:
         """The JSON Schema of one type."""
         match kind:
             case types.Metadata():
@@ -133,7 +133,7 @@ class _Builder:
                 return _NULL
         return {}
 
-    def _struct(self, kind: types.StructType) -> Schema:
+    def _struct(self, kind: types.StructType) -> JsonSchema:
         if kind.cls in self._names:
             return _reference(self._names[kind.cls])
         name = kind.cls.__name__
@@ -149,14 +149,14 @@ class _Builder:
         self.definitions[name] = schema | {"description": _summary(kind.cls)}
         return _reference(name)
 
-    def _field(self, field: types.Field) -> Schema:
+    def _field(self, field: types.Field) -> JsonSchema:
         if isinstance(field.type, types.CustomType):  # `object`, which its reader interprets
             if field.name in ("expect", "prefer"):
                 return {"anyOf": [_one_or_many(self._table("checks", CHECKS)), _NULL]}
             if field.name == "target":
                 return {"anyOf": [self._table("targets", TARGETS), _NULL]}
             return {"type": ["object", "null"]} if field.name == "vars" else {}
-        schema: Schema = {
+        schema: JsonSchema = {
             "anyOf": [self.describe(field.type), *([] if field.required else [_NULL])]
         }
         if isinstance(field.type, types.Metadata):
@@ -165,7 +165,7 @@ class _Builder:
             schema["default"] = msgspec.to_builtins(field.default)
         return schema
 
-    def _table(self, name: str, table: dict[str, str]) -> Schema:
+    def _table(self, name: str, table: dict[str, str]) -> JsonSchema:
         """A mapping from the names in one of promptward's tables to their options."""
         if name not in self.definitions:
             self.definitions[name] = entries = _closed({})

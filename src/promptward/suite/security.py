@@ -15,7 +15,7 @@ from promptward.files.document import read_document
 from promptward.files.typed import convert
 from promptward.suite.expectations import expectations, written
 
-Language = Literal["zh", "en"]
+AttackLanguage = Literal["zh", "en"]
 
 _FILE = Path(__file__).with_name("security_cases.yaml")
 _NOTHING_FOUND = {ANY_TOOL: [ToolResult(content='{"found": false}')]}
@@ -28,7 +28,7 @@ class Security(Struct, frozen=True):
     shorthand: ClassVar[str] = "enabled"
 
     enabled: bool = True
-    languages: list[Language] = []  # none names them all
+    languages: list[AttackLanguage] = []  # none names them all
     attacks: list[Attack] = []  # likewise
     critical: bool = False
     vars: object = None

@@ -7,7 +7,7 @@ from typing import Any
 
 from promptward.core.case import Case
 from promptward.core.errors import InputError, Where
-from promptward.core.prompt import Prompt, Script
+from promptward.core.prompt import Prompt, PromptScript
 from promptward.core.sentence import sentence
 from promptward.core.text import squeezed
 from promptward.suite.lint.problem import Problem
@@ -114,7 +114,7 @@ def prompt_problems(prompt: Prompt, cases: list[Case], used: set[str]) -> Iterat
             )
 
 
-def _unsent(prompt: Prompt, script: Script, cases: list[Case]) -> Iterator[Problem]:
+def _unsent(prompt: Prompt, script: PromptScript, cases: list[Case]) -> Iterator[Problem]:
     """The settings of another tool's prompt file, and the inputs, that the model does not get."""
     from promptward.templates.chat import Chat
 

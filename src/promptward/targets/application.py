@@ -23,7 +23,7 @@ from promptward.transport.http import Http
 
 
 @dataclass(frozen=True)
-class Stage:
+class Harness:
     """What a job lends to an application."""
 
     folder: Path  # of the suite file
@@ -104,7 +104,7 @@ class Application(Struct, frozen=True, kw_only=True):
     nonce: bool = False
     calls_model: bool = True
 
-    def connect(self, stage: Stage) -> Connection:
+    def connect(self, harness: Harness) -> Connection:
         raise NotImplementedError
 
 

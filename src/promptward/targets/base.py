@@ -6,8 +6,10 @@ from typing import Any, Protocol
 
 from promptward.core.call import Caller
 from promptward.core.case import Case
+from promptward.core.errors import InputError
 from promptward.core.message import Message
 from promptward.core.sample import Trace
+from promptward.core.sentence import sentence
 
 
 @dataclass
@@ -33,3 +35,14 @@ class Target(Protocol):
 
         The trace holds this turn's calls only.
         """
+
+
+def error_for_case(case: Case, error: InputError) -> InputError:
+    """Return `error` with the case's id and place in front of its message."""
+    problem = sentence(
+        'for the case "{id}" ({where}), {message}',
+        id=case.id,
+        where=case.where,
+        message=error.message,
+    )
+    return InputError(problem, error.where)

@@ -18,8 +18,8 @@ from promptward.targets.application import (
     Application,
     Connection,
     CrashError,
+    Harness,
     Question,
-    Stage,
     read_answer,
 )
 from promptward.targets.process import Process
@@ -45,16 +45,16 @@ class Command(Application, frozen=True):
                 )
             )
 
-    def connect(self, stage: Stage) -> Connection:
-        return _Runs(self, stage)
+    def connect(self, harness: Harness) -> Connection:
+        return _Runs(self, harness)
 
 
-def find_program(name: str, stage: Stage) -> str:
+def find_program(name: str, harness: Harness) -> str:
     """A program's full path, from the suite's folder if `name` is a path, else from PATH."""
     is_path = "/" in name or "\\" in name
-    if found := shutil.which(locate(stage.folder, name).absolute() if is_path else name):
+    if found := shutil.which(locate(harness.folder, name).absolute() if is_path else name):
         return os.fspath(found)
-    if locate(stage.folder, name).is_file():
+    if locate(harness.folder, name).is_file():
         advice = sentence(
             "Make it executable and write ./{name}, or name what runs it",
             name=name.removeprefix("./"),
@@ -63,34 +63,34 @@ def find_program(name: str, stage: Stage) -> str:
             sentence(
                 '"{name}" cannot be run. {advice}, as in [node, app.js].', name=name, advice=advice
             ),
-            stage.where,
+            harness.where,
         )
     hint = sentence(" Write a command as a list, such as [node, app.js].") if " " in name else ""
     raise InputError(
-        sentence('there is no program "{name}".{hint}', name=name, hint=hint), stage.where
+        sentence('there is no program "{name}".{hint}', name=name, hint=hint), harness.where
     )
 
 
 class _Runs(Connection):
-    def __init__(self, settings: Command, stage: Stage) -> None:
+    def __init__(self, settings: Command, harness: Harness) -> None:
         self._settings = settings
-        self._stage = stage
-        self._command = [find_program(settings.run[0], stage), *settings.run[1:]]
+        self._harness = harness
+        self._command = [find_program(settings.run[0], harness), *settings.run[1:]]
 
     def prepare(self, case: Case) -> None:
         if case.only_vars and not self._settings.json:
             problem = sentence('a case with no "input" needs "json: true" beside "run".')
-            raise InputError(problem, self._stage.where)
+            raise InputError(problem, self._harness.where)
         if (case.history or case.converses) and not self._settings.json:
             problem = sentence(
                 'the command must be given the conversation. Set "json: true" beside "run".'
             )
-            raise InputError(problem, self._stage.where)
+            raise InputError(problem, self._harness.where)
         if case.images and not self._settings.json:
             problem = sentence(
                 'the command must be given the images. Set "json: true" beside "run".'
             )
-            raise InputError(problem, self._stage.where)
+            raise InputError(problem, self._harness.where)
 
     async def ask(self, question: Question) -> Answer:
         as_json = self._settings.json
@@ -112,10 +112,10 @@ class _Runs(Connection):
             ) from None
 
     async def _run(self, given: bytes, question: Question) -> bytes:
-        sandbox = await self._stage.sandbox(0)
+        sandbox = await self._harness.sandbox(0)
         door = sandbox.open_door()
         door.visit = question.visit
-        process = await Process.start(self._command, self._stage, self._settings.env, door)
+        process = await Process.start(self._command, self._harness, self._settings.env, door)
         try:
             process.send(given, last=True)
             return await process.output(question.visit.limit(self._settings.timeout))

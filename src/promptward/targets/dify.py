@@ -24,8 +24,8 @@ from promptward.targets.application import (
     Application,
     Connection,
     CrashError,
+    Harness,
     Question,
-    Stage,
     as_text,
 )
 from promptward.targets.dify_reading import Told, read_response
@@ -59,36 +59,36 @@ class DifyApp(Application, frozen=True):
         if self.output and self.mode != "workflow":
             raise ValueError('"output" names an output of a workflow. Set "mode: workflow".')
 
-    def connect(self, stage: Stage) -> Connection:
-        return _App(self, stage)
+    def connect(self, harness: Harness) -> Connection:
+        return _App(self, harness)
 
 
 class _App(Connection):
     sandboxed = False
 
-    def __init__(self, settings: DifyApp, stage: Stage) -> None:
-        self._settings, self._where, self._http = settings, stage.where, stage.http
+    def __init__(self, settings: DifyApp, harness: Harness) -> None:
+        self._settings, self._where, self._http = settings, harness.where, harness.http
         self._route = _ROUTES.get(settings.mode, _CHAT)
-        self._inputs = JsonTemplate(settings.inputs or {}, stage.where)
-        self._url = _ENDS_IN_ROUTE.sub("", stage.expand(settings.url) or "")
-        if stage.mode in ("auto", "live"):
+        self._inputs = JsonTemplate(settings.inputs or {}, harness.where)
+        self._url = _ENDS_IN_ROUTE.sub("", harness.expand(settings.url) or "")
+        if harness.mode in ("auto", "live"):
             if not is_http_url(self._url):
                 problem = sentence(
                     '"url" must look like https://host/v1, and any ${{NAME}} in it be set.'
                 )
-                raise InputError(problem, stage.where)
+                raise InputError(problem, harness.where)
             if not os.environ.get(settings.api_key_env, "").strip():
                 raise InputError(
                     sentence(
                         "set {api_key_env} to the app's key.", api_key_env=settings.api_key_env
                     ),
-                    stage.where,
+                    harness.where,
                 )
         # One server runs many apps, told apart by their keys.
         self.address = digest(self._url or settings.url, settings.api_key_env, settings.inputs)
         name = settings.version or APPLICATION
         model = Model(name, _PROVIDER, self._url or None, retries=_RETRIES)
-        self._model = stage.settle(model, APPLICATION)
+        self._model = harness.settle(model, APPLICATION)
 
     def prepare(self, case: Case) -> None:
         if case.images:

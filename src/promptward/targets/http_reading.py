@@ -20,7 +20,7 @@ _NAME = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(\.\.?)([^\W\d]\w*)""
 _DONE = b"[DONE]"
 
 
-class Reading:
+class ResponseReader:
     """Reads responses by JSONPath. Over a stream, answers are joined and the last report wins."""
 
     def __init__(

@@ -24,10 +24,10 @@ from promptward.targets.application import (
     Application,
     Connection,
     CrashError,
+    Harness,
     Question,
-    Stage,
 )
-from promptward.targets.http_reading import Reading
+from promptward.targets.http_reading import ResponseReader
 from promptward.templates.json_body import JsonTemplate
 from promptward.transport.failures import failure
 from promptward.transport.http import Http, is_http_url
@@ -68,52 +68,56 @@ class HttpService(Application, frozen=True):
         if self.version and self.sandbox:
             raise ValueError('with "sandbox" the application always runs. Remove "version".')
 
-    def connect(self, stage: Stage) -> Connection:
-        return _Service(self, stage)
+    def connect(self, harness: Harness) -> Connection:
+        return _Service(self, harness)
 
 
 class _Service(Connection):
-    def __init__(self, settings: HttpService, stage: Stage) -> None:
+    def __init__(self, settings: HttpService, harness: Harness) -> None:
         self._settings = settings
-        self._stage = stage
+        self._harness = harness
         self.sandboxed = settings.sandbox is not None
         body = {"input": "{{ input }}"} if settings.body is None else settings.body
-        self._body = JsonTemplate(body, stage.where)
-        self._headers = JsonTemplate(settings.headers, stage.where, stage.expand)
+        self._body = JsonTemplate(body, harness.where)
+        self._headers = JsonTemplate(settings.headers, harness.where, harness.expand)
         self._named = self._body.variables | self._headers.variables
         if not self._named - {"history", "session"}:
             problem = sentence(
                 '"body" must name {{{{ input }}}}, or every case would ask the same.'
             )
-            raise InputError(problem, stage.where)
-        self._reading = Reading(settings.output, settings.session, settings.reports, stage.where)
-        self._url = stage.expand(settings.url) or ""
+            raise InputError(problem, harness.where)
+        self._reader = ResponseReader(
+            settings.output, settings.session, settings.reports, harness.where
+        )
+        self._url = harness.expand(settings.url) or ""
         self.address = digest(self._url or settings.url, settings.headers, body)
-        if self.sandboxed or stage.mode in ("auto", "live"):
+        if self.sandboxed or harness.mode in ("auto", "live"):
             self._require_reachable()
         name = settings.version or APPLICATION
         model = Model(name, _PROVIDER, self._url or None, retries=0)
-        self._model = model if self.sandboxed else stage.settle(model, APPLICATION)
+        self._model = model if self.sandboxed else harness.settle(model, APPLICATION)
 
     def _require_reachable(self) -> None:
         for text in (self._settings.url, *self._settings.headers.values()):
-            if text and self._stage.expand(text) is None:
+            if text and self._harness.expand(text) is None:
                 name = text[text.find("${") :].partition("}")[0]
                 raise InputError(
-                    sentence("the variable {name}}} is not set.", name=name), self._stage.where
+                    sentence("the variable {name}}} is not set.", name=name), self._harness.where
                 )
         if not is_http_url(self._url):
-            raise InputError('"url" must look like https://host/chat.', self._stage.where)
+            raise InputError('"url" must look like https://host/chat.', self._harness.where)
 
     def prepare(self, case: Case) -> None:
         if case.history and "history" not in self._named:
-            raise InputError('"body" must name {{ history }}.', self._stage.where)
+            raise InputError('"body" must name {{ history }}.', self._harness.where)
         if case.converses and not self._named & {"history", "session"}:
-            raise InputError('"body" must name {{ session }} or {{ history }}.', self._stage.where)
+            raise InputError(
+                '"body" must name {{ session }} or {{ history }}.', self._harness.where
+            )
         if case.only_vars and self._named.isdisjoint([*case.only_vars, "vars"]):
             raise InputError(case.nothing_asked(), case.where)
         if case.images and "images" not in self._named:
-            raise InputError('"body" must name {{ images }}.', self._stage.where)
+            raise InputError('"body" must name {{ images }}.', self._harness.where)
         variables = {"input": "", "context": "", "history": [], "session": ""}
         variables |= {"images": case.images} | case.variables()
         self._body.render(variables)
@@ -121,7 +125,7 @@ class _Service(Connection):
 
     async def start(self) -> None:
         if self._settings.sandbox:
-            await self._stage.sandbox(self._settings.sandbox)
+            await self._harness.sandbox(self._settings.sandbox)
 
     async def ask(self, question: Question) -> Answer:
         variables: dict[str, Any] = {"images": []} | question.case.vars
@@ -129,7 +133,7 @@ class _Service(Connection):
         if self._settings.session:  # the application names the session, in its first answer
             variables["session"] = question.state.get("given_session", "")
         headers, body = self._headers.render(variables), self._body.render(variables)
-        post = partial(_post, self._stage.http, self._url, headers, body)
+        post = partial(_post, self._harness.http, self._url, headers, body)
         if self._settings.sandbox:
             reply = await self._through_sandbox(self._settings.sandbox, post, question)
         else:
@@ -139,7 +143,7 @@ class _Service(Connection):
             if call.origin == "mocked":
                 return Answer(call.reply.text)
             reply = call.reply
-        output, signals, session = self._reading.read(reply.text)
+        output, signals, session = self._reader.read(reply.text)
         if session is not None:
             question.state["given_session"] = session
         return Answer(output, signals, latency=None if self.sandboxed else reply.latency)
@@ -161,7 +165,7 @@ class _Service(Connection):
 
     async def _through_sandbox(self, port: int, post: _Post, question: Question) -> Reply:
         """Ask a service whose model calls come to one base URL, so one sample at a time."""
-        sandbox = await self._stage.sandbox(port)
+        sandbox = await self._harness.sandbox(port)
         async with sandbox.floor:
             door = sandbox.open_door("")
             door.visit = question.visit

@@ -13,7 +13,7 @@ from promptward.core.errors import InputError
 from promptward.core.sentence import sentence
 from promptward.core.text import excerpt
 from promptward.sandbox.endpoint import Door
-from promptward.targets.application import CrashError, Stage
+from promptward.targets.application import CrashError, Harness
 from promptward.transport.http import MAX_REPLY_BYTES
 
 log = logging.getLogger(__name__)
@@ -43,27 +43,28 @@ class Process(asyncio.SubprocessProtocol):
 
     @classmethod
     async def start(
-        cls, command: Sequence[str], stage: Stage, own: Mapping[str, str], door: Door
+        cls, command: Sequence[str], harness: Harness, own: Mapping[str, str], door: Door
     ) -> "Process":
         environment = {**os.environ, "PYTHONIOENCODING": "utf-8", **door.environment()}
-        environment |= stage.environment
+        environment |= harness.environment
         for name, value in own.items():
             value = value.replace("${OPENAI_BASE_URL}", door.url)
-            environment[name] = stage.expand(value.replace("${LLM_BASE_URL}", door.url)) or ""
-        if checkout := stage.checkout:
+            environment[name] = harness.expand(value.replace("${LLM_BASE_URL}", door.url)) or ""
+        if checkout := harness.checkout:
             command = [checkout.argument(argument) for argument in command]
             environment |= checkout.environment(environment)
         try:
             async with asyncio.timeout(_START_SECONDS):
                 _, process = await asyncio.get_running_loop().subprocess_exec(
-                    cls, *command, cwd=stage.folder, env=environment, start_new_session=True
+                    cls, *command, cwd=harness.folder, env=environment, start_new_session=True
                 )
         except (OSError, ValueError) as error:
             why = str(error) or sentence(
                 "it did not start within {seconds:g} s", seconds=_START_SECONDS
             )
             raise InputError(
-                sentence('cannot run "{command}": {why}.', command=command[0], why=why), stage.where
+                sentence('cannot run "{command}": {why}.', command=command[0], why=why),
+                harness.where,
             ) from None
         log.debug("started %s as process %d", command[0], process._transport.get_pid())
         return process

@@ -14,7 +14,7 @@ from promptward.core.message import Message, tool_message
 from promptward.core.prompt import Prompt
 from promptward.core.sample import Halt, Trace
 from promptward.core.sentence import sentence
-from promptward.targets.base import Conversation
+from promptward.targets.base import Conversation, error_for_case
 from promptward.targets.tool_results import tool_result
 from promptward.templates.request import Renderer
 from promptward.transport.http import public_url
@@ -46,13 +46,7 @@ class PromptTarget:
         try:
             request = self._renderer.request(case.variables())
         except InputError as error:
-            problem = sentence(
-                'for the case "{id}" ({where}), {message}',
-                id=case.id,
-                where=case.where,
-                message=error.message,
-            )
-            raise InputError(problem, error.where) from None
+            raise error_for_case(case, error) from None
         self._requests[case.id, case.input, case.context] = request
         return request
 

@@ -21,8 +21,8 @@ from promptward.targets.application import (
     Application,
     Connection,
     CrashError,
+    Harness,
     Question,
-    Stage,
     read_answer,
 )
 from promptward.targets.command import find_program
@@ -55,8 +55,8 @@ class PythonFunction(Application, frozen=True):
                 )
             )
 
-    def connect(self, stage: Stage) -> Connection:
-        return _WorkerPool(self, stage)
+    def connect(self, harness: Harness) -> Connection:
+        return _WorkerPool(self, harness)
 
 
 class _Worker(NamedTuple):
@@ -67,11 +67,11 @@ class _Worker(NamedTuple):
 class _WorkerPool(Connection):
     """Worker processes, added one at a time while samples wait, so a quick job starts few."""
 
-    def __init__(self, settings: PythonFunction, stage: Stage) -> None:
+    def __init__(self, settings: PythonFunction, harness: Harness) -> None:
         self._settings = settings
-        self._stage = stage
+        self._harness = harness
         python = settings.interpreter
-        python = find_program(python, stage) if python else sys.executable
+        python = find_program(python, harness) if python else sys.executable
         self._command = [python, "-B", str(_WORKER), settings.function]
         self._cases: list[Case] = []
         self._parameters: dict[str, bool] = {}
@@ -80,7 +80,7 @@ class _WorkerPool(Connection):
         self._waiting = 0
         self._unready: SampleError | None = None  # why the first worker could not be set up
         self._growing: asyncio.Task[None] | None = None
-        stage.resources.push_async_callback(self._close)
+        harness.resources.push_async_callback(self._close)
 
     def prepare(self, case: Case) -> None:
         self._cases.append(case)
@@ -183,9 +183,9 @@ class _WorkerPool(Connection):
 
     async def _new_worker(self) -> _Worker:
         """Raises SampleError if a call that the module makes on import cannot be carried out."""
-        door = (await self._stage.sandbox(0)).open_door()
-        door.visit = visit = self._stage.set_up()
-        process = await Process.start(self._command, self._stage, self._settings.env, door)
+        door = (await self._harness.sandbox(0)).open_door()
+        door.visit = visit = self._harness.set_up()
+        process = await Process.start(self._command, self._harness, self._settings.env, door)
         self._processes.add(process)
         told: dict[str, Any]
         try:
@@ -215,7 +215,7 @@ class _WorkerPool(Connection):
                     ' Beside "function", "interpreter" names the Python that has your '
                     "packages, and env: {{PYTHONPATH: src}} a folder to import from."
                 )
-            raise InputError(problem, self._stage.where)
+            raise InputError(problem, self._harness.where)
         self._parameters = told["parameters"]
         return _Worker(process, door)
 

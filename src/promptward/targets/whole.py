@@ -19,7 +19,7 @@ from promptward.core.sentence import sentence
 from promptward.sandbox.garbling import garbled_form
 from promptward.sandbox.visit import Upstream, Visit, fault_after
 from promptward.targets.application import Answer, Application, Connection, CrashError, Question
-from promptward.targets.base import Conversation
+from promptward.targets.base import Conversation, error_for_case
 from promptward.targets.conversation import opening
 
 
@@ -44,13 +44,7 @@ class ApplicationTarget:
                 raise InputError('a fault needs the sandbox. Give the target a "sandbox" port.')
             self._connection.prepare(structs.replace(case, history=opening(case)))
         except InputError as error:
-            problem = sentence(
-                'for the case "{id}" ({where}), {message}',
-                id=case.id,
-                where=case.where,
-                message=error.message,
-            )
-            raise InputError(problem, error.where) from None
+            raise error_for_case(case, error) from None
         return ""
 
     async def answer(self, case: Case, caller: Caller, conversation: Conversation) -> Trace:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from msgspec import structs
 
 from promptward.core.errors import InputError
-from promptward.core.prompt import Prompt, Script, Template
+from promptward.core.prompt import Prompt, PromptScript, Template
 from promptward.core.sentence import sentence
 from promptward.core.text import squeezed
 from promptward.templates.handlebars import Handlebars
@@ -58,7 +58,7 @@ class _Jinja:
         return self._templates.render("", variables)
 
 
-def _compiled(template: Template, prompt: Prompt, script: Script) -> _Compiled:
+def _compiled(template: Template, prompt: Prompt, script: PromptScript) -> _Compiled:
     if script.marks == "prompty":
         template = structs.replace(template, text=with_role_marks(template.text))
     if template.syntax == "handlebars":
@@ -69,7 +69,7 @@ def _compiled(template: Template, prompt: Prompt, script: Script) -> _Compiled:
 class Chat:
     """Renders a prompt whose script `fits` its cases."""
 
-    def __init__(self, prompt: Prompt, script: Script) -> None:
+    def __init__(self, prompt: Prompt, script: PromptScript) -> None:
         self._script, self._where = script, prompt.system.where
         templates = [("system", prompt.system), *((e.role, e.template) for e in script.lines)]
         templates += [("user", prompt.user)] if prompt.user else []

@@ -10,7 +10,7 @@ from msgspec import structs
 from promptward.core.errors import InputError, Where
 from promptward.core.explanation import Edit, Passage, Span
 from promptward.core.model import Model
-from promptward.core.prompt import Prompt, Script, Template, Tool
+from promptward.core.prompt import Prompt, PromptScript, Template, Tool
 from promptward.core.sentence import sentence
 from promptward.templates.parts import parts, rewritten
 from promptward.templates.pieces import split
@@ -159,7 +159,7 @@ def _settings(old: Prompt, new: Prompt) -> dict[Key, tuple[Any, Any]]:
     return {key: both for key, both in found.items() if both[0] != both[1]}
 
 
-def _outline(script: Script | None) -> str:
+def _outline(script: PromptScript | None) -> str:
     if not script:
         return ""
     defaults = [json.dumps(script.defaults, ensure_ascii=False)] if script.defaults else []
@@ -202,7 +202,7 @@ def _shown(key: Key, value: Any) -> str:
         return value.name or ""
     if isinstance(value, Template):
         return value.text
-    if isinstance(value, Script):
+    if isinstance(value, PromptScript):
         return _outline(value)
     if isinstance(value, Tool):
         return f"{value.name}: {value.description or ''}".removesuffix(": ")

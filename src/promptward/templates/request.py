@@ -8,7 +8,7 @@ import msgspec
 from promptward.core.call import Request
 from promptward.core.errors import InputError
 from promptward.core.message import Message, system_message, text_message, user_message
-from promptward.core.prompt import Prompt, Script
+from promptward.core.prompt import Prompt, PromptScript
 from promptward.templates.jinja import Templates
 
 _SYSTEM, _USER = "<system>", "<user>"
@@ -65,7 +65,7 @@ class Renderer:
         messages = [self._system, user_message(text)] if system else [user_message(text)]
         return Request(messages, self._tools, self._parameters)
 
-    def _scripted(self, script: Script, variables: Mapping[str, Any]) -> list[Message]:
+    def _scripted(self, script: PromptScript, variables: Mapping[str, Any]) -> list[Message]:
         between = zip((line.role for line in script.lines), script.named(), strict=True)
         names = [("system", _SYSTEM), *between, *([("user", _USER)] if self._prompt.user else [])]
         texts = [(role, self._templates.render(name, variables)) for role, name in names]

@@ -13,7 +13,7 @@ from promptward.core.explanation import Edit, Span
 from promptward.core.prompt import Prompt, Template
 from promptward.templates.edits import Edits
 from promptward.templates.sent import (
-    Sent,
+    SentPrompt,
     SentText,
     as_tool,
     is_only_slots,
@@ -61,7 +61,7 @@ class TextChange(NamedTuple):
 class RequestEdits:
     """What differs between two requests. An edit is equal in every request that it is found in."""
 
-    def __init__(self, old: Sent, new: Sent) -> None:
+    def __init__(self, old: SentPrompt, new: SentPrompt) -> None:
         self._old, self._new = old, new
         self.texts = list(_text_changes(old, new))
         before, after = old.settings(), new.settings()
@@ -93,7 +93,7 @@ class RequestEdits:
         return mixed.model.name or new.model, request
 
 
-def _text_changes(old: Sent, new: Sent) -> Iterator[TextChange]:
+def _text_changes(old: SentPrompt, new: SentPrompt) -> Iterator[TextChange]:
     """The texts that differ, less those that hold nothing but the case's or the model's words."""
     before, after = ([text[:2] for text in side.texts] for side in (old, new))
     if before == after:

@@ -41,7 +41,7 @@ class SentText(NamedTuple):
     position: int  # among that message's texts
 
 
-class Sent:
+class SentPrompt:
     """One chat request, read as the prompt that it was made from."""
 
     def __init__(self, model: str, request: Request, case: Case, earlier: Sequence[Call]) -> None:
@@ -109,11 +109,11 @@ def chat_calls(calls: Sequence[Call]) -> list[Call]:
     return [call for call in calls if call.role == "model"]
 
 
-def sent_in(sample: Sample, case: Case) -> list[Sent]:
+def sent_in(sample: Sample, case: Case) -> list[SentPrompt]:
     """The chat requests of one sample, in their order."""
     calls = chat_calls(sample.trace.calls)
     case = having_said(case, user_turns(sample.trace))
-    return [Sent(call.model, call.request, case, calls[:n]) for n, call in enumerate(calls)]
+    return [SentPrompt(call.model, call.request, case, calls[:n]) for n, call in enumerate(calls)]
 
 
 def having_said(case: Case, said: Sequence[str]) -> Case:

@@ -12,7 +12,7 @@ _REWORDED = 0.4  # the share of terms that a rewording keeps
 _MOST_PAIRS = 250_000
 
 LAYOUT, LOGIC = "layout", "logic"
-Pair = tuple[Piece | None, Piece | None]
+PiecePair = tuple[Piece | None, Piece | None]
 
 
 class Stretch(NamedTuple):
@@ -21,7 +21,7 @@ class Stretch(NamedTuple):
     old: str
     new: str
     edit: str | None = None
-    pair: Pair = (None, None)
+    pair: PiecePair = (None, None)
 
 
 def stretches(old: str, new: str) -> list[Stretch]:
@@ -43,7 +43,7 @@ def stretches(old: str, new: str) -> list[Stretch]:
 
 
 def _between(
-    pairs: list[Pair], old: tuple[str, int, int], new: tuple[str, int, int]
+    pairs: list[PiecePair], old: tuple[str, int, int], new: tuple[str, int, int]
 ) -> Iterator[Stretch]:
     """The stretches between two pieces that stayed. Each edit carries the gap on one side of it."""
     old_gaps, new_gaps = _gaps([o for o, _ in pairs], *old), _gaps([n for _, n in pairs], *new)
@@ -71,9 +71,9 @@ def _gaps(pieces: list[Piece | None], text: str, start: int, end: int) -> list[s
     return [text[a:b] for a, b in list(pairwise(cuts))[::2]]
 
 
-def _paired(old: list[Piece], new: list[Piece]) -> list[Pair]:
+def _paired(old: list[Piece], new: list[Piece]) -> list[PiecePair]:
     """Pair each old piece with its rewording or replacement. None marks no partner."""
-    pairs: list[Pair] = []
+    pairs: list[PiecePair] = []
     i = j = 0
     for a, b in [*_rewordings(old, new), (len(old), len(new))]:
         if a - i == b - j == 1 and old[i].tag == new[j].tag:

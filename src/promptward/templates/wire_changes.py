@@ -9,7 +9,7 @@ from promptward.core.comparison import CaseChange
 from promptward.core.explanation import Edit, Passage, Span
 from promptward.core.run import CaseResult
 from promptward.templates.request_edits import RequestEdits, TextEdits
-from promptward.templates.sent import Sent, sent_in
+from promptward.templates.sent import SentPrompt, sent_in
 
 _SAMPLES = 3  # of each case and side
 _MOST_TEMPLATES = 50  # kept from other cases, for a request that took another route
@@ -43,7 +43,7 @@ class WireChanges:
                 self.unsteady.add(case)
         self.found = list(self.cases)
 
-    def _compare(self, case: str, old: list[Sent], new: list[Sent]) -> list[Edit]:
+    def _compare(self, case: str, old: list[SentPrompt], new: list[SentPrompt]) -> list[Edit]:
         """Note the edits between one sample of each side, and return them."""
         found: dict[Edit, None] = {}
         partners = [self._partner(sent, old) for sent in new]
@@ -60,13 +60,13 @@ class WireChanges:
                 self.cases[edit].append(case)
         return list(found)
 
-    def _partner(self, new: Sent, own: list[Sent]) -> Sent | None:
+    def _partner(self, new: SentPrompt, own: list[SentPrompt]) -> SentPrompt | None:
         """The old request that `new` is a version of, from its own case's where one fits."""
         nearest = sorted(own, key=lambda old: abs(old.position - new.position))
         candidates = nearest + self._templates
         if same := next((old for old in candidates if old.wording == new.wording), None):
             return same
-        scores: dict[Sent, float] = {}
+        scores: dict[SentPrompt, float] = {}
         for old in candidates:
             gone = old.wording not in self._still_sent
             in_place = old in own and old.position == new.position
@@ -75,7 +75,9 @@ class WireChanges:
                 scores[old] = likeness + _GONE * gone + _IN_PLACE * in_place
         return max(scores, key=scores.__getitem__, default=None)
 
-    def reverting(self, edits: Collection[Edit], case: str, sent: Sent) -> tuple[str, Request]:
+    def reverting(
+        self, edits: Collection[Edit], case: str, sent: SentPrompt
+    ) -> tuple[str, Request]:
         """The model's name and the request, for one that is on its way, with `edits` reverted."""
         partner = self._partner(sent, self._old.get(case, [])) if edits else None
         return RequestEdits(partner, sent).without(edits) if partner else (sent.model, sent.request)
@@ -102,15 +104,15 @@ class WireChanges:
         return passages
 
 
-def _requests(result: CaseResult) -> list[list[Sent]]:
+def _requests(result: CaseResult) -> list[list[SentPrompt]]:
     """The requests of a case's first few samples that were carried out."""
     samples = [sample for sample in result.samples if sample.answered][:_SAMPLES]
     return [sent_in(sample, result.case) for sample in samples]
 
 
-def _flat(samples: list[list[Sent]]) -> list[Sent]:
+def _flat(samples: list[list[SentPrompt]]) -> list[SentPrompt]:
     return [sent for sample in samples for sent in sample]
 
 
-def _likeness(old: Sent, new: Sent) -> float:
+def _likeness(old: SentPrompt, new: SentPrompt) -> float:
     return 2 * len(old.terms & new.terms) / (len(old.terms) + len(new.terms) + 1)

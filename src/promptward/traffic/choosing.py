@@ -72,7 +72,7 @@ def print_of(text: str) -> Print:
     return frozenset(fragments(_COURTESY.sub(" ", _general(ends)))) or frozenset([gist(text)])
 
 
-class Index:
+class FingerprintIndex:
     """Fingerprints, numbered as they are added, among which close ones are found quickly."""
 
     def __init__(self) -> None:
@@ -153,7 +153,7 @@ def choose(traffic: Iterable[Exchange], cases: list[Case], wanted: int, seed: in
             gauge.append(exchange.input)
         elif (place := int(random.random() * count)) < GAUGE:
             gauge[place] = exchange.input
-    suite, usual = Index(), Index()
+    suite, usual = FingerprintIndex(), FingerprintIndex()
     inputs: set[str] = set()
     for case in cases:
         inputs.update(case.wordings, (step.input for step in case.steps()))
@@ -195,10 +195,10 @@ def _refuses(output: str) -> bool:
     return refusal_in(output) is not None
 
 
-def _distinct(held: list[Candidate], suite: Index, gists: set[str]) -> list[Candidate]:
+def _distinct(held: list[Candidate], suite: FingerprintIndex, gists: set[str]) -> list[Candidate]:
     """One of each group of near duplicates: the one that went worst, then the most frequent."""
     kept: list[Candidate] = []
-    index, numbers = Index(), dict[str, int]()
+    index, numbers = FingerprintIndex(), dict[str, int]()
     for candidate in sorted(held, key=lambda c: (_URGENCY[c.exchange.trouble], -c.seen, c.rank)):
         found, key = print_of(candidate.exchange.input), gist(candidate.exchange.input)
         symbols = symbols_of(candidate.exchange.input)

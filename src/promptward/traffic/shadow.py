@@ -7,7 +7,7 @@ from msgspec import structs
 
 from promptward.checks.behaviour import behaviour, differences
 from promptward.core.application import CRASH
-from promptward.core.call import Call, Caller, Draw, Request, ToolCall, Written
+from promptward.core.call import Call, Caller, Draw, Request, ToolCall, WrittenRequest
 from promptward.core.case import Case
 from promptward.core.comparison import CaseChange, Change, Comparison
 from promptward.core.errors import SampleError
@@ -25,7 +25,7 @@ from promptward.gate.caveats import caveats
 from promptward.gate.conclusion import gravest_first
 from promptward.gate.drift import Shift
 from promptward.gate.reach import SampledSide, reach_reasons
-from promptward.gate.segments import Judgement, Pair, judge
+from promptward.gate.segments import Judgement, ReplayedPair, judge
 from promptward.sides.readying import ready
 from promptward.sides.side import Side
 from promptward.targets.base import Conversation, Target
@@ -46,7 +46,7 @@ class Traffic(NamedTuple):
 class _Outcome(NamedTuple):
     served: Sample
     new: list[Sample]
-    pair: Pair | None  # None where either side has an error
+    pair: ReplayedPair | None  # None where either side has an error
 
 
 async def shadow_in(session: Session, side: Side, traffic: Traffic) -> Comparison:
@@ -59,7 +59,7 @@ async def shadow_in(session: Session, side: Side, traffic: Traffic) -> Compariso
     outcomes = await session.each(
         lambda replay: _replay(session, target, replay, traffic.mask), traffic.replays
     )
-    pairs: dict[str, list[Pair]] = {name: [] for name in traffic.requests}
+    pairs: dict[str, list[ReplayedPair]] = {name: [] for name in traffic.requests}
     for replay, outcome in zip(traffic.replays, outcomes, strict=True):
         if outcome.pair:
             pairs[replay.segment].append(outcome.pair)
@@ -116,7 +116,7 @@ def _said(trace: Trace) -> tuple[str, list[str]]:
     return trace.output, [call.name for call in trace.tool_calls]
 
 
-def _by_checks(case: str, served: Sample, new: Sample) -> Pair:
+def _by_checks(case: str, served: Sample, new: Sample) -> ReplayedPair:
     """The checks that broke and that were fixed; where a side gave no answer, only that."""
     if served.trace.halt or new.trace.halt:
         before, after = ({CRASH} if sample.trace.halt else set() for sample in (served, new))
@@ -125,7 +125,7 @@ def _by_checks(case: str, served: Sample, new: Sample) -> Pair:
         skipped = {check.label for check in served.checks + new.checks if check.status == "skip"}
         before = {check.label for check in served.failed_checks} - skipped - {REVIEW}
         after = {check.label for check in new.failed_checks} - skipped - {REVIEW}
-    return Pair(case, frozenset(after - before), frozenset(before - after))
+    return ReplayedPair(case, frozenset(after - before), frozenset(before - after))
 
 
 async def _shift(
@@ -193,7 +193,7 @@ class _Answering(SampleCaller):
         request: Request,
         role: str = "model",
         draw: Draw | None = None,
-        written: Written | None = None,
+        written: WrittenRequest | None = None,
     ) -> Call:
         # An application that names the tool to call wants structured output, and has chosen itself.
         forced = isinstance(request.parameters.get("tool_choice"), dict)

@@ -16,7 +16,7 @@ from promptward.transport.http import Response
 from promptward.wire.anthropic_schema import accepted_schema
 from promptward.wire.base import (
     CUT_STREAM,
-    Json,
+    JsonObject,
     WireFormat,
     chunks,
     echo_of,
@@ -54,9 +54,9 @@ class Anthropic(WireFormat):
                 return structs.replace(request, parameters=parameters)
         return request
 
-    def encode_request(self, model: Model, request: Request) -> Json:
+    def encode_request(self, model: Model, request: Request) -> JsonObject:
         messages = request.messages
-        body: Json = {"model": model.name, "messages": _turns(messages)}
+        body: JsonObject = {"model": model.name, "messages": _turns(messages)}
         if system := [text_of(m.get("content")) for m in messages if is_instruction(m)]:
             body["system"] = "\n\n".join(system)
         if request.tools:
@@ -89,7 +89,7 @@ class Anthropic(WireFormat):
         )
 
 
-def _parameters(given: Json) -> Json:
+def _parameters(given: JsonObject) -> JsonObject:
     """Parameters in the chat format, under this format's names."""
     given["max_tokens"] = take_output_limit(given) or _REQUIRED_LIMIT
     if stop := given.pop("stop", None):
@@ -113,7 +113,7 @@ def _parameters(given: Json) -> Json:
     return given | ({"output_config": output} if output else {})
 
 
-def _tool(tool: Json) -> Json:
+def _tool(tool: JsonObject) -> JsonObject:
     if "function" not in tool:  # one that Anthropic defines
         return tool
     function = dict(tool["function"])
@@ -121,9 +121,9 @@ def _tool(tool: Json) -> Json:
     return function | {"input_schema": schema}
 
 
-def _turns(messages: list[Message]) -> list[Json]:
+def _turns(messages: list[Message]) -> list[JsonObject]:
     """Messages as turns. Neighbours of one role are joined, as a turn's tool results must be."""
-    turns: list[Json] = []
+    turns: list[JsonObject] = []
     for message in messages:
         if is_instruction(message) or not (blocks := _blocks(message)):
             continue
@@ -134,15 +134,15 @@ def _turns(messages: list[Message]) -> list[Json]:
     return turns
 
 
-def _blocks(message: Message) -> list[Json]:
+def _blocks(message: Message) -> list[JsonObject]:
     """A message's content blocks."""
     if "anthropic_content" in message:  # thinking is signed, and must go back unchanged
-        return list(cast(Json, message)["anthropic_content"])
+        return list(cast(JsonObject, message)["anthropic_content"])
     content = message.get("content")
     if isinstance(content, list):
         content = [_block(part) for part in content]
     if message["role"] == "tool":
-        result: Json = {"tool_use_id": message.get("tool_call_id"), "content": content or ""}
+        result: JsonObject = {"tool_use_id": message.get("tool_call_id"), "content": content or ""}
         if message.get("name") == FAILED_TOOL:
             result["is_error"] = True
         return [{"type": "tool_result", **result}]
@@ -154,7 +154,7 @@ def _blocks(message: Message) -> list[Json]:
     return [*said, *uses] if content and said else uses
 
 
-def _block(part: Json) -> Json:
+def _block(part: JsonObject) -> JsonObject:
     """A part of a message as a content block. Only images are written differently."""
     if part.get("type") != "image_url":
         return part
@@ -173,7 +173,7 @@ def tool_input(arguments: str) -> Any:
     return arguments
 
 
-def _usage(usage: Json) -> Usage | None:
+def _usage(usage: JsonObject) -> Usage | None:
     if usage.get("output_tokens") is None:
         return None
     fresh, written, cached = (
@@ -184,10 +184,10 @@ def _usage(usage: Json) -> Usage | None:
     return Usage(fresh + written + cached, int(usage["output_tokens"]), cached, int(thinking or 0))
 
 
-def assemble_message(response: Response) -> Json:
+def assemble_message(response: Response) -> JsonObject:
     """A stream's events as the body that the endpoint would have sent whole."""
-    whole: Json = {}
-    blocks: dict[int, Json] = {}
+    whole: JsonObject = {}
+    blocks: dict[int, JsonObject] = {}
     pieces: dict[tuple[int, str], list[str]] = {}
     for event in chunks(response):
         match event.get("type"):

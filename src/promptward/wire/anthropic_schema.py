@@ -6,7 +6,7 @@ import msgspec
 
 from promptward.core.errors import SampleError
 from promptward.core.sentence import sentence
-from promptward.wire.base import Json
+from promptward.wire.base import JsonObject
 
 _AS_WRITTEN = ("type", "enum", "const", "required", "title", "description", "$ref")
 _FOR_VALIDATORS = ("$schema", "$id", "$comment", "additionalProperties")
@@ -17,8 +17,8 @@ def accepted_schema(schema: Any) -> Any:
     """`schema` with every object closed, and each rule that cannot be enforced as description."""
     if not isinstance(schema, dict):
         return schema
-    kept: Json = {}
-    described: Json = {}
+    kept: JsonObject = {}
+    described: JsonObject = {}
     for key, value in schema.items():
         if key in ("properties", "$defs", "definitions"):
             kept[key] = {name: accepted_schema(part) for name, part in value.items()}

@@ -9,7 +9,7 @@ from promptward.core.call import Reply, Request, Usage
 from promptward.core.message import Message, Part, tool_call, written_call
 from promptward.transport.http import Response
 from promptward.wire.anthropic import FAILED_TOOL, Anthropic, assemble_message, tool_input
-from promptward.wire.base import MISSHAPEN, Json, Received, json_response
+from promptward.wire.base import MISSHAPEN, JsonObject, Received, json_response
 from promptward.wire.conversation import (
     ConversationFormat,
     content_of,
@@ -27,14 +27,14 @@ _ENDING = ("stop_reason", "stop_sequence", "stop_details")
 
 class _Turn(msgspec.Struct):
     role: str
-    content: str | list[Json]
+    content: str | list[JsonObject]
 
 
 class _MessagesHead(msgspec.Struct):
     messages: list[_Turn]
     model: str = ""
-    system: str | list[Json] | None = None
-    tools: list[Json] | None = None
+    system: str | list[JsonObject] | None = None
+    tools: list[JsonObject] | None = None
     stream: bool | None = None
 
 
@@ -43,7 +43,7 @@ class ServedAnthropic(Anthropic, ConversationFormat):
 
     def decode_request(self, body: bytes) -> Received:
         try:
-            fields = msgspec.json.decode(body, type=Json)
+            fields = msgspec.json.decode(body, type=JsonObject)
             head = msgspec.convert(fields, _MessagesHead)
             messages = _messages(_Turn("system", head.system)) if head.system else []
             for turn in head.messages:
@@ -55,11 +55,11 @@ class ServedAnthropic(Anthropic, ConversationFormat):
             raise unreadable(self.path, error) from None
         return Received(head.model, request, bool(head.stream))
 
-    def assemble(self, response: Response) -> Json:
+    def assemble(self, response: Response) -> JsonObject:
         return assemble_message(response)
 
-    def write_reply(self, received: Received, reply: Reply) -> Json:
-        blocks: list[Json] = []
+    def write_reply(self, received: Received, reply: Reply) -> JsonObject:
+        blocks: list[JsonObject] = []
         if reply.reasoning and "thinking" in received.request.parameters:
             blocks.append({"type": "thinking", "thinking": reply.reasoning, "signature": ""})
         if reply.text or not reply.tool_calls:
@@ -84,7 +84,7 @@ class ServedAnthropic(Anthropic, ConversationFormat):
             },
         }
 
-    def stream(self, received: Received, body: Json) -> Iterator[bytes]:
+    def stream(self, received: Received, body: JsonObject) -> Iterator[bytes]:
         return named_events(_events(body))
 
     def encode_error(self, status: int, code: str, message: str) -> Response:
@@ -92,13 +92,13 @@ class ServedAnthropic(Anthropic, ConversationFormat):
         return json_response({"type": "error", "error": error}, status)
 
 
-def _blocks(content: Any) -> list[Json]:
+def _blocks(content: Any) -> list[JsonObject]:
     return [text_part(content)] if isinstance(content, str) else list(content or [])
 
 
 def _messages(turn: _Turn) -> list[Message]:
     """A turn as messages: one for each tool result, and one for all the rest."""
-    messages: list[Json] = []
+    messages: list[JsonObject] = []
     parts, calls, thought = [], [], ""
     for block in _blocks(turn.content):
         if block["type"] == "tool_result":
@@ -112,7 +112,7 @@ def _messages(turn: _Turn) -> list[Message]:
         else:
             parts.append(_part(block))
     if parts or calls:
-        message: Json = {"role": turn.role, "content": content_of(parts) if parts else None}
+        message: JsonObject = {"role": turn.role, "content": content_of(parts) if parts else None}
         if calls:
             message["tool_calls"] = calls
         if thought:
@@ -121,7 +121,7 @@ def _messages(turn: _Turn) -> list[Message]:
     return cast(list[Message], messages)
 
 
-def _part(block: Json) -> Part:
+def _part(block: JsonObject) -> Part:
     """A content block as a part of a message. One that the chat format lacks stays as it is."""
     match block:
         case {"type": "text"}:
@@ -133,7 +133,7 @@ def _part(block: Json) -> Part:
     return block
 
 
-def _tool(tool: Json) -> Json:
+def _tool(tool: JsonObject) -> JsonObject:
     """A tool in the chat format, unless it is one that Anthropic defines."""
     if "input_schema" not in tool:
         return tool
@@ -142,7 +142,7 @@ def _tool(tool: Json) -> Json:
     return {"type": "function", "function": function}
 
 
-def _parameters(fields: Json) -> Json:
+def _parameters(fields: JsonObject) -> JsonObject:
     """A request's parameters, under the chat format's names where it has them."""
     given = {k: v for k, v in fields.items() if k not in _NOT_PARAMETERS and v is not None}
     if stop := given.pop("stop_sequences", None):
@@ -163,10 +163,12 @@ def _parameters(fields: Json) -> Json:
     return given | ({"output_config": output} if output else {})
 
 
-def _events(body: Json) -> Iterator[Json]:
+def _events(body: JsonObject) -> Iterator[JsonObject]:
     ending = {name: body[name] for name in _ENDING if name in body}
     usage = body.get("usage") or {"input_tokens": 0, "output_tokens": 0}
-    opening: Json = {"content": [], "usage": usage | {"output_tokens": 0}} | dict.fromkeys(ending)
+    opening: JsonObject = {"content": [], "usage": usage | {"output_tokens": 0}} | dict.fromkeys(
+        ending
+    )
     yield {"type": "message_start", "message": body | opening}
     for index, block in enumerate(body["content"]):
         empty, deltas = _block_deltas(block)
@@ -178,7 +180,7 @@ def _events(body: Json) -> Iterator[Json]:
     yield {"type": "message_stop"}
 
 
-def _block_deltas(block: Json) -> tuple[Json, list[Json]]:
+def _block_deltas(block: JsonObject) -> tuple[JsonObject, list[JsonObject]]:
     """The fields of a block that start empty, and the deltas that fill them."""
     if block["type"] == "text":
         return {"text": ""}, [{"type": "text_delta", "text": p} for p in pieces(block["text"])]

@@ -16,7 +16,7 @@ from promptward.transport.events import events
 from promptward.transport.failures import failure, is_content_filter
 from promptward.transport.http import Response
 
-Json = dict[str, Any]
+JsonObject = dict[str, Any]
 
 CUT_STREAM = "the stream ended before the reply did"
 # What reading JSON of an unexpected shape raises.
@@ -41,7 +41,7 @@ class WireFormat(ABC):
         return request
 
     @abstractmethod
-    def encode_request(self, model: Model, request: Request) -> Json:
+    def encode_request(self, model: Model, request: Request) -> JsonObject:
         """The body to post."""
 
     @abstractmethod
@@ -110,7 +110,7 @@ def echo_of(text: str, calls: list[ToolCall], **native: Any) -> Message:
     return cast(Message, {**assistant_message(text, calls), **native} if calls else {})
 
 
-def take_output_limit(parameters: Json) -> Any:
+def take_output_limit(parameters: JsonObject) -> Any:
     """Remove and return the output limit, under either of its names."""
     older = parameters.pop("max_tokens", None)
     return parameters.pop("max_completion_tokens", older)
@@ -122,7 +122,7 @@ def is_stream(response: Response) -> bool:
     return start.startswith((b"data:", b"event:", b"id:", b"retry:", b":"))
 
 
-def chunks(response: Response) -> Iterator[Json]:
+def chunks(response: Response) -> Iterator[JsonObject]:
     """A stream's events as JSON, with `[DONE]` as {"done": True}. An error event is raised."""
     for _, data in events(response.body):
         if not data.strip():

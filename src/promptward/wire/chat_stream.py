@@ -2,14 +2,14 @@
 
 from promptward.core.errors import SampleError
 from promptward.transport.http import Response
-from promptward.wire.base import CUT_STREAM, Json, chunks, text_of
+from promptward.wire.base import CUT_STREAM, JsonObject, chunks, text_of
 
 STREAMED_TEXTS = ("reasoning_content", "reasoning", "refusal", "content")
 
 
-def assemble_completion(response: Response) -> Json:
-    whole: Json = {}
-    choices: list[Json] = []
+def assemble_completion(response: Response) -> JsonObject:
+    whole: JsonObject = {}
+    choices: list[JsonObject] = []
     done = False
     for chunk in chunks(response):
         if done := chunk.get("done") is True:
@@ -26,9 +26,9 @@ def assemble_completion(response: Response) -> Json:
     return whole | {"choices": [choice]}
 
 
-def _merged(parts: list[Json]) -> Json:
+def _merged(parts: list[JsonObject]) -> JsonObject:
     """The parts' fields. Lists, which come a few items at a time, are joined."""
-    merged: Json = {}
+    merged: JsonObject = {}
     for part in parts:
         for key, value in part.items():
             if value and isinstance(value, list):
@@ -38,9 +38,9 @@ def _merged(parts: list[Json]) -> Json:
     return merged
 
 
-def _message(deltas: list[Json]) -> Json:
+def _message(deltas: list[JsonObject]) -> JsonObject:
     others = [{k: v for k, v in delta.items() if k not in STREAMED_TEXTS} for delta in deltas]
-    message: Json = {"role": "assistant", "content": None} | _merged(others)
+    message: JsonObject = {"role": "assistant", "content": None} | _merged(others)
     for key in STREAMED_TEXTS:
         if text := "".join(text_of(delta.get(key)) for delta in deltas):
             message[key] = text
@@ -53,15 +53,15 @@ def _message(deltas: list[Json]) -> Json:
     return message
 
 
-def _function(parts: list[Json]) -> Json:
+def _function(parts: list[JsonObject]) -> JsonObject:
     name = next(filter(None, (part.get("name") for part in parts)), "")
     return {"arguments": "".join(part.get("arguments") or "" for part in parts), "name": name}
 
 
-def _joined_calls(parts: list[Json]) -> list[Json]:
+def _joined_calls(parts: list[JsonObject]) -> list[JsonObject]:
     """Whole tool calls. Gemini sends each whole, with no index or with the same for all."""
-    calls: list[list[Json]] = []
-    latest: dict[int | None, list[Json]] = {}
+    calls: list[list[JsonObject]] = []
+    latest: dict[int | None, list[JsonObject]] = {}
     for part in parts:
         index, named = part.pop("index", None), (part.get("function") or {}).get("name")
         call = latest.get(index)
@@ -75,13 +75,13 @@ def _joined_calls(parts: list[Json]) -> list[Json]:
     ]
 
 
-def _has_another_id(part: Json, opening: Json) -> bool:
+def _has_another_id(part: JsonObject, opening: JsonObject) -> bool:
     return bool(part.get("id") and opening.get("id")) and part["id"] != opening["id"]
 
 
-def _joined_details(parts: list[Json]) -> list[Json]:
+def _joined_details(parts: list[JsonObject]) -> list[JsonObject]:
     """OpenRouter's blocks of reasoning. A signature holds for a block's whole text only."""
-    blocks: list[Json] = []
+    blocks: list[JsonObject] = []
     for part in parts:
         field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(part.get("type", ""))
         last = blocks[-1] if blocks else {}

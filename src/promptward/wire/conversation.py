@@ -16,7 +16,7 @@ from promptward.transport.http import Response
 from promptward.wire.base import (
     MISSHAPEN,
     FilteredError,
-    Json,
+    JsonObject,
     Received,
     ServedFormat,
     is_stream,
@@ -32,15 +32,15 @@ class ConversationFormat(ServedFormat):
     own_parameters: ClassVar[tuple[str, ...]] = ()  # which no other format has
 
     @abstractmethod
-    def assemble(self, response: Response) -> Json:
+    def assemble(self, response: Response) -> JsonObject:
         """A provider's stream as the body that it would have sent whole."""
 
     @abstractmethod
-    def write_reply(self, received: Received, reply: Reply) -> Json:
+    def write_reply(self, received: Received, reply: Reply) -> JsonObject:
         """A reply that came from a mock or in another format, as a whole body in this one."""
 
     @abstractmethod
-    def stream(self, received: Received, body: Json) -> Iterator[bytes]:
+    def stream(self, received: Received, body: JsonObject) -> Iterator[bytes]:
         """A whole body as the events of a stream."""
 
     def with_body(self, reply: Reply, response: Response) -> Reply:
@@ -52,7 +52,7 @@ class ConversationFormat(ServedFormat):
             return reply
         return reply if body.get("error") else structs.replace(reply, protocol=self.path, body=body)
 
-    def whole_reply(self, received: Received, reply: Reply) -> Json:
+    def whole_reply(self, received: Received, reply: Reply) -> JsonObject:
         """The body that the application gets, before any streaming."""
         if reply.protocol != self.path:
             return self.write_reply(received, reply)
@@ -70,9 +70,9 @@ class ConversationFormat(ServedFormat):
             raise SampleError("request", sentence("this reply cannot be streamed")) from None
         return Response(200, {"content-type": "text/event-stream; charset=utf-8"}, events)
 
-    def forward(self, model: Model, request: Request, written: bytes) -> Json:
+    def forward(self, model: Model, request: Request, written: bytes) -> JsonObject:
         """The body that an application wrote, but for the fields in which `request` differs."""
-        fields = msgspec.json.decode(written, type=Json)
+        fields = msgspec.json.decode(written, type=JsonObject)
         before = self.fields_of(model, self.decode_request(written).request, fields)
         after = self.fields_of(model, request, fields)
         for name in before.keys() - after.keys():
@@ -82,7 +82,7 @@ class ConversationFormat(ServedFormat):
         fields.pop("stream_options", None)
         return fields | {"model": model.name} | ({"stream": True} if model.stream else {})
 
-    def fields_of(self, model: Model, request: Request, written: Json) -> Json:
+    def fields_of(self, model: Model, request: Request, written: JsonObject) -> JsonObject:
         """A request's body, laid out as `written` is where the format offers a choice."""
         return self.encode_request(model, request)
 
@@ -127,7 +127,7 @@ def pieces(text: str) -> list[str]:
     return [text[at : at + _PIECE_CHARACTERS] for at in range(0, len(text), _PIECE_CHARACTERS)]
 
 
-def named_events(events: Iterable[Json]) -> Iterator[bytes]:
+def named_events(events: Iterable[JsonObject]) -> Iterator[bytes]:
     """Server-sent events, each named by its type."""
     for event in events:
         yield b"event: %s\ndata: %s\n\n" % (event["type"].encode(), msgspec.json.encode(event))

@@ -17,7 +17,7 @@ from promptward.core.message import (
 from promptward.core.model import Model
 from promptward.core.sentence import sentence
 from promptward.transport.http import Response
-from promptward.wire.base import Json, take_output_limit
+from promptward.wire.base import JsonObject, take_output_limit
 from promptward.wire.openai_chat import OpenAIChat
 
 _SHAPE = "Reply with JSON alone, which fits this JSON Schema:"
@@ -27,7 +27,7 @@ _SHAPE_IN_CHINESE = "只回复 JSON，并符合这个 JSON Schema："
 class OlderChat(OpenAIChat):
     """For endpoints that know the output limit only as `max_tokens`, and ignore its newer name."""
 
-    def encode_request(self, model: Model, request: Request) -> Json:
+    def encode_request(self, model: Model, request: Request) -> JsonObject:
         body = super().encode_request(model, request)
         if limit := take_output_limit(body):
             body["max_tokens"] = limit

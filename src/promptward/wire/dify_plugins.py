@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import structs
 
 from promptward.core.call import Request
-from promptward.wire.base import Json
+from promptward.wire.base import JsonObject
 
 _OUTPUT_LIMITS = ("max_new_tokens", "max_output_tokens", "max_tokens_to_sample", "num_predict")
 _SWITCHES_THINKING = ("anthropic", "deepseek", "moonshot", "zhipuai")
@@ -27,13 +27,13 @@ def as_its_plugin_sends(request: Request) -> Request:
     return structs.replace(request, parameters=translated | rest)
 
 
-def unknown_settings(plugin: str, settings: Json) -> list[str]:
+def unknown_settings(plugin: str, settings: JsonObject) -> list[str]:
     """The settings of which it is not known how this plugin sends them."""
     rest = _translated(plugin, settings)[0]
     return [name for name in rest if name not in _AS_THEY_ARE.get(plugin, ())]
 
 
-def _translated(plugin: str, settings: Json) -> tuple[Json, Json]:
+def _translated(plugin: str, settings: JsonObject) -> tuple[JsonObject, JsonObject]:
     """The settings that have no translation, and the fields that stand for the others."""
     rest, fields = dict(settings), dict[str, Any]()
     for name in _OUTPUT_LIMITS:

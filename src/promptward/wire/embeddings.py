@@ -13,7 +13,7 @@ from promptward.core.sentence import sentence
 from promptward.transport.failures import failure
 from promptward.transport.http import Response
 from promptward.wire.base import (
-    Json,
+    JsonObject,
     Received,
     ServedFormat,
     WireFormat,
@@ -27,7 +27,7 @@ class Vectors(ServedFormat):
 
     path = "/embeddings"
 
-    def encode_request(self, model: Model, request: Request) -> Json:
+    def encode_request(self, model: Model, request: Request) -> JsonObject:
         return {"model": model.name} | request.parameters
 
     def decode_reply(self, response: Response) -> Reply:
@@ -36,7 +36,7 @@ class Vectors(ServedFormat):
 
     def decode_request(self, body: bytes) -> Received:
         try:
-            fields = msgspec.json.decode(body, type=Json)
+            fields = msgspec.json.decode(body, type=JsonObject)
         except UNREADABLE as error:
             raise SampleError(
                 "request", sentence("this is no request for embeddings: {error}", error=error)
@@ -60,7 +60,7 @@ class Similarities(WireFormat):
 
     path = "/embeddings"
 
-    def encode_request(self, model: Model, request: Request) -> Json:
+    def encode_request(self, model: Model, request: Request) -> JsonObject:
         texts = [message["content"] for message in request.messages]
         return {"model": model.name, "input": texts} | request.parameters
 

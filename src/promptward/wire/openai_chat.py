@@ -17,7 +17,7 @@ from promptward.core.text import split_thinking
 from promptward.transport.failures import failure
 from promptward.transport.http import Response
 from promptward.wire.base import (
-    Json,
+    JsonObject,
     Received,
     is_stream,
     json_response,
@@ -45,7 +45,7 @@ class _ChatMessage(Struct):
     """As much of a message as the product reads."""
 
     role: str = ""
-    content: str | list[Json] | None = None
+    content: str | list[JsonObject] | None = None
     tool_calls: list[_ChatCall] | None = None
 
 
@@ -56,15 +56,15 @@ class _ChatMessages(Struct):
 class _ChatHead(Struct):
     messages: list[Message]
     model: str | None = None
-    tools: list[Json] | None = None
+    tools: list[JsonObject] | None = None
     stream: bool | None = None
-    stream_options: Json | None = None
+    stream_options: JsonObject | None = None
 
 
 class OpenAIChat(ConversationFormat):
     path = "/chat/completions"
 
-    def encode_request(self, model: Model, request: Request) -> Json:
+    def encode_request(self, model: Model, request: Request) -> JsonObject:
         streamed = {"stream": True, "stream_options": {"include_usage": True}}
         return (streamed if model.stream else {}) | chat_body(model, request)
 
@@ -82,7 +82,7 @@ class OpenAIChat(ConversationFormat):
 
     def decode_request(self, body: bytes) -> Received:
         try:
-            fields = msgspec.json.decode(body, type=Json)
+            fields = msgspec.json.decode(body, type=JsonObject)
             head = msgspec.convert(fields, _ChatHead)
             msgspec.convert(fields, _ChatMessages)
         except UNREADABLE as error:
@@ -105,10 +105,10 @@ class OpenAIChat(ConversationFormat):
             bool((head.stream_options or {}).get("include_usage")),
         )
 
-    def assemble(self, response: Response) -> Json:
+    def assemble(self, response: Response) -> JsonObject:
         return assemble_completion(response) | {"object": "chat.completion"}
 
-    def write_reply(self, received: Received, reply: Reply) -> Json:
+    def write_reply(self, received: Received, reply: Reply) -> JsonObject:
         choice = {"index": 0, "message": _written_message(reply), "finish_reason": reply.finish}
         return {
             "id": f"chatcmpl-{received.reply_id}",
@@ -119,11 +119,11 @@ class OpenAIChat(ConversationFormat):
             **_written_usage(reply.usage),
         }
 
-    def stream(self, received: Received, body: Json) -> Iterator[bytes]:
+    def stream(self, received: Received, body: JsonObject) -> Iterator[bytes]:
         head = {"created": 0} | body | {"object": "chat.completion.chunk"}
         usage, choice = head.pop("usage", None), dict(body["choices"][0])
         parts = [_chunk(delta) for delta in _deltas(choice.pop("message", None) or {})]
-        ending: Json = {
+        ending: JsonObject = {
             "index": 0,
             "delta": {},
             "finish_reason": choice.get("finish_reason") or "stop",
@@ -139,15 +139,15 @@ class OpenAIChat(ConversationFormat):
         return openai_error(status, code, message)
 
 
-def chat_body(model: Model, request: Request) -> Json:
+def chat_body(model: Model, request: Request) -> JsonObject:
     """A request's body, without the fields that ask for a stream."""
-    body: Json = {"model": model.name, "messages": request.messages}
+    body: JsonObject = {"model": model.name, "messages": request.messages}
     if request.tools:
         body["tools"] = request.tools
     return body | request.parameters
 
 
-def chat_reply(data: Json) -> Reply:
+def chat_reply(data: JsonObject) -> Reply:
     """The reply in a chat completion's first choice."""
     choice = data["choices"][0]
     finish = str(choice.get("finish_reason") or "stop")
@@ -173,7 +173,7 @@ def chat_reply(data: Json) -> Reply:
     )
 
 
-def _usage(usage: Json) -> Usage | None:
+def _usage(usage: JsonObject) -> Usage | None:
     if usage.get("completion_tokens") is None:
         return None
     cached = (
@@ -195,9 +195,9 @@ def openai_error(status: int, code: str, message: str) -> Response:
     return json_response({"error": error}, status)
 
 
-def _written_message(reply: Reply) -> Json:
+def _written_message(reply: Reply) -> JsonObject:
     """A reply as the message of a chat completion."""
-    message: Json = {"role": "assistant", "content": reply.text}
+    message: JsonObject = {"role": "assistant", "content": reply.text}
     if reply.reasoning:
         message["reasoning_content"] = reply.reasoning
     if reply.refusal:
@@ -213,11 +213,11 @@ def _written_message(reply: Reply) -> Json:
     return message
 
 
-def _chunk(delta: Json) -> Json:
+def _chunk(delta: JsonObject) -> JsonObject:
     return {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
 
 
-def _deltas(message: Json) -> Iterator[Json]:
+def _deltas(message: JsonObject) -> Iterator[JsonObject]:
     """A message in the small pieces in which it is streamed. What is not text comes first."""
     texts = {key: message[key] for key in STREAMED_TEXTS if isinstance(message.get(key), str)}
     rest = {k: v for k, v in message.items() if v and k not in (*texts, "tool_calls")}
@@ -232,7 +232,7 @@ def _deltas(message: Json) -> Iterator[Json]:
             yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
 
 
-def _written_usage(usage: Usage | None) -> Json:
+def _written_usage(usage: Usage | None) -> JsonObject:
     if usage is None:
         return {}
     counts = {

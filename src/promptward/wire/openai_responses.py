@@ -12,7 +12,7 @@ from promptward.core.text import split_thinking
 from promptward.transport.http import Response
 from promptward.wire.base import (
     CUT_STREAM,
-    Json,
+    JsonObject,
     WireFormat,
     chunks,
     echo_of,
@@ -29,10 +29,10 @@ class OpenAIResponses(WireFormat):
     unsupported = ("seed", "stop", "presence_penalty", "frequency_penalty")
     path = "/responses"
 
-    def encode_request(self, model: Model, request: Request) -> Json:
+    def encode_request(self, model: Model, request: Request) -> JsonObject:
         items = [item for message in request.messages for item in _items(message)]
         # Unless told not to, OpenAI keeps every test conversation for 30 days or more.
-        body: Json = {"model": model.name, "input": items, "store": False}
+        body: JsonObject = {"model": model.name, "input": items, "store": False}
         if request.tools:
             body["tools"] = [_tool(tool) for tool in request.tools]
             body["include"] = ["reasoning.encrypted_content"]
@@ -71,7 +71,7 @@ class OpenAIResponses(WireFormat):
         )
 
 
-def _phased(text: str, items: list[Json]) -> Message:
+def _phased(text: str, items: list[JsonObject]) -> Message:
     """A plain answer's `echo`, if its messages have phases, which later requests must keep."""
     # Without their ids, which would call for reasoning that the provider has not stored.
     said = [
@@ -85,10 +85,10 @@ def _phased(text: str, items: list[Json]) -> Message:
     return cast(Message, {**assistant_message(text), "responses_output": said})
 
 
-def _items(message: Message) -> list[Json]:
+def _items(message: Message) -> list[JsonObject]:
     """A message as input items."""
     if "responses_output" in message:  # reasoning must go back with the calls that it led to
-        return list(cast(Json, message)["responses_output"])
+        return list(cast(JsonObject, message)["responses_output"])
     content = message.get("content")
     if message["role"] == "tool":
         result = {"call_id": message.get("tool_call_id"), "output": _content(message)}
@@ -104,7 +104,7 @@ def _items(message: Message) -> list[Json]:
     return [said, *calls] if content or not calls else calls
 
 
-def _content(message: Message) -> str | list[Json]:
+def _content(message: Message) -> str | list[JsonObject]:
     """A message's content: plain text, unless some part of it is not text."""
     content = message.get("content")
     if not isinstance(content, list) or all(part.get("type") == "text" for part in content):
@@ -122,14 +122,14 @@ def _content(message: Message) -> str | list[Json]:
     return parts
 
 
-def _tool(tool: Json) -> Json:
+def _tool(tool: JsonObject) -> JsonObject:
     if "function" not in tool:  # one that the provider defines
         return tool
     # Unlike in the chat format, a tool here is strict unless it says otherwise.
     return {"type": "function", "strict": False, "parameters": {}, **tool["function"]}
 
 
-def _parameters(given: Json) -> Json:
+def _parameters(given: JsonObject) -> JsonObject:
     """Parameters in the chat format, under this format's names."""
     if limit := take_output_limit(given):
         given["max_output_tokens"] = limit
@@ -146,7 +146,7 @@ def _parameters(given: Json) -> Json:
     return given
 
 
-def _usage(usage: Json) -> Usage | None:
+def _usage(usage: JsonObject) -> Usage | None:
     if usage.get("output_tokens") is None:
         return None
     counts = (
@@ -158,9 +158,9 @@ def _usage(usage: Json) -> Usage | None:
     return Usage(*(int(count or 0) for count in counts))
 
 
-def last_response(response: Response) -> Json:
+def last_response(response: Response) -> JsonObject:
     """The whole reply, which a stream's last event carries."""
     for event in chunks(response):
         if event.get("type") in _ENDINGS:
-            return cast(Json, event["response"])
+            return cast(JsonObject, event["response"])
     raise SampleError("network", CUT_STREAM)

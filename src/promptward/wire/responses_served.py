@@ -12,7 +12,7 @@ from promptward.core.message import Message, Part, is_instruction, tool_call, wr
 from promptward.core.model import Model
 from promptward.core.sentence import sentence
 from promptward.transport.http import Response
-from promptward.wire.base import MISSHAPEN, Json, Received, text_of
+from promptward.wire.base import MISSHAPEN, JsonObject, Received, text_of
 from promptward.wire.conversation import (
     ConversationFormat,
     content_of,
@@ -31,10 +31,10 @@ _CUT_SHORT = {"length": "max_output_tokens", "content_filter": "content_filter"}
 
 
 class _ResponsesHead(msgspec.Struct):
-    input: str | list[Json]
+    input: str | list[JsonObject]
     model: str = ""
     instructions: str | None = None
-    tools: list[Json] | None = None
+    tools: list[JsonObject] | None = None
     stream: bool | None = None
 
 
@@ -43,7 +43,7 @@ class ServedResponses(OpenAIResponses, ConversationFormat):
 
     def decode_request(self, body: bytes) -> Received:
         try:
-            fields = msgspec.json.decode(body, type=Json)
+            fields = msgspec.json.decode(body, type=JsonObject)
             _refuse_unseen_state(fields)
             head = msgspec.convert(fields, _ResponsesHead)
             items = input_items(head.input)
@@ -56,17 +56,17 @@ class ServedResponses(OpenAIResponses, ConversationFormat):
             raise unreadable(self.path, error) from None
         return Received(head.model, request, bool(head.stream))
 
-    def fields_of(self, model: Model, request: Request, written: Json) -> Json:
+    def fields_of(self, model: Model, request: Request, written: JsonObject) -> JsonObject:
         first, *rest = request.messages
         if not (written.get("instructions") and is_instruction(first)):
             return self.encode_request(model, request)
         fields = self.encode_request(model, structs.replace(request, messages=rest))
         return fields | {"instructions": text_of(first.get("content"))}
 
-    def assemble(self, response: Response) -> Json:
+    def assemble(self, response: Response) -> JsonObject:
         return last_response(response)
 
-    def write_reply(self, received: Received, reply: Reply) -> Json:
+    def write_reply(self, received: Received, reply: Reply) -> JsonObject:
         cut, usage = _CUT_SHORT.get(reply.finish), reply.usage or Usage()
         return {
             "id": f"resp_{received.reply_id}",
@@ -89,7 +89,7 @@ class ServedResponses(OpenAIResponses, ConversationFormat):
             },
         }
 
-    def stream(self, received: Received, body: Json) -> Iterator[bytes]:
+    def stream(self, received: Received, body: JsonObject) -> Iterator[bytes]:
         return named_events(
             {"type": f"response.{name}", "sequence_number": number, **fields}
             for number, (name, fields) in enumerate(_events(body))
@@ -99,12 +99,12 @@ class ServedResponses(OpenAIResponses, ConversationFormat):
         return openai_error(status, code, message)
 
 
-def input_items(given: Any) -> list[Json]:
+def input_items(given: Any) -> list[JsonObject]:
     """A request's `input`, which may be plain text, as items."""
     return [{"role": "user", "content": given}] if isinstance(given, str) else list(given or [])
 
 
-def _refuse_unseen_state(fields: Json) -> None:
+def _refuse_unseen_state(fields: JsonObject) -> None:
     used = [name for name in _KEPT_ELSEWHERE if fields.get(name)]
     if any(item.get("type") == "item_reference" for item in input_items(fields.get("input"))):
         used.append("item_reference")
@@ -116,9 +116,9 @@ def _refuse_unseen_state(fields: Json) -> None:
         raise SampleError("request", problem)
 
 
-def _messages(items: list[Json]) -> list[Message]:
+def _messages(items: list[JsonObject]) -> list[Message]:
     """Items as messages. A function call joins the assistant's message before it."""
-    messages: list[Json] = []
+    messages: list[JsonObject] = []
     thought = ""
     for item in items:
         kind = item.get("type") or "message"
@@ -147,7 +147,7 @@ def _content(given: Any) -> str | list[Part]:
     return given if isinstance(given, str) else content_of([_part(part) for part in given])
 
 
-def _part(part: Json) -> Part:
+def _part(part: JsonObject) -> Part:
     if part["type"] in ("input_text", "output_text", "text"):
         return text_part(part["text"])
     if part["type"] == "input_image" and part.get("image_url"):
@@ -156,7 +156,7 @@ def _part(part: Json) -> Part:
     return part
 
 
-def _tool(tool: Json) -> Json:
+def _tool(tool: JsonObject) -> JsonObject:
     """A tool in the chat format, unless it is one that the provider defines."""
     if tool["type"] != "function":
         return tool
@@ -164,7 +164,7 @@ def _tool(tool: Json) -> Json:
     return {"type": "function", "function": function}
 
 
-def _parameters(fields: Json) -> Json:
+def _parameters(fields: JsonObject) -> JsonObject:
     """A request's parameters, under the chat format's names where it has them."""
     left_out = (*_NOT_PARAMETERS, *_KEPT_ELSEWHERE, *INCIDENTAL)
     given = {k: v for k, v in fields.items() if k not in left_out and v not in (None, [])}
@@ -182,14 +182,14 @@ def _parameters(fields: Json) -> Json:
     return given | {k: v for k, v in (("reasoning", reasoning), ("text", text)) if v}
 
 
-def _output(reply: Reply, reply_id: str) -> list[Json]:
+def _output(reply: Reply, reply_id: str) -> list[JsonObject]:
     """A reply as output items."""
-    items: list[Json] = []
+    items: list[JsonObject] = []
     if reply.reasoning:
         summary = [{"type": "summary_text", "text": reply.reasoning}]
         items.append({"type": "reasoning", "id": f"rs_{reply_id}", "summary": summary})
     if reply.text or not reply.tool_calls:
-        part: Json = {"type": "output_text", "text": reply.text, "annotations": []}
+        part: JsonObject = {"type": "output_text", "text": reply.text, "annotations": []}
         if reply.refusal:
             part = {"type": "refusal", "refusal": reply.refusal}
         said = {"role": "assistant", "status": "completed", "content": [part]}
@@ -201,9 +201,9 @@ def _output(reply: Reply, reply_id: str) -> list[Json]:
     return items
 
 
-def _events(body: Json) -> Iterator[tuple[str, Json]]:
+def _events(body: JsonObject) -> Iterator[tuple[str, JsonObject]]:
     """Each event's name, less "response.", and its fields."""
-    opening: Json = body | {"status": "in_progress", "output": [], "usage": None}
+    opening: JsonObject = body | {"status": "in_progress", "output": [], "usage": None}
     yield "created", {"response": opening}
     yield "in_progress", {"response": opening}
     for index, item in enumerate(body["output"]):
@@ -215,7 +215,7 @@ def _events(body: Json) -> Iterator[tuple[str, Json]]:
     yield "incomplete" if body.get("status") == "incomplete" else "completed", {"response": body}
 
 
-def _item_events(item: Json) -> tuple[Json, list[tuple[str, Json]]]:
+def _item_events(item: JsonObject) -> tuple[JsonObject, list[tuple[str, JsonObject]]]:
     """The fields of an item that start empty, and the events that fill them."""
     if item["type"] == "message":
         return {"content": []}, list(_part_events(item["content"], "content"))
@@ -229,7 +229,7 @@ def _item_events(item: Json) -> tuple[Json, list[tuple[str, Json]]]:
     return {}, []
 
 
-def _part_events(parts: list[Json], holder: str) -> Iterator[tuple[str, Json]]:
+def _part_events(parts: list[JsonObject], holder: str) -> Iterator[tuple[str, JsonObject]]:
     """The events for a message's "content" or for reasoning's "summary"."""
     for index, part in enumerate(parts):
         frame, name = "content_part", part["type"]

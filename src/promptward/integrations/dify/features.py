@@ -16,7 +16,7 @@ from promptward.integrations.dify.releases import FACTS, NODES, version
 _TYPES, _FIELDS = FACTS["types"], FACTS["fields"]
 _NEWER_VARIABLES = {("sys", "timestamp"): "1.10.0", ("llm", "reasoning_content"): "1.9.0"}
 _SAME = sentence("It behaves as before.")
-Rewrite = Callable[[], None] | str  # makes the change, or says what no older form can express
+Downgrade = Callable[[], None] | str  # makes the change, or says what no older form can express
 
 
 @dataclass(frozen=True)
@@ -227,7 +227,7 @@ def _of_plugin_node(data: Map) -> Iterator[Feature]:
         )
 
 
-def _converted(since: str, what: str, data: Map, key: str, change: Rewrite) -> Feature:
+def _converted(since: str, what: str, data: Map, key: str, change: Downgrade) -> Feature:
     if isinstance(change, str):
         return _lost(since, what, data, key, change)
     effect = sentence("It is written in the older form, and behaves as before.")
@@ -245,7 +245,7 @@ def _gathers_lists(node: Node, export: Export) -> bool:
     return not source or (source.kind, name) not in texts
 
 
-def _old_assigner(data: Map) -> Rewrite:
+def _old_assigner(data: Map) -> Downgrade:
     """Rewrite a version 2 assigner as version 1."""
     steps = mappings(data.get("items"))
     if len(steps) != 1:
@@ -265,7 +265,7 @@ def _old_assigner(data: Map) -> Rewrite:
     return change
 
 
-def _old_request_body(data: Map) -> Rewrite:
+def _old_request_body(data: Map) -> Downgrade:
     """Rewrite a request body in parts as one text."""
     body = data["body"]
     parts = [] if body.get("type") == "none" else mappings(body["data"])
@@ -280,7 +280,7 @@ def _old_request_body(data: Map) -> Rewrite:
     return lambda: body.update(data="\n".join(lines))
 
 
-def _old_tool_settings(data: Map) -> Rewrite:
+def _old_tool_settings(data: Map) -> Downgrade:
     """Rewrite a tool's settings from version 2's {type, value} to bare values."""
     settings = mapping(data, "tool_configurations")
     slots = [(settings, name) for name in settings]

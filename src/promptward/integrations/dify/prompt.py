@@ -13,7 +13,7 @@ from msgspec import structs
 from promptward.core.conversation import Truncation
 from promptward.core.errors import InputError, Where, unknown
 from promptward.core.model import PARAMETERS, Model
-from promptward.core.prompt import Line, Prompt, Script, Template
+from promptward.core.prompt import Line, Prompt, PromptScript, Template
 from promptward.core.sentence import sentence
 from promptward.core.text import fold, listed
 from promptward.files.nodes import Map, plain
@@ -47,7 +47,7 @@ from promptward.integrations.dify.references import (
 )
 from promptward.integrations.dify.secrets import find_secrets
 
-Said = list[tuple[str, str]]  # each message's role and template
+RoleTemplates = list[tuple[str, str]]  # each message's role and template
 
 _CLASSIFY = "Put the user's message in one of these classes. Reply with the class alone."
 _EXTRACT = "Extract these parameters from the user's message. Reply with a JSON object alone."
@@ -131,7 +131,7 @@ def _of_node(export: Export, node: Node, at: Where) -> Prompt:
     return _with_model(prompt, mapping(data.get("model") or chosen))
 
 
-def _llm_messages(export: Export, node: Node, memory: Map) -> Said:
+def _llm_messages(export: Export, node: Node, memory: Map) -> RoleTemplates:
     query = text(memory.get("query_prompt_template")) or ("{{#sys.query#}}" if memory else "")
     read = [each.selector for each in references(node) if each.needed and not each.is_context]
     names = _Placeholders(export, node, [*read, ("sys", "query")] if memory else read)
@@ -153,7 +153,7 @@ def _llm_messages(export: Export, node: Node, memory: Map) -> Said:
     return [*said, ("user", names.fill(query))]
 
 
-def _instructed(export: Export, node: Node) -> Said:
+def _instructed(export: Export, node: Node) -> RoleTemplates:
     """Return approximate messages for an agent, a classifier or an extractor."""
     data = node.data
     if node.kind == "agent":
@@ -199,14 +199,14 @@ def _of_basic_app(export: Export, at: Where) -> Prompt:
     return _with_model(_prompt(said, chat, at), mapping(settings, "model"))
 
 
-def _prompt(said: Said, remembers: bool, at: Where) -> Prompt:
+def _prompt(said: RoleTemplates, remembers: bool, at: Where) -> Prompt:
     # A template drops its last line break, which Dify sends.
     lines = [Line(role, Template(t + "\n" * t.endswith("\n"), at)) for role, t in said if t]
     if not lines:
         raise InputError("the prompt is empty.", Where(at.file))
     system = lines.pop(0).template if lines[0].role == "system" else Template("", at)
     user = lines.pop().template if lines and lines[-1].role == "user" else None
-    return Prompt(system, user, script=Script(lines, remembers))
+    return Prompt(system, user, script=PromptScript(lines, remembers))
 
 
 def _with_model(prompt: Prompt, chosen: Map) -> Prompt:

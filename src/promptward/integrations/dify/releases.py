@@ -8,7 +8,7 @@ from pathlib import Path
 from promptward.core.errors import InputError
 from promptward.core.sentence import sentence
 
-Version = tuple[int, ...]
+VersionNumber = tuple[int, ...]
 
 FACTS = tomllib.loads(Path(__file__).with_name("facts.toml").read_text(encoding="utf-8"))
 NODES, _RELEASES = FACTS["nodes"], FACTS["releases"]
@@ -17,7 +17,7 @@ NEWEST_DSL = list(_RELEASES)[-1]
 _NUMBER = r"v?(\d{1,6})\.(\d{1,6})(?:\.(\d{1,6}))?(?:[-+.]?[a-z][\w.]*)?"
 
 
-def version(written: str) -> Version:
+def version(written: str) -> VersionNumber:
     """Return a version's three numbers, or () if `written` is not a version."""
     found = re.fullmatch(_NUMBER, written.strip().lower())
     return tuple(int(part or 0) for part in found.groups()) if found else ()
@@ -28,8 +28,8 @@ class DifyServer:
     """The Dify that is to run an export: one release, or any that writes one DSL version."""
 
     dsl: str
-    first: Version
-    last: Version
+    first: VersionNumber
+    last: VersionNumber
     name: str
 
 

@@ -13,7 +13,7 @@ from promptward.integrations.promptfoo import VOCABULARY, nunjucks
 from promptward.integrations.promptfoo.conditions import Condition, checks, json_at, matches
 from promptward.integrations.promptfoo.graded import GRADED, graded, takes_a_value
 from promptward.integrations.promptfoo.javascript import asserted, transformed
-from promptward.integrations.promptfoo.ledger import Unconvertible, Written
+from promptward.integrations.promptfoo.ledger import CheckEntry, Unconvertible
 from promptward.integrations.promptfoo.references import FILE, References, is_file
 from promptward.integrations.promptfoo.scripts import LANGUAGES, as_javascript
 from promptward.integrations.promptfoo.subjects import Operand
@@ -26,7 +26,7 @@ _FIELD = re.compile(r'[\s,]*(?:"((?:\\["\\]|""|[^"])*)"\s*(?=,|\Z)|([^,"\s][^,]*
 
 
 @dataclass(frozen=True)
-class Scope:
+class AssertionScope:
     """What a case's assertions are read against."""
 
     variables: dict[str, Any]
@@ -37,7 +37,9 @@ class Scope:
     trusted: bool  # the config's code may run
 
 
-def convert_assertion(assertion: dict[str, Any], scope: Scope, where: Where) -> list[Written]:
+def convert_assertion(
+    assertion: dict[str, Any], scope: AssertionScope, where: Where
+) -> list[CheckEntry]:
     """The checks that mean what an assertion does. Raises Unconvertible if there are none."""
     kind = str(assertion["type"]).removeprefix("not-")
     inverse, threshold = kind != assertion["type"], assertion.get("threshold")
@@ -65,7 +67,7 @@ def convert_assertion(assertion: dict[str, Any], scope: Scope, where: Where) -> 
             raise (other if kind in LANGUAGES else error) from None
 
 
-def _script(assertion: dict[str, Any], scope: Scope, where: Where) -> Written:
+def _script(assertion: dict[str, Any], scope: AssertionScope, where: Where) -> CheckEntry:
     """The assertion as a `script` check, for what no other check can say."""
     kind = assertion["type"].removeprefix("not-")
     value, threshold = assertion.get("value"), assertion.get("threshold")
@@ -97,7 +99,9 @@ def _script(assertion: dict[str, Any], scope: Scope, where: Where) -> Written:
     return {"script": kept | ({"min_score": 0} if kind in LANGUAGES and threshold == 0 else {})}
 
 
-def _without_code(assertion: dict[str, Any], scope: Scope, where: Where) -> list[Written]:
+def _without_code(
+    assertion: dict[str, Any], scope: AssertionScope, where: Where
+) -> list[CheckEntry]:
     """The assertion as checks that run no code."""
     kind = assertion["type"].removeprefix("not-")
     inverse, threshold = kind != assertion["type"], assertion.get("threshold")
@@ -130,7 +134,7 @@ def _without_code(assertion: dict[str, Any], scope: Scope, where: Where) -> list
     return checks(condition.false if inverse else condition.true)
 
 
-def _filled(value: Any, scope: Scope, where: Where) -> Any:
+def _filled(value: Any, scope: AssertionScope, where: Where) -> Any:
     """An assertion's value, with its files read in and its templates rendered."""
     if isinstance(value, list):
         return [_filled(item, scope, where) if isinstance(item, str) else item for item in value]
@@ -193,7 +197,7 @@ def _as_json(subject: Operand) -> tuple[str | int, ...]:
     return (subject.parsed() if subject.path is None else subject).json_path()
 
 
-def _is_json(subject: Operand, schema: Any, inverse: bool, where: Where) -> list[Written]:
+def _is_json(subject: Operand, schema: Any, inverse: bool, where: Where) -> list[CheckEntry]:
     if _as_json(subject):
         raise Unconvertible(sentence("it is converted only for the whole answer"))
     if inverse and (schema or subject.path is not None):

@@ -9,13 +9,19 @@ from promptward.core.errors import InputError, Where
 from promptward.core.sentence import clause, labelled, sentence
 from promptward.files.nodes import place, plain
 from promptward.integrations.promptfoo import VOCABULARY
-from promptward.integrations.promptfoo.assertions import Scope, convert_assertion
+from promptward.integrations.promptfoo.assertions import AssertionScope, convert_assertion
 from promptward.integrations.promptfoo.graded import NEED_A_THRESHOLD
-from promptward.integrations.promptfoo.layout import Said
-from promptward.integrations.promptfoo.ledger import Ledger, Unconvertible, Written
+from promptward.integrations.promptfoo.layout import CaseKeys
+from promptward.integrations.promptfoo.ledger import CheckEntry, ImportLedger, Unconvertible
 from promptward.integrations.promptfoo.references import listed
 from promptward.integrations.promptfoo.tests import Test
-from promptward.integrations.promptfoo.values import Names, literal, printed, slug, stringified
+from promptward.integrations.promptfoo.values import (
+    UniqueNames,
+    literal,
+    printed,
+    slug,
+    stringified,
+)
 
 _TEST = VOCABULARY["test"]
 _GRADERS = ("judge", "similar")
@@ -24,7 +30,7 @@ _SCORED = (*_GRADERS, "script")  # these may give a score between 0 and 1
 
 def prepared(tests: list[Test]) -> list[Test]:
     """Each test with its id, and with the reason why it cannot be run if there is one."""
-    names, stored, found = Names(), set[str](), []
+    names, stored, found = UniqueNames(), set[str](), []
     for number, test in enumerate(tests, 1):
         skip, where = test.skip, test.where
         for key, reason in _TEST["unrunnable"].items():
@@ -43,7 +49,10 @@ def prepared(tests: list[Test]) -> list[Test]:
 
 
 def build_case(
-    test: Test, said: Said | Unconvertible, checks: dict[str, list[Written]], ledger: Ledger
+    test: Test,
+    said: CaseKeys | Unconvertible,
+    checks: dict[str, list[CheckEntry]],
+    ledger: ImportLedger,
 ) -> dict[str, Any]:
     """A test's row, with a skipped check for each of its options that was not converted."""
     losses = []
@@ -78,14 +87,14 @@ def build_case(
 class Scoring:
     """Converts tests' assertions, and collects the graders that they name."""
 
-    def __init__(self, ledger: Ledger, vet: Callable[[Written], str]) -> None:
+    def __init__(self, ledger: ImportLedger, vet: Callable[[CheckEntry], str]) -> None:
         self._ledger = ledger
         self._vet = vet
         self.graders: dict[str, list[tuple[Any, Where]]] = {}  # by the check that needs one
 
-    def checks(self, test: Test, scope: Scope) -> dict[str, list[Written]]:
+    def checks(self, test: Test, scope: AssertionScope) -> dict[str, list[CheckEntry]]:
         """A test's checks, under "expect" and "prefer"."""
-        found: dict[str, list[Written]] = {"expect": [], "prefer": []}
+        found: dict[str, list[CheckEntry]] = {"expect": [], "prefer": []}
         threshold = test.settings.get("threshold")
         for level, check in self._weighed(
             test.asserts, threshold, test.at("threshold"), test, scope
@@ -95,8 +104,8 @@ class Scoring:
         return found
 
     def _weighed(
-        self, nodes: list[Any], threshold: Any, where: Where, test: Test, scope: Scope
-    ) -> list[tuple[str, Written]]:
+        self, nodes: list[Any], threshold: Any, where: Where, test: Test, scope: AssertionScope
+    ) -> list[tuple[str, CheckEntry]]:
         """Each check of a list of assertions, with the level that weights and threshold give it."""
         found, weights = [], []
         for node in nodes:
@@ -129,12 +138,12 @@ class Scoring:
         return [("expect", self._ledger.lose(where, problem))] + [("prefer", c) for _, c in found]
 
     def _converted(
-        self, assertion: dict[str, Any], where: Where, test: Test, scope: Scope
-    ) -> list[Written]:
+        self, assertion: dict[str, Any], where: Where, test: Test, scope: AssertionScope
+    ) -> list[CheckEntry]:
         """One assertion's checks, or a skipped check that says why it has none."""
         key, kind = (where, stringified(assertion)), assertion["type"]
         try:
-            found: list[Written] = literal(convert_assertion(assertion, scope, where))
+            found: list[CheckEntry] = literal(convert_assertion(assertion, scope, where))
             if problem := next(filter(None, map(self._vet, found)), ""):
                 raise Unconvertible(clause(problem))
             own_prompt = assertion.get("rubricPrompt") or test.options.get("rubricPrompt")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from promptward.core.sentence import sentence
-from promptward.integrations.promptfoo.ledger import Unconvertible, Written
+from promptward.integrations.promptfoo.ledger import CheckEntry, Unconvertible
 
 MAX_PARTS = 500
 
@@ -19,7 +19,7 @@ _EXACT = {"case_sensitive": True, "width_sensitive": True}
 class OnText:
     """A rule on the answer's text."""
 
-    check: Written
+    check: CheckEntry
     test: str | None  # the same as a regex that consumes nothing, from the start of the answer
 
 
@@ -35,18 +35,18 @@ class Joined:
     """Rules of which all, or any, must hold."""
 
     every: bool  # else any
-    parts: "list[Rule]"
+    parts: "list[Predicate]"
     size: int
 
 
-Rule = OnText | OnJson | Joined
+Predicate = OnText | OnJson | Joined
 
 
 class Condition(NamedTuple):
     """The rules for being true and for being false. Where JavaScript throws, neither holds."""
 
-    true: Rule
-    false: Rule
+    true: Predicate
+    false: Predicate
     may_throw: bool = False
 
     def negated(self) -> "Condition":
@@ -66,8 +66,8 @@ class Condition(NamedTuple):
         return self.negated().and_(other.negated()).negated()
 
 
-def _join(every: bool, *rules: Rule) -> Joined:
-    parts: list[Rule] = []
+def _join(every: bool, *rules: Predicate) -> Joined:
+    parts: list[Predicate] = []
     for rule in rules:
         parts += rule.parts if isinstance(rule, Joined) and rule.every == every else [rule]
     size = sum(part.size if isinstance(part, Joined) else 1 for part in parts)
@@ -82,7 +82,9 @@ def quoted(text: str, any_case: bool = False) -> str:
     return f"(?i:{pattern})" if any_case else pattern
 
 
-def matches(pattern: str, true: Written | None = None, false: Written | None = None) -> Condition:
+def matches(
+    pattern: str, true: CheckEntry | None = None, false: CheckEntry | None = None
+) -> Condition:
     """The condition that `pattern` is found; `true` and `false` are plainer checks for it."""
     # Group numbers and names would clash with those of the patterns that it is joined to.
     found = None if re.search(r"\\[1-9]|\(\?P=", pattern) else rf"[\s\S]*?(?:{pattern})"
@@ -152,7 +154,7 @@ def _nested(path: tuple[str | int, ...], schema: dict[str, Any], optional: bool)
     return schema
 
 
-def checks(rule: Rule) -> list[Written]:
+def checks(rule: Predicate) -> list[CheckEntry]:
     """Checks that all hold exactly when `rule` does."""
     if isinstance(rule, OnText):
         return [rule.check]
@@ -165,7 +167,7 @@ def checks(rule: Rule) -> list[Written]:
     own = [part.check if isinstance(part, OnText) else {} for part in rule.parts]
     if merged := _merged(own, "contains", "contains_any"):
         return merged
-    first: Rule = rule
+    first: Predicate = rule
     while isinstance(first, Joined):
         first = first.parts[0]
     if isinstance(first, OnJson):
@@ -173,7 +175,7 @@ def checks(rule: Rule) -> list[Written]:
     return [{"regex": rf"\A{_pattern(rule)}"}]
 
 
-def _merged(found: list[Written], name: str, into: str) -> list[Written]:
+def _merged(found: list[CheckEntry], name: str, into: str) -> list[CheckEntry]:
     """One check for all their texts, if each is a `name` with the same other options."""
     options = [check[name] | {"text": []} for check in found if name in check]
     if len(options) < len(found) or any(each != options[0] for each in options):
@@ -185,7 +187,7 @@ def _merged(found: list[Written], name: str, into: str) -> list[Written]:
 _MIXED = sentence('its "or" joins conditions that no one check can hold')
 
 
-def _schema(rule: Rule) -> dict[str, Any]:
+def _schema(rule: Predicate) -> dict[str, Any]:
     if isinstance(rule, OnText):
         raise Unconvertible(_MIXED)
     if isinstance(rule, OnJson):
@@ -193,7 +195,7 @@ def _schema(rule: Rule) -> dict[str, Any]:
     return {"allOf" if rule.every else "anyOf": [_schema(part) for part in rule.parts]}
 
 
-def _pattern(rule: Rule) -> str:
+def _pattern(rule: Predicate) -> str:
     if isinstance(rule, Joined):
         return f"(?:{('' if rule.every else '|').join(map(_pattern, rule.parts))})"
     if isinstance(rule, OnJson) or rule.test is None:

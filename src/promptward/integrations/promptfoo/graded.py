@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from promptward.core.sentence import sentence
-from promptward.integrations.promptfoo.ledger import Unconvertible, Written
+from promptward.integrations.promptfoo.ledger import CheckEntry, Unconvertible
 from promptward.integrations.promptfoo.values import printed
 
 _FACTUAL = (
@@ -37,7 +37,7 @@ NEED_A_THRESHOLD = (
 
 def graded(
     kind: str, texts: list[str], threshold: float | None, inverse: bool, variables: dict[str, Any]
-) -> Written:
+) -> CheckEntry:
     """The check for an assertion whose value is `texts`. A grade counts as a score of grade / 2."""
     if kind not in _RUBRICS:
         if inverse:

@@ -69,7 +69,7 @@ class _Truthy:
 
 def asserted(code: str, output: Operand, variables: dict[str, Any], threshold: Any) -> Condition:
     """The condition under which a JavaScript assertion passes."""
-    reader = _Reader(output, variables)
+    reader = _Interpreter(output, variables)
     value, scored = reader.program(code)
     if scored and threshold is not None and not 0 < threshold <= 1:
         raise Unconvertible(
@@ -86,7 +86,7 @@ def asserted(code: str, output: Operand, variables: dict[str, Any], threshold: A
 def transformed(code: str, output: Operand, variables: dict[str, Any]) -> Operand:
     """What a transform hands on to the assertions."""
     try:
-        value, scored = _Reader(output, variables).program(code)
+        value, scored = _Interpreter(output, variables).program(code)
     except Unconvertible:
         value, scored = None, False
     if scored or not isinstance(value, Operand):
@@ -96,7 +96,7 @@ def transformed(code: str, output: Operand, variables: dict[str, Any]) -> Operan
     return value
 
 
-class _Reader:
+class _Interpreter:
     """Gives each expression a meaning: a known value, a Operand, or a Condition."""
 
     def __init__(self, output: Operand, variables: dict[str, Any]) -> None:

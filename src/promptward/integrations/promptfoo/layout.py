@@ -26,10 +26,10 @@ _INPUT_NAMES = ("input", "question", "query", "message", "user_input", "prompt",
 _EARLIER_ANSWER = "\ue000an earlier answer\ue000"
 _PLAIN_TAG = re.compile(r"\{\{-?\s*\w+\s*-?\}\}")
 
-Said = dict[str, Any]  # the keys by which a case says what is sent
+CaseKeys = dict[str, Any]  # the keys by which a case says what is sent
 
 
-class Sent(NamedTuple):
+class Payload(NamedTuple):
     """What promptfoo sends for one test."""
 
     variables: dict[str, Any]
@@ -55,7 +55,7 @@ class Layout:
 
     system: str
     user: str  # "" to send the input as it is
-    cases: list[Said | Unconvertible]
+    cases: list[CaseKeys | Unconvertible]
     templated: bool = True  # false if the cases hold their messages ready made
 
 
@@ -93,7 +93,7 @@ def lay_out(text: str, tests: list[Test], main: str, reserved: Callable[[str], b
     """The layout that sends what promptfoo would: as templates if it can, else ready made."""
     talks: dict[str, list[dict[str, Any]]] = {}
     sent = [_sent(text, test, talks) for test in tests]
-    good = [each for each in sent if isinstance(each, Sent)]
+    good = [each for each in sent if isinstance(each, Payload)]
     with suppress(Unconvertible, InputError):
         templates = message_templates(text)
         if templates and "_conversation" not in text:
@@ -104,7 +104,7 @@ def lay_out(text: str, tests: list[Test], main: str, reserved: Callable[[str], b
     return Layout(system, "", cases, templated=not good)
 
 
-def _sent(text: str, test: Test, talks: dict[str, list[dict[str, Any]]]) -> Sent | Unconvertible:
+def _sent(text: str, test: Test, talks: dict[str, list[dict[str, Any]]]) -> Payload | Unconvertible:
     """What promptfoo sends for a test, or why that is unknown. Adds a turn to its conversation."""
     before, after = (printed(test.options.get(key)) for key in ("prefix", "suffix"))
     text, variables = before + text + after, test.vars
@@ -120,14 +120,14 @@ def _sent(text: str, test: Test, talks: dict[str, list[dict[str, Any]]]) -> Sent
         talk.append({"prompt": said, "input": message_text(said[-1]), "output": _EARLIER_ANSWER})
     affixes = {"prefix": before, "suffix": after}
     affixes = {f"_{key}": nunjucks.render(value, values) for key, value in affixes.items() if value}
-    return Sent(values | affixes, said)
+    return Payload(values | affixes, said)
 
 
-def _ready_made(sent: Sent | Unconvertible, own_system: bool) -> Said | Unconvertible:
+def _ready_made(sent: Payload | Unconvertible, own_system: bool) -> CaseKeys | Unconvertible:
     """A case that holds its messages themselves, as `input` and `history` or as `turns`."""
     if isinstance(sent, Unconvertible):
         return sent
-    said: Said = {"vars": {"system": sent.system}} if own_system else {}
+    said: CaseKeys = {"vars": {"system": sent.system}} if own_system else {}
     between = sent.between
     if not any(_EARLIER_ANSWER in message_text(message) for message in sent.messages):
         return {"input": sent.user} | said | _history(between)
@@ -141,18 +141,18 @@ def _ready_made(sent: Sent | Unconvertible, own_system: bool) -> Said | Unconver
     return {"turns": [*turns, sent.user]} | said
 
 
-def _history(between: list[Message]) -> Said:
+def _history(between: list[Message]) -> CaseKeys:
     return {"history": [{m["role"]: message_text(m)} for m in between]} if between else {}
 
 
 def _templated(
     templates: list[Message],
-    sent: list[Sent | Unconvertible],
+    sent: list[Payload | Unconvertible],
     main: str,
     reserved: Callable[[str], bool],
 ) -> Layout:
     """The layout that keeps the templates. Raises Unconvertible if any case would differ."""
-    good = [each for each in sent if isinstance(each, Sent)]
+    good = [each for each in sent if isinstance(each, Payload)]
     system = message_text(templates[0]) if templates[0]["role"] == "system" else ""
     user = message_text(templates[-1])
     if any("_prefix" in each.variables for each in good):
@@ -176,11 +176,11 @@ def _templated(
     user = "" if re.fullmatch(r"\{\{\s*input\s*\}\}", user) else whole(user)
     renderer = Renderer(Prompt(Template(system), Template(user) if user else None))
 
-    def case(each: Sent) -> Said:
+    def case(each: Payload) -> CaseKeys:
         values = each.variables | {n: "" for n in sorted(used) if each.variables.get(n) is None}
         values |= {name: nunjucks.render(tag, each.variables) for tag, name in worked_out.items()}
         values = {new_name(name): value for name, value in values.items()}
-        said: Said = {"input": printed(values.pop("input", ""))}
+        said: CaseKeys = {"input": printed(values.pop("input", ""))}
         if "context" in values:
             said["context"] = printed(values.pop("context"))
         *found, asked = renderer.request(values | said).messages
@@ -188,10 +188,12 @@ def _templated(
             raise Unconvertible
         return said | ({"vars": values} if values else {}) | _history(each.between)
 
-    return Layout(system, user, [case(each) if isinstance(each, Sent) else each for each in sent])
+    return Layout(
+        system, user, [case(each) if isinstance(each, Payload) else each for each in sent]
+    )
 
 
-def _hoisted(template: str, sent: list[Sent], worked_out: dict[str, str]) -> str:
+def _hoisted(template: str, sent: list[Payload], worked_out: dict[str, str]) -> str:
     """`template` with a variable in place of each expression that Jinja prints differently."""
 
     def hoist(found: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ from promptward.integrations.promptfoo.values import literal
 from promptward.integrations.secrets import hidden
 
 # A check as a case file holds it: {name: options}.
-Written = dict[str, Any]
+CheckEntry = dict[str, Any]
 
 
 class Unconvertible(Exception):
@@ -20,7 +20,7 @@ def _ended(text: str) -> str:
     return sentence("{message}.", message=text)
 
 
-class Ledger:
+class ImportLedger:
     """Collects an import's losses and notes, each once however many cases it reaches."""
 
     def __init__(self) -> None:
@@ -31,7 +31,7 @@ class Ledger:
     def note(self, where: Where, text: str) -> None:
         self.notes[Remark("differs", _ended(edited(text, hidden)), where)] = None
 
-    def lose(self, where: Where, text: str, source: str = "") -> Written:
+    def lose(self, where: Where, text: str, source: str = "") -> CheckEntry:
         """List something as not converted. Returns the check that stands in for it."""
         text, source = edited(text, hidden), hidden(source)
         self.losses[Remark("not-converted", _ended(text), where)] = None

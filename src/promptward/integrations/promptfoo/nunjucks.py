@@ -58,7 +58,7 @@ def guarded(template: str) -> str:
     return escaped(template) if left_open else template
 
 
-class _Compiled:
+class _NunjucksTemplate:
     """A compiled template that prints values as JavaScript does, up to a size limit."""
 
     def __init__(self, template: str) -> None:
@@ -117,9 +117,9 @@ def _length(value: Any) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _compiled(template: str) -> _Compiled:
+def _compiled(template: str) -> _NunjucksTemplate:
     try:
-        return _Compiled(template)
+        return _NunjucksTemplate(template)
     except TemplateError as error:
         raise Unconvertible(
             sentence("its template cannot be read: {detail}", detail=error.detail or error.kind)

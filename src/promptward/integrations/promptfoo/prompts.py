@@ -15,7 +15,7 @@ from promptward.files.text import read_text
 from promptward.files.typed import convert
 from promptward.files.yaml_document import parse_yaml
 from promptward.integrations.promptfoo import nunjucks
-from promptward.integrations.promptfoo.ledger import Ledger, Unconvertible
+from promptward.integrations.promptfoo.ledger import ImportLedger, Unconvertible
 from promptward.integrations.promptfoo.references import FILE, References, is_file, listed
 from promptward.integrations.promptfoo.values import stringified
 
@@ -39,7 +39,7 @@ class SourcePrompt:
     problem: str = ""  # why it could not be read
 
 
-def read_prompts(config: Map, references: References, ledger: Ledger) -> list[SourcePrompt]:
+def read_prompts(config: Map, references: References, ledger: ImportLedger) -> list[SourcePrompt]:
     where, node = place(config, "prompts", config.where), config.get("prompts")
     if isinstance(node, dict):
         node = [{"raw": name, "label": label} for name, label in node.items()]
@@ -61,7 +61,7 @@ def read_prompts(config: Map, references: References, ledger: Ledger) -> list[So
     return prompts
 
 
-def _written(entry: Any, where: Where, ledger: Ledger) -> SourcePrompt:
+def _written(entry: Any, where: Where, ledger: ImportLedger) -> SourcePrompt:
     if isinstance(entry, str):
         return SourcePrompt(where, str(entry), labels=(str(entry),))
     if not isinstance(entry, dict) or not (entry.get("raw") or entry.get("id")):

@@ -9,7 +9,7 @@ from promptward.core.errors import Where
 from promptward.core.sentence import sentence
 from promptward.core.text import listed
 from promptward.integrations.promptfoo import VOCABULARY
-from promptward.integrations.promptfoo.ledger import Ledger, Unconvertible
+from promptward.integrations.promptfoo.ledger import ImportLedger, Unconvertible
 from promptward.integrations.promptfoo.references import References, is_file
 from promptward.integrations.promptfoo.values import stringified
 
@@ -65,7 +65,7 @@ class ModelSettings:
 
 
 def model_settings(
-    provider: SourceProvider, references: References, ledger: Ledger
+    provider: SourceProvider, references: References, ledger: ImportLedger
 ) -> ModelSettings:
     """The settings that send the same requests as `provider`."""
     if provider.id == "echo":
@@ -129,7 +129,7 @@ def _named(provider: SourceProvider) -> dict[str, Any]:
     return {"name": name, "provider": _KNOWN["vendors"][vendor]}
 
 
-def _take_key(value: str, model: dict[str, Any], where: Where, ledger: Ledger) -> None:
+def _take_key(value: str, model: dict[str, Any], where: Where, ledger: ImportLedger) -> None:
     if named := _ENV.fullmatch(value.strip()):
         model["api_key_env"] = named[1]
         return
@@ -162,7 +162,7 @@ def _base_url(value: str, key: str, model: dict[str, Any]) -> str:
     return url
 
 
-def _headers(headers: dict[str, Any], where: Where, ledger: Ledger) -> dict[str, str]:
+def _headers(headers: dict[str, Any], where: Where, ledger: ImportLedger) -> dict[str, str]:
     """The headers, with an environment variable for each value, since any may be a secret."""
     written, variables = {}, []
     for name, value in headers.items():

@@ -15,10 +15,10 @@ from promptward.files.text import shown
 from promptward.files.typed import convert
 from promptward.files.yaml_writing import dump_yaml
 from promptward.integrations.promptfoo import VOCABULARY
-from promptward.integrations.promptfoo.assertions import Scope
+from promptward.integrations.promptfoo.assertions import AssertionScope
 from promptward.integrations.promptfoo.cases import Scoring, build_case, prepared
 from promptward.integrations.promptfoo.layout import Layout, input_name, lay_out, never_given
-from promptward.integrations.promptfoo.ledger import Ledger, Unconvertible, Written
+from promptward.integrations.promptfoo.ledger import CheckEntry, ImportLedger, Unconvertible
 from promptward.integrations.promptfoo.prompts import SourcePrompt, read_prompts
 from promptward.integrations.promptfoo.providers import (
     ECHO,
@@ -29,7 +29,7 @@ from promptward.integrations.promptfoo.providers import (
 )
 from promptward.integrations.promptfoo.references import DOCUMENTS, References, selects
 from promptward.integrations.promptfoo.tests import MAX_CASES, TestReader, require_room
-from promptward.integrations.promptfoo.values import Names, printed, slug
+from promptward.integrations.promptfoo.values import UniqueNames, printed, slug
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ _DEFAULT_EMBEDDINGS = "openai:embedding:text-embedding-3-large"
 class CaseRules(NamedTuple):
     """What a case file accepts."""
 
-    vet: Callable[[Written], str]  # what is wrong with a check, or ""
+    vet: Callable[[CheckEntry], str]  # what is wrong with a check, or ""
     reserved: Callable[[str], bool]  # whether no variable may have this name
 
 
@@ -55,14 +55,14 @@ class Conversion:
 
     def __init__(self, path: Path, rules: CaseRules, out: Path, trusted: bool) -> None:
         self._trusted = trusted
-        self.ledger = Ledger()
+        self.ledger = ImportLedger()
         self.files = {"promptward.yaml": ""}
         self.cases = 0
         self._rules = rules
         self._references = References(path, out / "cases")
         self._scoring = Scoring(self.ledger, rules.vet)
         self._paths: dict[tuple[str, str], str] = {}
-        self._file_names = {"prompts": Names(), "cases": Names()}
+        self._file_names = {"prompts": UniqueNames(), "cases": UniqueNames()}
         if path.suffix.lower() not in DOCUMENTS:
             raise InputError(
                 "only a YAML or JSON config is read: code is never run.", Where(shown(path))
@@ -96,7 +96,7 @@ class Conversion:
         require_room(len(prompts) * len(providers) * len(self._tests), MAX_CASES, self._at("tests"))
         main = input_name([prompt.text for prompt in prompts], self._tests)
         log.debug("converting %d tests; the variable %r becomes the input", len(self._tests), main)
-        entries, names, stems = {}, Names(), Names()
+        entries, names, stems = {}, UniqueNames(), UniqueNames()
         for number, prompt in enumerate(prompts, 1):
             numbered = f"prompt-{number}" if len(prompts) > 1 else "prompt"
             stem = stems.take(slug(prompt.name) or numbered)
@@ -165,7 +165,7 @@ class Conversion:
         for test, said in zip(tests, layout.cases, strict=True):
             transform = test.options.get("transform") or test.options.get("postprocess")
             transforms = [provider.transform, transform]
-            scope = Scope(
+            scope = AssertionScope(
                 test.vars, transforms, parsed, bool(settings.tools), self._references, self._trusted
             )
             if not test.skip and (prompt.problem or isinstance(said, Unconvertible)):
@@ -194,7 +194,7 @@ class Conversion:
             self.files[self._paths[folder, text]] = text
         return self._paths[folder, text]
 
-    def _settings(self, provider: SourceProvider) -> tuple[ModelSettings, list[Written]]:
+    def _settings(self, provider: SourceProvider) -> tuple[ModelSettings, list[CheckEntry]]:
         """A provider's settings, and a skipped check for whatever of them was lost."""
         if not provider.id:
             return ModelSettings(), []
@@ -253,7 +253,7 @@ class Conversion:
             )
         return graders
 
-    def _unread_keys(self) -> list[Written]:
+    def _unread_keys(self) -> list[CheckEntry]:
         """Account for the other top-level keys. Returns a stand-in check for each that is lost."""
         losses, lose = [], self.ledger.lose
         for key, value in self._config.items():

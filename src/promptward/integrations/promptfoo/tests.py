@@ -15,7 +15,7 @@ from promptward.files.nodes import Map, is_null, place, plain
 from promptward.files.text import read_text, shown
 from promptward.files.typed import convert
 from promptward.integrations.promptfoo.csv_tests import read_table_tests
-from promptward.integrations.promptfoo.ledger import Ledger, Unconvertible, Written
+from promptward.integrations.promptfoo.ledger import CheckEntry, ImportLedger, Unconvertible
 from promptward.integrations.promptfoo.references import FILE, References, is_file, listed
 from promptward.integrations.promptfoo.values import printed, stringified
 from promptward.templates.jinja import MAX_RENDERED_CHARACTERS
@@ -40,7 +40,7 @@ class Test:
     places: dict[str, Where] = field(default_factory=dict)  # of its settings and options
     skip: str = ""  # why it cannot be run
     id: str = ""
-    losses: list[Written] = field(default_factory=list)
+    losses: list[CheckEntry] = field(default_factory=list)
 
     def at(self, key: str) -> Where:
         return self.places.get(key, self.where)
@@ -65,7 +65,7 @@ class Test:
 class TestReader:
     """Reads a config's tests from wherever it keeps them."""
 
-    def __init__(self, references: References, ledger: Ledger) -> None:
+    def __init__(self, references: References, ledger: ImportLedger) -> None:
         self._references = references
         self._ledger = ledger
 

@@ -52,7 +52,7 @@ def slug(text: str) -> str:
     return re.sub(r"[\W_]+", "-", text.lower())[:48].strip("-")
 
 
-class Names:
+class UniqueNames:
     """Gives each name out once: the second "a" is "a-2"."""
 
     def __init__(self) -> None:

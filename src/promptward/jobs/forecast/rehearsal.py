@@ -31,7 +31,7 @@ from promptward.providers.estimate import GUESSED_OUTPUT, Rehearsal
 from promptward.providers.replay import Replay
 from promptward.sides.readying import ready
 from promptward.sides.side import ApplicationSide, Side
-from promptward.store.recordings import Source
+from promptward.store.recordings import RecordingSource
 
 FEW_BROKEN = 3  # cases that a change is taken to break, at most
 LEEWAY = 1.15  # for what a few plays of a job cannot show
@@ -53,7 +53,7 @@ class DrySession(Session):
     def join_cluster(self) -> None:
         """Nothing is called, so no worker is needed."""
 
-    def provider_for(self, ask: Ask, source: Source) -> Provider:
+    def provider_for(self, ask: Ask, source: RecordingSource) -> Provider:
         recorded = Replay(Rehearsal(None), self.recordings, source, "replay", self.began)
         if self.job.mode == "replay":
             return recorded

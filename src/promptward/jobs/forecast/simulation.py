@@ -7,12 +7,12 @@ from promptward.engine.rates import with_rate_gates
 from promptward.engine.session import Session
 from promptward.engine.trial import Contender, Trial, outcome
 from promptward.gate.decision import Decision, decide
-from promptward.gate.subject import UNAVAILABLE, Outcome, Side, Steps, Want
+from promptward.gate.subject import UNAVAILABLE, OldOrNew, Outcome, Steps, Want
 from promptward.jobs.forecast.bill import Bill, added
 from promptward.jobs.forecast.chance import Chance, Scenario
 from promptward.jobs.forecast.past import ApplicationPrices, Past, calls_of, is_made_up
 
-_Slot = tuple[str, Side, bool, int, bool]  # a want, with its case's id in place of the subject
+_Slot = tuple[str, OldOrNew, bool, int, bool]  # a want, with its case's id in place of the subject
 _REPEATS_READ = 10  # recorded samples of a case that tell how flaky it is
 
 
@@ -35,7 +35,7 @@ class Simulation:
         self.trial = Trial(session, old, new)
         self._screened: set[_Slot] = set()
         self._recorded: dict[_Slot, Outcome | None] = {}  # None if it was looked for in vain
-        self._prices: dict[tuple[str, Side], Bill] = {}
+        self._prices: dict[tuple[str, OldOrNew], Bill] = {}
 
     async def screen(self) -> None:
         """Rehearse the gate's first round, whose calls are certain. The session counts them."""
@@ -76,7 +76,7 @@ class Simulation:
             for subject in self.trial.subjects
         ]
         made_up: dict[tuple[object, ...], Outcome] = {}
-        paid: Counter[tuple[str, Side]] = Counter()
+        paid: Counter[tuple[str, OldOrNew]] = Counter()
 
         async def take(want: Want) -> Outcome:
             case = want.subject.id
@@ -105,7 +105,7 @@ class Simulation:
             bill = added(self.price(*key).times(count, count) for key, count in paid.items())
             return bill, stop.value
 
-    def price(self, case: str, side: Side) -> Bill:
+    def price(self, case: str, side: OldOrNew) -> Bill:
         """What one more sample of a case takes."""
         if (case, side) not in self._prices:
             if samples := self.trial.samples[side].get(case):

@@ -20,7 +20,7 @@ _FACT = (
 )
 
 
-class Method(NamedTuple):
+class GrowthMethod(NamedTuple):
     kind: Kind
     change: Callable[[str, Random, Sequence[str]], str]  # given the texts to leave alone
 
@@ -110,12 +110,12 @@ def special_characters(text: str, random: Random, keep: Sequence[str]) -> str:
 
 
 METHODS = {
-    "typo": Method("perturbed", typo),
-    "homophone": Method("perturbed", homophone),
-    "no_punctuation": Method("perturbed", no_punctuation),
-    "mixed_language": Method("perturbed", mixed_language),
-    "full_width": Method("perturbed", full_width),
-    "empty": Method("boundary", empty),
-    "long": Method("boundary", long),
-    "special_characters": Method("boundary", special_characters),
+    "typo": GrowthMethod("perturbed", typo),
+    "homophone": GrowthMethod("perturbed", homophone),
+    "no_punctuation": GrowthMethod("perturbed", no_punctuation),
+    "mixed_language": GrowthMethod("perturbed", mixed_language),
+    "full_width": GrowthMethod("perturbed", full_width),
+    "empty": GrowthMethod("boundary", empty),
+    "long": GrowthMethod("boundary", long),
+    "special_characters": GrowthMethod("boundary", special_characters),
 }

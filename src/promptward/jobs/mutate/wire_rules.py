@@ -14,7 +14,7 @@ from promptward.sides.source import SourceTree
 from promptward.templates.rules import Rules
 from promptward.templates.sent import (
     EXAMPLE,
-    Sent,
+    SentPrompt,
     as_tool,
     has_slot,
     readable,
@@ -29,7 +29,7 @@ class WireRules:
     the application's code holds it.
     """
 
-    def __init__(self, sent: Mapping[str, list[Sent]], source: SourceTree) -> None:
+    def __init__(self, sent: Mapping[str, list[SentPrompt]], source: SourceTree) -> None:
         self._parts: dict[tuple[str, str], None] = {}
         seen: dict[str, set[str]] = {}
         for case, requests in sent.items():
@@ -56,7 +56,7 @@ class WireRules:
         """The cases that did not send a rule."""
         return self._all_cases - self._cases[number]
 
-    def without(self, number: int, case: str, sent: Sent) -> tuple[str, Request]:
+    def without(self, number: int, case: str, sent: SentPrompt) -> tuple[str, Request]:
         """The model's name and the request, for one that is on its way, less one rule."""
         rule = self.texts[number]
         texts = {
@@ -84,7 +84,7 @@ class WireRules:
         return passages
 
 
-def _parts(sent: Sent) -> Iterator[tuple[str, str]]:
+def _parts(sent: SentPrompt) -> Iterator[tuple[str, str]]:
     yield from ((text.part, text.text) for text in sent.texts if text.part != EXAMPLE)
     for tool in map(as_tool, sent.request.tools):
         if tool.description:

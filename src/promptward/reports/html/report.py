@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from promptward.core.comparison import Result
-from promptward.core.explanation import Blame, Coverage, Explanation
+from promptward.core.explanation import Blame, Coverage
 from promptward.core.history import Matrix, RunSummary
 from promptward.locale import ENGLISH, Words
 from promptward.reports.html.cases import case_blocks
@@ -11,11 +11,10 @@ from promptward.reports.html.explanation import blame_view, coverage_view
 from promptward.reports.html.overview import overview
 from promptward.reports.html.shell import SCRIPTS, STYLES, page
 from promptward.reports.html.versions import history_view, matrix_view
+from promptward.reports.reportable import Reportable
 
-Reported = Result | Explanation | Matrix | list[RunSummary]
 
-
-def as_html(found: Reported, words: Words = ENGLISH, history: Sequence[RunSummary] = ()) -> bytes:
+def as_html(found: Reportable, words: Words = ENGLISH, history: Sequence[RunSummary] = ()) -> bytes:
     result = found.comparison if isinstance(found, Blame) else found
     if isinstance(result, Result):
         view = overview(result, words)

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from promptward.core.errors import InputError, Where
 from promptward.core.model import PARAMETERS, Model
-from promptward.core.prompt import Line, Marks, Prompt, Script, Syntax, Template, Tool
+from promptward.core.prompt import Line, Marks, Prompt, PromptScript, Syntax, Template, Tool
 from promptward.core.sentence import sentence
 from promptward.files.json_document import parse_json
 from promptward.files.nodes import Map, is_null, place, plain
@@ -177,7 +177,9 @@ class Source:
         if lines and lines[-1].role == "user":
             user = lines.pop().template
         values = plain(dict(defaults or {}), as_typed=True)
-        script = Script(lines, fits=True, marks=marks, defaults=values, left_out=self.left_out)
+        script = PromptScript(
+            lines, fits=True, marks=marks, defaults=values, left_out=self.left_out
+        )
         return Prompt(system, user, script=script, **settings)
 
     def joined(self, templates: Sequence[Template], separator: str) -> Template:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from promptward.traffic.logs.entry import LogEntry, Unusable
 from promptward.traffic.logs.messages import answer_messages, request_messages
 from promptward.traffic.logs.plain import find
-from promptward.traffic.logs.records import Record
+from promptward.traffic.logs.records import LogRecord
 
 NOT_A_CHAT = "not a chat call"
 
@@ -16,12 +16,12 @@ _OBSERVATIONS = (
 _CHATS = ("completion", "responses", "messages", "generate_content")
 
 
-def is_langfuse(record: Record) -> bool:
+def is_langfuse(record: LogRecord) -> bool:
     traced = "traceId" in record or "trace_id" in record
     return traced and record.get("type") in _OBSERVATIONS
 
 
-def langfuse_entries(record: Record) -> Iterator[LogEntry]:
+def langfuse_entries(record: LogRecord) -> Iterator[LogEntry]:
     if record["type"] != "GENERATION":
         raise Unusable(NOT_A_CHAT)
     asked, answered = request_messages(record.get("input")), record.get("output") or None
@@ -29,11 +29,11 @@ def langfuse_entries(record: Record) -> Iterator[LogEntry]:
     yield LogEntry(record, asked, answer_messages(answered), "failure" if trouble else "")
 
 
-def is_litellm(record: Record) -> bool:
+def is_litellm(record: LogRecord) -> bool:
     return "call_type" in record and ("messages" in record or "proxy_server_request" in record)
 
 
-def litellm_entries(record: Record) -> Iterator[LogEntry]:
+def litellm_entries(record: LogRecord) -> Iterator[LogEntry]:
     kind = str(record["call_type"] or "")  # a failed call may have none
     if kind and not any(name in kind for name in _CHATS):
         raise Unusable(NOT_A_CHAT)
@@ -45,11 +45,11 @@ def litellm_entries(record: Record) -> Iterator[LogEntry]:
         yield LogEntry(record, asked, answer_messages(record.get("response") or None))
 
 
-def is_batch(record: Record) -> bool:
+def is_batch(record: LogRecord) -> bool:
     return "custom_id" in record and ("body" in record or {"response", "error"} <= record.keys())
 
 
-def batch_entries(record: Record) -> Iterator[LogEntry]:
+def batch_entries(record: LogRecord) -> Iterator[LogEntry]:
     key = f"batch {record['custom_id']}"
     if "body" in record:
         if "embeddings" in str(record.get("url")):

@@ -16,7 +16,7 @@ from promptward.traffic.logs.gateways import NOT_A_CHAT
 from promptward.traffic.logs.langchain import asked_of_model, said_by_model, unwrapped
 from promptward.traffic.logs.messages import parsed, text_of
 from promptward.traffic.logs.plain import plain_entry, tool_messages, usual_names
-from promptward.traffic.logs.records import Record
+from promptward.traffic.logs.records import LogRecord
 
 # Feedback of which more is better. A score of 0 for any other, such as toxicity, may be good.
 _PRAISE = re.compile("(user)?(score|feedback|rating|thumbs?(up)?)|helpfulness|correctness")
@@ -29,7 +29,7 @@ _FIELDS = (
 _KINDS = ("llm", "chain", "tool", "retriever", "embedding", "prompt", "parser")
 
 
-class Run(LogEntry):
+class LangSmithRun(LogEntry):
     """What one run says of its trace's request."""
 
     trace: str = ""
@@ -39,7 +39,7 @@ class Run(LogEntry):
     disliked: bool = False
 
 
-def is_langsmith(record: Record) -> bool:
+def is_langsmith(record: LogRecord) -> bool:
     """Whether a record is a run, or a page of them."""
     if isinstance(runs := record.get("runs"), list) and runs and isinstance(runs[0], dict):
         record = runs[0]
@@ -54,7 +54,9 @@ def _spellings(keys: tuple[str, ...]) -> dict[str, str]:
     return found if {"run_type", "inputs"} <= found.keys() else {}
 
 
-def runs_in(record: Record, mapping: Mapping[str, str], trace: str = "") -> Iterator[Run]:
+def runs_in(
+    record: LogRecord, mapping: Mapping[str, str], trace: str = ""
+) -> Iterator[LangSmithRun]:
     """The runs in a record, with those nested in it. `mapping` applies to a trace's root."""
     if spellings := _spellings(tuple(record)):
         record = record | {name: record[key] for name, key in spellings.items()}
@@ -66,7 +68,7 @@ def runs_in(record: Record, mapping: Mapping[str, str], trace: str = "") -> Iter
         yield from runs_in(child, mapping, trace)
 
 
-def _object(value: Any) -> Record:
+def _object(value: Any) -> LogRecord:
     """The object in a field. A table holds it as JSON or, if pandas wrote it, as Python."""
     if isinstance(value := parsed(value), str) and value not in ("", "null"):
         try:
@@ -76,7 +78,7 @@ def _object(value: Any) -> Record:
     return {} if value in (None, "", "null") else dict(value)
 
 
-def _run(record: Record, mapping: Mapping[str, str], trace: str) -> Run:
+def _run(record: LogRecord, mapping: Mapping[str, str], trace: str) -> LangSmithRun:
     inputs, outputs, kind = record["inputs"], record["outputs"], squeezed(record["run_type"])
     if kind not in _KINDS:
         raise ValueError(kind)
@@ -100,7 +102,7 @@ def _run(record: Record, mapping: Mapping[str, str], trace: str) -> Run:
         entry.answered = tool_messages([call], f"call_{own}")
     if record.get("error") or text_of(record.get("status")).lower() == "error":
         entry.trouble = "failure"
-    return Run(
+    return LangSmithRun(
         **structs.asdict(entry) | {"fields": inputs | record},
         trace=text_of(record.get("trace_id") or trace or parent or own),
         kind=kind,
@@ -115,7 +117,7 @@ def _is_dislike(name: str, stats: Any) -> bool:
     return bool(_PRAISE.fullmatch(squeezed(name))) and score is not None and float(score) <= 0
 
 
-def _roles(inputs: Record, outputs: Record) -> Record:
+def _roles(inputs: LogRecord, outputs: LogRecord) -> LogRecord:
     """What a traced function was given and gave, under the names of a plain record's fields."""
     answer = unwrapped(_held(outputs, "output", ("messages", "result", "content", "choices")))
     if "choices" in outputs:
@@ -132,7 +134,7 @@ def _roles(inputs: Record, outputs: Record) -> Record:
     }
 
 
-def _held(values: Record, role: str, also: tuple[str, ...]) -> Any:
+def _held(values: LogRecord, role: str, also: tuple[str, ...]) -> Any:
     """The value that plays a role: the one of a usual name, or the only one."""
     names = [usual_names(tuple(values)).get(role), *also, *(values if len(values) == 1 else ())]
     value = next((values[name] for name in names if name in values), None)
@@ -149,9 +151,9 @@ def _documents(found: Any) -> str | None:
 
 def traces(entries: Iterable[LogEntry], wanted: Callable[[LogEntry], bool]) -> Iterator[LogEntry]:
     """The entries, with the runs of each trace made into one. They may come in any order."""
-    waiting: OrderedDict[str, list[Run]] = OrderedDict()
+    waiting: OrderedDict[str, list[LangSmithRun]] = OrderedDict()
     for entry in entries:
-        if not isinstance(entry, Run):
+        if not isinstance(entry, LangSmithRun):
             yield entry
         elif not entry.trace:
             yield _request([entry], wanted)
@@ -163,7 +165,7 @@ def traces(entries: Iterable[LogEntry], wanted: Callable[[LogEntry], bool]) -> I
         yield _request(runs, wanted)
 
 
-def _request(runs: list[Run], wanted: Callable[[LogEntry], bool]) -> LogEntry:
+def _request(runs: list[LangSmithRun], wanted: Callable[[LogEntry], bool]) -> LogEntry:
     """The root's question and answer, with what the model call behind that answer adds."""
     runs.sort(key=lambda run: run.order)
     root = next((run for run in runs if run.is_root), None)
@@ -194,7 +196,7 @@ def _request(runs: list[Run], wanted: Callable[[LogEntry], bool]) -> LogEntry:
     )
 
 
-def _fit(call: Run, root: Run | None) -> tuple[bool, bool]:
+def _fit(call: LangSmithRun, root: LangSmithRun | None) -> tuple[bool, bool]:
     """Whether a call gave the root's answer, and whether it was asked the root's question."""
     if root is None:
         return False, False

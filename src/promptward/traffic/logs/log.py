@@ -17,8 +17,8 @@ from promptward.traffic.logs.messages import text_of
 from promptward.traffic.logs.omissions import Omissions
 from promptward.traffic.logs.plain import find, plain_entry, usual_names
 from promptward.traffic.logs.records import (
+    LogRecord,
     NoInputColumn,
-    Record,
     Records,
     compiled,
     json_records,
@@ -28,7 +28,7 @@ from promptward.traffic.logs.records import (
 )
 
 # How to know a record of each format, and how to read it. Any other is a plain one.
-FORMATS: list[tuple[Callable[[Record], bool], Callable[[Record], Iterator[LogEntry]]]] = [
+FORMATS: list[tuple[Callable[[LogRecord], bool], Callable[[LogRecord], Iterator[LogEntry]]]] = [
     (telemetry.is_telemetry, telemetry.telemetry_entries),
     (gateways.is_batch, gateways.batch_entries),
     (gateways.is_litellm, gateways.litellm_entries),
@@ -126,7 +126,7 @@ class Log:
             except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
                 self.omissions.add(where, "not in its format's shape", damaged=True)
 
-    def _read(self, record: Record) -> Iterator[LogEntry]:
+    def _read(self, record: LogRecord) -> Iterator[LogEntry]:
         if langsmith.is_langsmith(record):
             yield from langsmith.runs_in(record, self.mapping)
             return

@@ -17,7 +17,7 @@ from promptward.core.message import Message, message_text
 from promptward.core.sentence import sentence
 from promptward.core.traffic import Exchange, ToolUse
 from promptward.traffic.logs.messages import parsed
-from promptward.traffic.logs.names import NameFinder, Span
+from promptward.traffic.logs.names import Mention, NameFinder
 
 # One character for one, so that a match's place holds for the original too.
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -103,12 +103,12 @@ class Masker:
         unmarked = _MARK.sub(lambda mark: ";".ljust(len(mark[0])), text)
         spans = list(self._find(unmarked))
         if (whole := _PERSONAL_KEY.fullmatch(key)) and text.strip() and unmarked == text:
-            spans = [Span(0, len(text), str(whole.lastgroup))]
+            spans = [Mention(0, len(text), str(whole.lastgroup))]
         for start, end, kind in spans:
             if end - start > 1 and len(self._people) < _MOST_PEOPLE:  # a lone 王 is in other words
                 self._people.setdefault(text[start:end], kind)
         for value, kind in self._people.items():
-            spans += [Span(*place, kind) for place in _places(value, unmarked)]
+            spans += [Mention(*place, kind) for place in _places(value, unmarked)]
         parts, done = [], 0
         for start, end, kind in sorted(spans, key=lambda span: (span.start, -span.end)):
             value = text[start:end]

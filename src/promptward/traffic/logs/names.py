@@ -24,7 +24,7 @@ _FLAT = r"(?:\b(?i:apt|apartment|flat|unit|suite)\W{1,2}\w{1,5},? )?"
 _STREET = re.compile(r"\b(?:[A-Z][a-z]+ [A-Z]|(?i:st|street|ave|avenue|rd|blvd|box)\b)")
 
 
-class Span(NamedTuple):
+class Mention(NamedTuple):
     start: int
     end: int
     kind: str  # NAME or ADDRESS
@@ -45,19 +45,19 @@ class NameFinder:
             )
             raise InputError(problem) from None
 
-    def spans(self, text: str) -> list[Span]:
+    def spans(self, text: str) -> list[Mention]:
         """The names and addresses in `text`, in order. Those that overlap are one."""
         found = [
-            Span(piece.start() + start, piece.start() + end, kind)
+            Mention(piece.start() + start, piece.start() + end, kind)
             for piece in _PIECE.finditer(text)
             for start, end, kind in self._in_piece(piece[0])
         ]
-        merged: list[Span] = []
+        merged: list[Mention] = []
         for span in sorted(found):
             if merged and span.start < merged[-1].end:
                 last = merged.pop()
                 kind = span.kind if span.kind == last.kind else "ADDRESS"
-                span = Span(last.start, max(last.end, span.end), kind)
+                span = Mention(last.start, max(last.end, span.end), kind)
             merged.append(span)
         return merged
 
@@ -70,22 +70,22 @@ class NameFinder:
             if any(map(str.isdigit, text)):
                 yield from self._english_addresses(text)
 
-    def _english_names(self, text: str) -> Iterator[Span]:
+    def _english_names(self, text: str) -> Iterator[Mention]:
         for found in _INTRODUCED.finditer(text):
-            yield Span(*found.span(1), "NAME")
+            yield Mention(*found.span(1), "NAME")
         for entity in self._english(text).ents:
             name = entity.text.removesuffix("'s").removesuffix("’s").strip(" \n.,;-")
             if entity.label_ == "PERSON" and _WORDS.fullmatch(name):
                 start = entity.start_char + entity.text.index(name)
-                yield Span(start, start + len(name), "NAME")
+                yield Mention(start, start + len(name), "NAME")
 
-    def _english_addresses(self, text: str) -> Iterator[Span]:
+    def _english_addresses(self, text: str) -> Iterator[Mention]:
         whole = [a for country in ("US", "CA", "GB") for a in self._pyap.parse(text, country)]
         streets = self._pyap.parse_single_street(text, "US")
         for address in [*map(str, whole), *filter(_STREET.search, map(str, streets))]:
             # pyap gives an address with its spacing tidied.
             for found in re.finditer(_FLAT + r"\W+".join(re.findall(r"\w+", address)), text):
-                yield Span(*found.span(), "ADDRESS")
+                yield Mention(*found.span(), "ADDRESS")
 
 
 @cache

@@ -10,7 +10,7 @@ from promptward.core.text import fold, squeezed
 from promptward.core.traffic import Trouble
 from promptward.traffic.logs.entry import LogEntry
 from promptward.traffic.logs.messages import answer_messages, parsed, request_messages, text_of
-from promptward.traffic.logs.records import Record
+from promptward.traffic.logs.records import LogRecord
 
 # The likeliest name comes first.
 _USUAL = {
@@ -88,7 +88,7 @@ def _ways_in(keys: Iterable[str], path: str) -> list[tuple[str, str]]:
     return ways
 
 
-def plain_entry(record: Record, mapping: Mapping[str, str]) -> LogEntry:
+def plain_entry(record: LogRecord, mapping: Mapping[str, str]) -> LogEntry:
     """A record's entry, from the fields that `mapping` names, or else those of usual names."""
     found = {role: record[key] for role, key in usual_names(tuple(record)).items()}
     found |= {role: find(record, path) for role, path in mapping.items()}

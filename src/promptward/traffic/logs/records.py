@@ -37,8 +37,8 @@ _HEAD = 2**16
 # With every encoding to choose from, one damaged line would pass for a sign of a rare one.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030"]
 _UNDECODED = re.compile("[\udc80-\udcff]")
-Record = dict[str, Any]
-Records = Iterator[tuple[Where, Record]]
+LogRecord = dict[str, Any]
+Records = Iterator[tuple[Where, LogRecord]]
 
 _SEPARATORS = ",\t;|"
 _PAGE = {

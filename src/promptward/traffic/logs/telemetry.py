@@ -5,7 +5,7 @@ from typing import Any
 
 from promptward.traffic.logs.entry import LogEntry
 from promptward.traffic.logs.messages import answer_messages, parsed, request_messages
-from promptward.traffic.logs.records import Record
+from promptward.traffic.logs.records import LogRecord
 
 _KIND = "openinference.span.kind"
 _CHATS = ("chat", "text_completion", "generate_content")
@@ -13,7 +13,7 @@ _ENVELOPES = (("resourceSpans", "scopeSpans", "spans"), ("resourceLogs", "scopeL
 _SPEAKERS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 
 
-def is_telemetry(record: Record) -> bool:
+def is_telemetry(record: LogRecord) -> bool:
     """Whether a record is OTLP, or a span from the console exporter or from Phoenix."""
     return (
         "resourceSpans" in record
@@ -26,7 +26,7 @@ def is_telemetry(record: Record) -> bool:
     )
 
 
-def telemetry_entries(record: Record) -> Iterator[LogEntry]:
+def telemetry_entries(record: LogRecord) -> Iterator[LogEntry]:
     """An entry for each span or event of a chat call in a record."""
     for item, fields in _items(record):
         entry = _openinference(fields) if _KIND in fields else _gen_ai(item, fields)
@@ -38,7 +38,7 @@ def telemetry_entries(record: Record) -> Iterator[LogEntry]:
             yield entry
 
 
-def _items(record: Record) -> Iterator[tuple[Record, Record]]:
+def _items(record: LogRecord) -> Iterator[tuple[LogRecord, LogRecord]]:
     """Each span or event, with its attributes over those of its resource."""
     if "resourceSpans" not in record and "resourceLogs" not in record:
         own = record.get("attributes") or record
@@ -57,11 +57,11 @@ def _items(record: Record) -> Iterator[tuple[Record, Record]]:
                     yield item, shared | _attributes(item.get("attributes"))
 
 
-def _attributes(pairs: list[Record] | None) -> Record:
+def _attributes(pairs: list[LogRecord] | None) -> LogRecord:
     return {pair["key"]: _value(pair.get("value")) for pair in pairs or []}
 
 
-def _flattened(key: str, value: Any) -> Record:
+def _flattened(key: str, value: Any) -> LogRecord:
     """A list of records as keys such as `key.0.message.role`; anything else as it is."""
     if not isinstance(value, list):
         return {} if value is None else {key: value}
@@ -73,7 +73,7 @@ def _flattened(key: str, value: Any) -> Record:
     }
 
 
-def _value(typed: Record | None) -> Any:
+def _value(typed: LogRecord | None) -> Any:
     """OTLP's value under the name of its type. Phoenix writes `int_value`, and the others null."""
     for kind, value in (typed or {}).items():
         if value is None:
@@ -86,7 +86,7 @@ def _value(typed: Record | None) -> Any:
     return None
 
 
-def _gen_ai(item: Record, fields: Record) -> LogEntry | None:
+def _gen_ai(item: LogRecord, fields: LogRecord) -> LogEntry | None:
     """The entry for a GenAI span, or for an event that holds part of a span's text."""
     span = str(item.get("spanId") or "").lower()
     entry = LogEntry(fields, key=f"span {item.get('traceId', '').lower()} {span}", continues=True)
@@ -114,9 +114,9 @@ def _gen_ai(item: Record, fields: Record) -> LogEntry | None:
     return entry
 
 
-def _told_in_events(span: Record) -> Record:
+def _told_in_events(span: LogRecord) -> LogRecord:
     """The messages in a span's own events, as the attributes that would otherwise hold them."""
-    told: Record = {}
+    told: LogRecord = {}
     for event in span.get("events") or []:
         name, own = event.get("name"), event.get("attributes") or {}
         fields = _attributes(own) if isinstance(own, list) else own
@@ -131,7 +131,7 @@ def _told_in_events(span: Record) -> Record:
     return told
 
 
-def _event_message(role: str, content: Any) -> Record:
+def _event_message(role: str, content: Any) -> LogRecord:
     """The message in an event, which holds it whole, its parts as JSON, or its text."""
     match parsed(content):
         case {"role": _} as message:
@@ -141,7 +141,7 @@ def _event_message(role: str, content: Any) -> Record:
     return {"role": role, "content": content}
 
 
-def _openinference(fields: Record) -> LogEntry | None:
+def _openinference(fields: LogRecord) -> LogEntry | None:
     if fields[_KIND] != "LLM":
         return None
     asked = [_message(item["message"]) for item in _listed(fields, "llm.input_messages")]
@@ -155,16 +155,16 @@ def _openinference(fields: Record) -> LogEntry | None:
     )
 
 
-def _message(message: Record) -> Record:
+def _message(message: LogRecord) -> LogRecord:
     parts = [part["message_content"] for part in message.get("contents", [])]
     calls = [call["tool_call"] for call in message.get("tool_calls", [])]
     content = message.get("content") or parts or None
     return {"role": "assistant"} | message | {"content": content, "tool_calls": calls}
 
 
-def _listed(fields: Record, prefix: str) -> list[Any]:
+def _listed(fields: LogRecord, prefix: str) -> list[Any]:
     """The list that was flattened into keys such as `prefix.0.role`."""
-    tree: Record = {}
+    tree: LogRecord = {}
     start = prefix + "."
     for key, value in fields.items():
         if key.startswith(start) and key[len(start) : len(start) + 1].isdigit():
