@@ -28,11 +28,16 @@ def answer(text):
 
 
 @pytest.fixture(scope="module")
-def wine():
+def wine(tmp_path_factory):
     """The command for Python, and its variables."""
     home = installed("windows")
     variables = {"WINEPREFIX": str(home / "wine"), "WINEDEBUG": "-all", "PYTHONPATH": ""}
     variables["WINEDLLOVERRIDES"] = "mscoree,mshtml="  # else Wine offers to download these
+    # Wine reads only a locale's name, but misreads paths unless the system has one of that name.
+    locales = tmp_path_factory.mktemp("locales")
+    for locale in PIPED_AS:
+        (locales / f"{locale}.UTF-8").symlink_to("/usr/lib/locale/C.utf8")
+    variables["LOCPATH"] = str(locales)
     yield ["wine", home / "python.exe"], variables
     subprocess.run(["wineserver", "--wait"], env=os.environ | variables, timeout=120)
 
