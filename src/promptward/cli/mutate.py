@@ -14,7 +14,7 @@ def share(text: str) -> float:
     """0.8, 80 and 80% are the same."""
     found = re.fullmatch(r"(\d*\.?\d+) *([%％]?)", text.strip())
     if not found or (number := float(found[1])) > 100:
-        raise ValueError("give a share such as 80%.")
+        raise click.BadParameter("give a share such as 80%.")
     return number / 100 if number > 1 or found[2] else number
 
 
