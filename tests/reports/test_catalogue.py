@@ -51,7 +51,7 @@ NOT_SAID = {
     "it is matched against, is a name, or is code": """
         checks/function_words.py checks/refusal_cues/* checks/refusal_model.py:_KINDS
         checks/script_process.py:_[PJ]*
-        checks/short_answers.py:_SPELT_NUMBERS core/prompt.py:Script
+        checks/short_answers.py:_SPELT_NUMBERS core/prompt.py:PromptScript
         integrations/promptfoo/layout.py:_EARLIER_ANSWER integrations/promptfoo/scripts.py
         integrations/promptfoo/suite.py:_ECHO_MODULE jobs/generate/first_cases.py:_SMALL_WORDS
         jobs/mutate/rule_checks.py store/index.py suite/columns.py:*_HEADINGS
