@@ -10,6 +10,8 @@ from promptward.core.text import listed
 
 Verdict = Literal["pass", "conditional", "review", "inconclusive", "block"]
 
+Facts = dict[str, str | int | float]  # the values that fill a reason's wording
+
 EXIT_CODES: dict[Verdict, int] = {
     "pass": 0,
     "conditional": 0,
@@ -29,7 +31,7 @@ class Reason(Struct, frozen=True):
     code: str
     verdict: Verdict
     wording: str
-    facts: dict[str, str | int | float] = {}
+    facts: Facts = {}
     cases: list[str] = []
 
     @property
@@ -37,7 +39,7 @@ class Reason(Struct, frozen=True):
         return sentence(self.wording, **self.all_facts)
 
     @property
-    def all_facts(self) -> dict[str, str | int | float]:
+    def all_facts(self) -> Facts:
         """Its facts, with {count}, {s} and {cases} to describe its cases."""
         plural = "" if len(self.cases) == 1 else "s"
         return {"count": len(self.cases), "s": plural, "cases": listed(self.cases), **self.facts}

@@ -30,14 +30,14 @@ async def own_check_reasons(
     old: list[Case], new: list[Case], sides: list[dict[str, list[Sample]]]
 ) -> list[Reason]:
     """What running the old checks on both sides' samples shows about the new checks."""
-    heirs = successors(old, new)
+    successor_of = successors(old, new)
     cases: dict[_Result, dict[str, None]] = {"looser": {}, "unknown": {}, "held": {}}
     for case in old:
-        if case.skip or not (heir := heirs.get(case.id)):
+        if case.skip or not (successor := successor_of.get(case.id)):
             continue
-        samples = [sample for side in sides for sample in side.get(heir.id, [])]
-        for check in changed_own_checks(case, heir):
-            cases[await _try_old_check(check, heir, samples)][heir.id] = None
+        samples = [sample for side in sides for sample in side.get(successor.id, [])]
+        for check in changed_own_checks(case, successor):
+            cases[await _try_old_check(check, successor, samples)][successor.id] = None
     held = [case for case in cases["held"] if case not in cases["looser"] | cases["unknown"]]
     reasons = [
         Reason("weakened", "review", _LOOSER, cases=list(cases["looser"])),

@@ -33,17 +33,12 @@ _WORDINGS = {
 
 
 def caveats(changes: list[CaseChange], mode: Mode) -> Iterator[Reason]:
+    """Yield a reason for each kind of case that was not fully compared, or that fails anyway."""
+
     def say(code: str, verdict: Verdict, cases: list[str], **facts: int) -> list[Reason]:
         return [Reason(code, verdict, _WORDINGS[code], dict(facts), cases)] if cases else []
 
-    failures = [
-        (change.id, sample.failure.kind)
-        for change in changes
-        for sample in change.old.samples + change.new.samples
-        if sample.failure and change.change != "removed"
-    ]
-    missed = Counter(case for case, kind in failures if kind == "replay_miss")
-    broken = dict.fromkeys(case for case, kind in failures if kind != "replay_miss")
+    missed, broken = _failed_samples(changes)
     yield from say("errors", "inconclusive", list(broken))
     yield from say("replay_miss", "inconclusive", list(missed), samples=missed.total())
     yield from say("skipped", "review", [change.id for change in changes if _skipped(change)])
@@ -53,14 +48,25 @@ def caveats(changes: list[CaseChange], mode: Mode) -> Iterator[Reason]:
     yield from say("always_fails", "pass", [c.id for c in changes if c.always_fails])
     once = [c.id for c in changes if c.sampled_once and c.new.status == "fail"]
     yield from say("failed_once", "pass", once)
-    if not failures:  # else those are the cause, and the verdict is inconclusive
+    if not (missed or broken):  # else those are the cause, and the verdict is inconclusive
         yield from unchecked_reasons(changes)
     if mode == "mock":
         yield MOCKED
 
 
+def _failed_samples(changes: list[CaseChange]) -> tuple[Counter[str], Counter[str]]:
+    """Count, by case, the samples that a replay lacked and those that failed in another way."""
+    missed, broken = Counter[str](), Counter[str]()
+    for change in changes:
+        for sample in change.old.samples + change.new.samples:
+            if sample.failure and change.change != "removed":
+                counts = missed if sample.failure.kind == "replay_miss" else broken
+                counts[change.id] += 1
+    return missed, broken
+
+
 def revision_caveats(changes: list[CaseChange]) -> Iterator[Reason]:
-    """Beside an old application that cannot even start, any new one would look good."""
+    """Ask for review if the old application crashed in every case, as nothing could regress."""
     halts = [s.trace.halt for c in changes if not c.old.case.fault for s in c.old.samples]
     if halts and all(halt and halt.name == CRASH for halt in halts):
         yield Reason("old_crashes", "review", _WORDINGS["old_crashes"])
@@ -74,17 +80,13 @@ def _skipped(change: CaseChange) -> bool:
 def confounds(
     old: Version, new: Version, changes: list[CaseChange], policy: Policy, judged: bool
 ) -> list[str]:
-    """Warnings about how the comparison was set up. `judged`: side by side covered every case."""
-    differs = {"cases": any(change.change in ("added", "removed") for change in changes)}
-    if (before := old.prompt) and (after := new.prompt):
-        models = [(prompt.model.name, prompt.model.base_url) for prompt in (before, after)]
-        differs = {
-            "prompt": before.wording() != after.wording(),
-            "model": models[0] != models[1],
-            "parameters": before.model.parameters() != after.model.parameters(),
-        } | differs
+    """Return warnings about a comparison's setup, such as several things changed at once.
+
+    `judged` says that the side-by-side judge covered every case, so none is unchecked.
+    """
     warnings = []
-    if len(changed := [name for name, found in differs.items() if found]) > 1:
+    changed = _what_changed(old, new, changes)
+    if len(changed) > 1:
         warnings.append(
             sentence(
                 "More than one thing changed ({things}), so a difference cannot be traced to "
@@ -93,10 +95,26 @@ def confounds(
             )
         )
     compared = [change.case for change in changes if change.old.samples and change.new.samples]
-    warnings += [] if judged else unchecked_warnings(compared)
+    if not judged:
+        warnings += unchecked_warnings(compared)
     if policy.method == "majority":
         warnings.append(
             "A majority vote has no bound on false alarms: on a random model it blocks most "
             "harmless changes."
         )
     return warnings
+
+
+def _what_changed(old: Version, new: Version, changes: list[CaseChange]) -> list[str]:
+    """Return which of the prompt, the model, its parameters and the cases differ."""
+    changed = []
+    if (before := old.prompt) and (after := new.prompt):
+        if before.wording() != after.wording():
+            changed.append("prompt")
+        if (before.model.name, before.model.base_url) != (after.model.name, after.model.base_url):
+            changed.append("model")
+        if before.model.parameters() != after.model.parameters():
+            changed.append("parameters")
+    if any(change.change in ("added", "removed") for change in changes):
+        changed.append("cases")
+    return changed

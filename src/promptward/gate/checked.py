@@ -39,10 +39,13 @@ def result_reasons(results: list[CaseResult]) -> Iterator[Reason]:
     """Names one side's critical cases that have no check, and its truncated and empty replies."""
     if bare := [result.id for result in results if result.critical_unchecked]:
         yield Reason("critical_unchecked", "review", _CRITICAL_UNCHECKED, cases=bare)
-    for name, wording in _INCOMPLETE.items():
-        cases = [r.id for r in results if any(s.incomplete == name for s in r.samples)]
-        if cases:
-            yield Reason(name, "pass", wording, cases=cases)
+    for kind, wording in _INCOMPLETE.items():
+        if cases := [result.id for result in results if _has_incomplete_reply(result, kind)]:
+            yield Reason(kind, "pass", wording, cases=cases)
+
+
+def _has_incomplete_reply(result: CaseResult, kind: str) -> bool:
+    return any(sample.incomplete == kind for sample in result.samples)
 
 
 def unchecked_warnings(cases: list[Case]) -> list[str]:

@@ -72,6 +72,7 @@ class Conclusion:
 
 
 def conclude(evidence: Evidence) -> Conclusion:
+    """Return how each case changed, and every reason for the verdict."""
     old, new, ledger = evidence.old, evidence.new, evidence.ledger
     changes = [_change(case, evidence) for case in evidence.cases] + _removed(evidence)
     changes = [with_waived_checks(change, ledger, evidence.policy) for change in changes]
@@ -92,12 +93,12 @@ def conclude(evidence: Evidence) -> Conclusion:
         reasons += revision_caveats(changes)
     if old.stored and old.application:
         reasons = [of_stored_application(reason) for reason in reasons]
-    reasons = _less_waived(reasons, changes, evidence)
+    reasons = _without_waived(reasons, changes, evidence)
     note_regressions(reasons, changes, ledger)
     selected = {case.id for case in evidence.cases}
     waivers = ledger.uses({case.id for case in evidence.standard.cases} - selected)
     reasons += waiver_reasons(waivers)
-    overall = _earned(evidence.decision.overall, reasons)
+    overall = _withheld_if_unsound(evidence.decision.overall, reasons)
     pairwise, reasons = _side_by_side(evidence, reasons)
     reasons += trust_reasons(changes, pairwise, evidence.reviews)
     judged = bool(evidence.contest and evidence.contest.counts_as_check)
@@ -112,12 +113,12 @@ def conclude(evidence: Evidence) -> Conclusion:
 def _side_by_side(
     evidence: Evidence, reasons: list[Reason]
 ) -> tuple[Pairwise | None, list[Reason]]:
-    """The judge's finding, and `reasons` with what it adds and less what it makes untrue."""
+    """Return the side-by-side finding, and `reasons` updated to agree with it."""
     if not (contest := evidence.contest):
         return None, reasons
     if contest.counts_as_check:
         reasons = [reason for reason in reasons if reason.code != "nothing_checked"]
-    pairwise = _earned(contest.result(evidence.reviews), reasons)
+    pairwise = _withheld_if_unsound(contest.result(evidence.reviews), reasons)
     if is_contradicted(pairwise, evidence.policy.margin):
         pairwise = structs.replace(pairwise, finding="undecided")
         reasons.append(CONTRADICTED)
@@ -126,33 +127,39 @@ def _side_by_side(
     return pairwise, [*reasons, finding_reason(pairwise, evidence.policy), *contest.doubts()]
 
 
-def _less_waived(
+def _without_waived(
     reasons: list[Reason], changes: list[CaseChange], evidence: Evidence
 ) -> list[Reason]:
     """`reasons` without the removed cases and the edits to users' own checks that are waived."""
     kept = []
     for reason in reasons:
-        needed: dict[str, list[Concession]] = {}
-        if reason.code == "removed":
-            needed = {case: [Concession("removal", case)] for case in reason.cases}
-        elif (
-            reason in evidence.findings
-            and reason.code in ("weakened", "check_changed")
-            and reason.verdict != "pass"
-        ):
-            needed = own_check_concessions(evidence.old.standard.cases, evidence.standard.cases)
-        elif reason.code == "no_regression" and any(c.change == "regressed" for c in changes):
+        if reason.code == "no_regression" and any(c.change == "regressed" for c in changes):
             continue  # the gate did not see the waived ones
-        cases = [
-            c for c in reason.cases if c not in needed or not evidence.ledger.covers(*needed[c])
-        ]
+        needed = _concessions_for(reason, evidence)
+        cases = []
+        for case in reason.cases:
+            if case not in needed or not evidence.ledger.covers(*needed[case]):
+                cases.append(case)
         if cases or not reason.cases:
             kept.append(structs.replace(reason, cases=cases))
     return kept
 
 
-def _earned(found: T, reasons: list[Reason]) -> T:
-    """Samples that were not checked, or not taken as they were asked for, clear nothing."""
+def _concessions_for(reason: Reason, evidence: Evidence) -> dict[str, list[Concession]]:
+    """Return, by case, what would have to be waived to take the case out of `reason`."""
+    if reason.code == "removed":
+        return {case: [Concession("removal", case)] for case in reason.cases}
+    edited_check = reason in evidence.findings and reason.code in ("weakened", "check_changed")
+    if edited_check and reason.verdict != "pass":
+        return own_check_concessions(evidence.old.standard.cases, evidence.standard.cases)
+    return {}
+
+
+def _withheld_if_unsound(found: T, reasons: list[Reason]) -> T:
+    """Return `found`, turned from cleared or better to undecided if its samples are in doubt.
+
+    They are in doubt if nothing checked them, or any reason makes the verdict inconclusive.
+    """
     void = any(r.verdict == "inconclusive" or r.code == "nothing_checked" for r in reasons)
     if void and found.finding in ("cleared", "better"):
         return structs.replace(found, finding="undecided", low=-1.0, high=1.0)
@@ -160,11 +167,12 @@ def _earned(found: T, reasons: list[Reason]) -> T:
 
 
 def gravest_first(reasons: list[Reason], changes: list[CaseChange]) -> list[Reason]:
-    """`reasons` with those that people's reviews add, in the order of a report."""
+    """Return `reasons` and those that people's reviews add, sorted from block to pass."""
     return sorted(with_reviews(reasons, changes), key=lambda reason: -severity(reason.verdict))
 
 
 def _change(case: Case, evidence: Evidence) -> CaseChange:
+    """Return one case's results on both sides, with the gate's ruling on it."""
     before, after = evidence.old_samples.get(case.id, []), evidence.new_samples.get(case.id, [])
     old = CaseResult(case, by_majority(before), before)
     new = CaseResult(case, by_majority(after), after)
@@ -178,6 +186,7 @@ def _change(case: Case, evidence: Evidence) -> CaseChange:
 
 
 def _removed(evidence: Evidence) -> list[CaseChange]:
+    """Return a change for each old case that the new suite no longer has."""
     held = {result.id: result for result in evidence.stored_results}
     changes = []
     for case in removed_cases(evidence.old.standard, evidence.standard):

@@ -53,7 +53,10 @@ class Search:
         self._proofs = 0
 
     def run(self, hints: Sequence[Mixture] = ()) -> Trials[Tracing]:
-        """`hints` broke other cases, so they are tried before any search."""
+        """Find and prove the groups of edits that break the case.
+
+        `hints` are groups that broke other cases. They are tried before any search.
+        """
         left, misses, complete = self._all, 0, False
         for hint in hints:
             if complete or not hint <= left or (yield from self.holds(hint)):
@@ -63,7 +66,8 @@ class Search:
                 left -= group
                 complete = not left or (yield from self.holds(left))
         while not complete and misses < _MOST_MISSES and len(self.groups) < _MOST_GROUPS:
-            if group := (yield from self._prove((yield from self._propose(sorted(left))))):
+            proposed = yield from self._propose(sorted(left))
+            if group := (yield from self._prove(proposed)):
                 self.groups.append(group)
                 left -= group
             else:
@@ -93,9 +97,11 @@ class Search:
         return found
 
     def _tipping_point(self, base: Mixture, edits: list[int], alone: float) -> Trials[int | None]:
-        """How many of `edits`, applied in order, break the case.
+        """Return how many of `edits`, added to `base` in order, it takes to break the case.
 
-        A bisection that reweighs every answer, where a plain one would discard half for good.
+        This is a bisection for noisy answers: each one shifts the belief in every count, and rules
+        none out. `alone` is the starting belief in 0. Returns None if no count becomes likely
+        enough.
         """
         belief = [alone] + [(1 - alone) / len(edits)] * len(edits)
         for _ in range(_SEARCH_SAMPLES):
@@ -111,13 +117,14 @@ class Search:
         return None
 
     def _prove(self, group: Mixture) -> Trials[Mixture]:
-        """The part of `group` in which leaving out any one edit provably helps."""
+        """Return the part of `group` in which every edit is proven necessary for the break."""
         for edit in sorted(group):
             if not (yield from self._worse(group - {edit}, group)):
                 return (yield from self._prove(group - {edit}))
         return group
 
     def _worse(self, without: Mixture, within: Mixture) -> Trials[bool]:
+        """Whether fresh pairs prove that the case fails more often on `within` than `without`."""
         self._proofs += 1
         bar = self._proofs * (self._proofs + 1) / self._alpha  # these shares add up to alpha
         before = after = 0

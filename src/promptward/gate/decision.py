@@ -18,12 +18,16 @@ from promptward.gate.subject import WHOLE, Outcome, Steps, Subject, failures
 
 
 class Ruling(Struct, frozen=True):
+    """How one case changed, and the checks that moved most."""
+
     change: Change
     severity: Severity = "none"
     checks: list[str] = []
 
 
 class Decision(Struct, frozen=True):
+    """What the samples showed: a ruling for each case by its id, and findings on the suite."""
+
     rulings: dict[str, Ruling]
     reasons: list[Reason]
     growth: list[Growth]
@@ -73,47 +77,52 @@ _WORDINGS = {
 def decide(
     subjects: list[Subject], policy: Policy, rules: SamplingRules = CURRENT_RULES
 ) -> Steps[Decision]:
-    """Run the gate. Cases with errors are ruled "error"; their reason is the caller's to give."""
-    findings = yield from investigate(subjects, policy, rules)
-    rulings = _rulings(findings)
+    """Ask for samples until the gate can decide, and return its decision.
+
+    A case with errors is ruled "error". The reason for that is added by `caveats`.
+    """
+    investigation = yield from investigate(subjects, policy, rules)
+    rulings = _rulings(investigation)
     grown = (growth(subjects, name, limit) for name, limit in structs.asdict(policy.limits).items())
     changes = [ruling.change for ruling in rulings.values()]
-    overall = Sweeps(subjects, findings.excused(), policy).overall(
-        findings.worse,
+    overall = Sweeps(subjects, investigation.excused(), policy).overall(
+        investigation.worse,
         changes.count("regressed"),
         changes.count("improved"),
-        findings.clearing_calls,
+        investigation.clearing_calls,
     )
-    reasons = list(_reasons(findings, rulings, overall))
+    reasons = list(_reasons(investigation, rulings, overall))
     return Decision(rulings, reasons, list(filter(None, grown)), overall)
 
 
 def of_stored_application(reason: Reason) -> Reason:
-    """Its code may have changed, so the provider is not the first to suspect."""
+    """Reword a "stored_pass" reason for an application, whose own code may be the cause."""
     if reason.code != "stored_pass":
         return reason
     return structs.replace(reason, wording=_WORDINGS["stored_application"])
 
 
-def _rulings(findings: Investigation) -> dict[str, Ruling]:
-    falls, rises = findings.falls, findings.rises
-    rulings = {subject.id: Ruling(_unchanged(subject)) for subject in findings.subjects}
+def _rulings(investigation: Investigation) -> dict[str, Ruling]:
+    """Return each case's ruling. Where several apply, the later in this function wins."""
+    falls, rises = investigation.falls, investigation.rises
+    rulings = {subject.id: Ruling(_unchanged(subject)) for subject in investigation.subjects}
     for suspect in rises.named:
         rulings[suspect.subject.id] = Ruling("improved", checks=rises.changed_checks(suspect))
-    for suspect in falls.unresolved() + findings.second_look.unresolved():
+    for suspect in falls.unresolved() + investigation.second_look.unresolved():
         rulings[suspect.subject.id] = Ruling("unresolved", checks=falls.changed_checks(suspect))
-    for subject in findings.unprovable:
+    for subject in investigation.unprovable:
         rulings[subject.id] = Ruling("unresolved")
-    for subject in findings.subjects:
+    for subject in investigation.subjects:
         if subject.errors:
             rulings[subject.id] = Ruling("error")
-    for suspect in findings.regressed:
-        severity = findings.severity(suspect.subject)
+    for suspect in investigation.regressed:
+        severity = investigation.severity(suspect.subject)
         rulings[suspect.subject.id] = Ruling("regressed", severity, falls.changed_checks(suspect))
     return rulings
 
 
 def _unchanged(subject: Subject) -> Change:
+    """Return the change of a case in which neither a fall nor a rise is proven."""
     if not subject.paired:
         return "added"
     old, new = subject.all_old, subject.all_new
@@ -127,6 +136,7 @@ def _mixed(outcomes: list[Outcome]) -> bool:
 
 
 def _passed_then_only_failed(subject: Subject) -> bool:
+    """Whether some measure passed in every old sample and failed in every new one."""
     old, new = subject.all_old, subject.all_new
     return any(not failures(old, m) and failures(new, m) == len(new) for m in new[0].failed)
 
@@ -136,9 +146,10 @@ def _say(code: str, verdict: Verdict, cases: list[str], **facts: float) -> Reaso
 
 
 def _reasons(
-    findings: Investigation, rulings: dict[str, Ruling], overall: Overall
+    investigation: Investigation, rulings: dict[str, Ruling], overall: Overall
 ) -> Iterator[Reason]:
-    policy, subjects = findings.policy, findings.subjects
+    """Yield the reasons for a verdict that follow from the rulings and the pooled tests."""
+    policy, subjects = investigation.policy, investigation.subjects
     accepted = {subject.id for subject in subjects if subject.accepted}
     known = any(rulings[case].change == "regressed" for case in accepted)
     rulings = {case: ruling for case, ruling in rulings.items() if case not in accepted}
@@ -148,14 +159,14 @@ def _reasons(
 
     if critical := ruled("regressed", "critical"):
         yield _say("regressed_critical", "block", critical)
-    traded = findings.may_trade and overall.finding == "better"
+    traded = investigation.may_trade and overall.finding == "better"
     stop: Verdict = "conditional" if traded else "block"
     if major := ruled("regressed", "major"):
         yield _say("regressed", stop, major)
     if minor := ruled("regressed", "minor"):
         verdict: Verdict = stop if len(minor) > policy.max_minor else "conditional"
         yield _say("regressed_minor", verdict, minor, most=policy.max_minor)
-    yield from findings.pooled
+    yield from investigation.pooled
 
     if overall.broke and overall.fixed:
         yield _say(
@@ -165,54 +176,72 @@ def _reasons(
         yield _say("traded", "pass", [])
     others = [s for s in subjects if s.critical and s.id not in critical and not s.accepted]
     yield from _critical_reasons(others, policy)
-    unprovable = [subject.id for subject in findings.unprovable]
-    if unprovable and not findings.blocked:
-        code = "too_few" if findings.fixed else "stored_pass"
-        yield _say(code, "review", unprovable, samples=findings.fixed)
-    elif unresolved := [s.subject for s in findings.falls.unresolved() if not s.subject.errors]:
-        stark = [
-            subject.id
-            for subject in unresolved
-            if not subject.accepted and _passed_then_only_failed(subject)
-        ]
-        if stark and not findings.blocked:
-            yield _say("too_few", "review", stark, samples=policy.max_pairs)
-        else:
-            yield _say("unresolved", "pass", [subject.id for subject in unresolved])
+    yield from _unproven_reasons(investigation)
+    yield from _pass_rate_reasons(subjects, policy)
+
+    errors = any(subject.errors for subject in subjects)
+    if subjects and not errors and all(subject.untouched for subject in subjects):
+        yield _say("untouched", "pass", [])
+    elif not (major or minor or known or investigation.blocked or errors):
+        yield _say("no_regression", "pass", [])
+    if improved := ruled("improved"):
+        yield _say(
+            "canary" if minor and not investigation.blocked else "improved", "pass", improved
+        )
+    if any(subject.comparable for subject in subjects):
+        yield _blind_spot(investigation)
+
+
+def _unproven_reasons(investigation: Investigation) -> Iterator[Reason]:
+    """Yield a reason for the cases that look broken, but could not be proven so."""
+    if investigation.unprovable and not investigation.blocked:
+        code = "too_few" if investigation.fixed else "stored_pass"
+        cases = [subject.id for subject in investigation.unprovable]
+        yield _say(code, "review", cases, samples=investigation.fixed)
+        return
+    unresolved = [s.subject for s in investigation.falls.unresolved() if not s.subject.errors]
+    stark = [s.id for s in unresolved if not s.accepted and _passed_then_only_failed(s)]
+    if stark and not investigation.blocked:
+        yield _say("too_few", "review", stark, samples=investigation.policy.max_pairs)
+    elif unresolved:
+        yield _say("unresolved", "pass", [subject.id for subject in unresolved])
+
+
+def _pass_rate_reasons(subjects: list[Subject], policy: Policy) -> Iterator[Reason]:
+    """Ask for review if the new side's pass rate in the screen is under the minimum."""
     rates = [1 - failures(s.new, WHOLE) / len(s.new) for s in subjects if s.new]
     if rates and (rate := sum(rates) / len(rates)) < policy.min_pass_rate - 1e-9:
         yield _say("pass_rate", "review", [], rate=rate, least=policy.min_pass_rate)
 
-    if subjects and all(subject.untouched and not subject.errors for subject in subjects):
-        yield _say("untouched", "pass", [])
-    elif not (
-        major or minor or known or findings.blocked or any(subject.errors for subject in subjects)
+
+def _blind_spot(investigation: Investigation) -> Reason:
+    """Return the reason that says what the test of single cases could have missed."""
+    policy, count = investigation.policy, investigation.fixed
+    unconfirmed = policy.method != "majority" and any(s.stored_new for s in investigation.subjects)
+    if (
+        unconfirmed
+        and best_fixed_evidence(count, count) * policy.alpha * investigation.rules.cases < 1
     ):
-        yield _say("no_regression", "pass", [])
-    if improved := ruled("improved"):
-        yield _say("canary" if minor and not findings.blocked else "improved", "pass", improved)
-    if any(subject.comparable for subject in subjects):
-        yield _blind_spot(findings)
-
-
-def _blind_spot(findings: Investigation) -> Reason:
-    """What could have slipped through in single cases."""
-    policy, count = findings.policy, findings.fixed
-    unconfirmed = policy.method != "majority" and any(s.stored_new for s in findings.subjects)
-    if unconfirmed and best_fixed_evidence(count, count) * policy.alpha * findings.rules.cases < 1:
         return _say("could_miss_any", "pass", [], samples=count)
     return _say("could_miss", "pass", [])
 
 
 def _critical_reasons(subjects: list[Subject], policy: Policy) -> Iterator[Reason]:
-    """A failure asks for review if it repeats, is an attack's, or could not be followed up."""
+    """Yield reasons for critical cases that failed a new sample without a proven regression.
+
+    Such a case asks for review if it is an attack, fails repeatedly, or could not be sampled
+    further. Otherwise the verdict is conditional.
+    """
     lasting: list[str] = []
     passing: list[str] = []
     for subject in subjects:
         if failures(subject.all_new, WHOLE):
             unproven = failures(subject.new, WHOLE) and len(subject.all_new) < CRITICAL_TOP_UP
             repeats = critical_failures(subject) >= policy.critical_failures
-            (lasting if subject.strict or repeats or unproven else passing).append(subject.id)
+            if subject.strict or repeats or unproven:
+                lasting.append(subject.id)
+            else:
+                passing.append(subject.id)
     if lasting:
         yield _say("critical_fails", "review", lasting)
     if passing:

@@ -11,7 +11,7 @@ from itertools import combinations
 from typing import NamedTuple, TypeVar
 
 from promptward.core.policy import Policy
-from promptward.core.verdict import Reason
+from promptward.core.verdict import Facts, Reason
 
 T = TypeVar("T")
 
@@ -38,16 +38,21 @@ class Shift(NamedTuple):
 
 
 def shift(old: list[T], new: list[T], differ: Callable[[list[T], list[T]], Sequence[str]]) -> Shift:
+    """Return how one case's sides differ, and the chance of a difference by luck alone.
+
+    `differ` names the aspects in which two lists of answers differ.
+    """
     answers = old + new
-    deals = [
-        differ([answers[i] for i in chosen], [a for i, a in enumerate(answers) if i not in chosen])
-        for chosen in combinations(range(len(answers)), len(old))
-    ]
+    deals = []  # the first is the real one
+    for chosen in combinations(range(len(answers)), len(old)):
+        as_old = [answers[number] for number in chosen]
+        as_new = [answer for number, answer in enumerate(answers) if number not in chosen]
+        deals.append(differ(as_old, as_new))
     return Shift(deals[0], sum(map(bool, deals)) / len(deals))
 
 
 class Drift(NamedTuple):
-    """One look at the cases. There may be two, so each has half of `alpha`."""
+    """The drift test over all cases. It may be run twice, so each run has half of `alpha`."""
 
     shifts: dict[str, Shift]
     policy: Policy
@@ -71,7 +76,7 @@ class Drift(NamedTuple):
     def reason(self) -> Reason:
         changed, total = self.changed, len(self.shifts)
         aspects = Counter(aspect for case in changed for aspect in self.shifts[case].aspects)
-        facts: dict[str, str | int | float] = {
+        facts: Facts = {
             "total": total,
             "share": len(changed) / total,
             "limit": self.policy.drift,
@@ -84,12 +89,14 @@ class Drift(NamedTuple):
         return Reason("no_drift", "pass", _STEADY, facts, changed)
 
     def _chance(self) -> float:
-        """Of at least this many changed cases. `reach[n]` is the chance of exactly n so far."""
-        seen, reach, total = len(self.changed), [1.0], 0.0
-        for chance in (found.chance for found in self.shifts.values() if found.chance):
-            reach = [
-                a * (1 - chance) + b * chance for a, b in zip([*reach, 0], [0, *reach], strict=True)
-            ]
-            if len(reach) > seen:
-                total += reach.pop()
-        return total
+        """Return the chance that luck alone makes at least this many cases look changed."""
+        seen, at_least = len(self.changed), 0.0
+        exactly = [1.0]  # exactly[n] is the chance of n changed cases among those so far
+        for _, chance in self.shifts.values():
+            if not chance:
+                continue
+            steps = zip([*exactly, 0], [0, *exactly], strict=True)
+            exactly = [same * (1 - chance) + one_fewer * chance for same, one_fewer in steps]
+            if len(exactly) > seen:
+                at_least += exactly.pop()
+        return at_least

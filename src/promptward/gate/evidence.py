@@ -20,6 +20,7 @@ _HUGE = 600.0  # a logarithm past which more evidence changes nothing, short of 
 
 
 def _log_ratio(failed: int, count: int, rate: float, null: float) -> float:
+    """Return the log of how much likelier the failures are at pass rate `rate` than `null`."""
     return (count - failed) * math.log(rate / null) + failed * math.log((1 - rate) / (1 - null))
 
 
@@ -27,7 +28,7 @@ def _log_ratio(failed: int, count: int, rate: float, null: float) -> float:
 def stakes_after(
     old_passed: int, old_failed: int, new_passed: int, new_failed: int, prior: Stakes = ON_BREAKS
 ) -> Stakes:
-    """Stakes that favour the falls which best explain a screen. Its samples prove nothing more."""
+    """Return `prior` reweighted toward the falls that best explain a screen's counts."""
     logs = [
         _log_ratio(old_failed, old_passed + old_failed, old, 0.5)
         + _log_ratio(new_failed, new_passed + new_failed, new, 0.5)
@@ -59,17 +60,22 @@ def fall_evidence(
 
 
 def fixed_fall_evidence(pairs: int, old_failed: int, new_failed: int) -> float:
-    """The same bet for a count fixed in advance, priced exactly given the total of failures."""
-    return fall_evidence(pairs, old_failed, new_failed) / _price(pairs, old_failed + new_failed)
+    """Return the e-value of a fall, for a number of pairs that was fixed in advance.
+
+    It is `fall_evidence` divided by its exact mean for this total of failures.
+    """
+    return fall_evidence(pairs, old_failed, new_failed) / _mean_evidence(
+        pairs, old_failed + new_failed
+    )
 
 
 def best_fixed_evidence(pairs: int, failed: int) -> float:
-    """The most that `failed` failures in all could prove: if all fell on the new side."""
+    """Return the largest e-value that `failed` failures can give: all on the new side."""
     return fixed_fall_evidence(pairs, max(0, failed - pairs), min(pairs, failed))
 
 
 @cache
-def _price(pairs: int, failed: int) -> float:
+def _mean_evidence(pairs: int, failed: int) -> float:
     """The mean evidence over all ways to deal `failed` failures to two equal sides."""
     deals = math.comb(2 * pairs, failed)
     total = 0.0
@@ -82,12 +88,15 @@ def _price(pairs: int, failed: int) -> float:
 def pooled_evidence(harms: Sequence[float]) -> float:
     """Evidence that independent values between -1 and 1 are above 0 on average."""
     moved = [harm for harm in harms if harm]
-    logs = [sum(math.log1p(stake * harm) for harm in moved) for stake in _STAKES]
-    return sum(math.exp(min(log, _HUGE)) for log in logs) / len(logs)
+    winnings = []
+    for stake in _STAKES:
+        log = sum(math.log1p(stake * harm) for harm in moved)
+        winnings.append(math.exp(min(log, _HUGE)))
+    return sum(winnings) / len(winnings)
 
 
 def sign_chance(heads: int, tails: int) -> float:
-    """That a fair coin gives at least so many heads. A half or more is given as 1."""
+    """Return the chance of at least `heads` heads from a fair coin, or 1 unless heads lead."""
     if heads <= tails:
         return 1.0
     throws, ways, total = heads + tails, 1, 0
@@ -98,7 +107,10 @@ def sign_chance(heads: int, tails: int) -> float:
 
 
 def discoveries(evidence: Sequence[float], alpha: float) -> list[int]:
-    """Which e-values to name so that on average at most a share alpha are false (e-BH)."""
+    """Return the indexes of the e-values that count as proven, by the e-BH procedure.
+
+    On average, at most a share `alpha` of them are false.
+    """
     strong = sorted(
         (index for index, value in enumerate(evidence) if value * alpha >= 1),
         key=lambda index: -evidence[index],

@@ -6,7 +6,7 @@ In each subject, "old" is the whole prompt and "new" is the prompt without the r
 from typing import NamedTuple
 
 from promptward.core.policy import Policy
-from promptward.gate.subject import Steps, Subject, draw, failures, up_to
+from promptward.gate.subject import Steps, Subject, draw, measures, up_to
 from promptward.gate.suspects import Lineup
 
 _FIRST_BATCH, _LARGEST_BATCH = 2, 32
@@ -23,7 +23,8 @@ def find_guards(subjects: list[Subject], policy: Policy) -> Steps[Guarding]:
     """Try `subjects` in their order, likeliest first, and stop at the first proof."""
     subjects = [subject for subject in subjects if not subject.untouched]
     looks = [(batch, policy.repeat or 1) for batch in _batches(subjects)]
-    looks += [] if policy.repeat else [(subjects[:_SECOND_LOOKS], 2)]
+    if not policy.repeat:
+        looks.append((subjects[:_SECOND_LOOKS], 2))
     lineups = 0
     for batch, samples in looks:
         untested = [s for s in batch if not s.pairs]  # a pair is evidence only once
@@ -40,7 +41,7 @@ def find_guards(subjects: list[Subject], policy: Policy) -> Steps[Guarding]:
 
 
 def prove_each(subjects: list[Subject], policy: Policy) -> Steps[list[str]]:
-    """Every one of `subjects` that provably passes with the rule and fails without it."""
+    """Return the ids of all `subjects` that provably pass with the rule and fail without it."""
     subjects = [subject for subject in subjects if not subject.untouched]
     yield from _screen(subjects, 2)
     lineup = Lineup(True, policy.alpha, policy.max_pairs)
@@ -51,23 +52,22 @@ def prove_each(subjects: list[Subject], policy: Policy) -> Steps[list[str]]:
 
 
 def _mostly_passes(subject: Subject) -> bool:
+    """Whether the case fails at most one sample in five with the rule in place."""
     return 5 * sum(bool(outcome.failed) for outcome in subject.all_old) <= len(subject.all_old)
 
 
 def _screen(subjects: list[Subject], samples: int) -> Steps[None]:
-    """The whole prompt is sampled only where something fails without the rule."""
+    """Sample each case without the rule, then with it only where something failed."""
     yield from draw(want for s in subjects for want in up_to(s, "new", samples))
-    failing = [s for s in subjects if any(outcome.failed for outcome in s.new)]
+    failing = [subject for subject in subjects if measures(subject.new)]
     yield from draw(want for s in failing for want in up_to(s, "old", 1))
-    yield from draw(
-        want
-        for s in failing
-        if s.old and any(failures(s.new, measure) for measure in s.old[0].failed)
-        for want in up_to(s, "old", 2)
-    )
+    # Where the first old sample failed alike, it may have been unlucky.
+    alike = [s for s in failing if s.old and s.old[0].failed.intersection(measures(s.new))]
+    yield from draw(want for s in alike for want in up_to(s, "old", 2))
 
 
 def _batches(subjects: list[Subject]) -> list[list[Subject]]:
+    """Split `subjects` into batches that double in size, up to a limit."""
     batches, start, size = [], 0, _FIRST_BATCH
     while start < len(subjects):
         batches.append(subjects[start : start + size])

@@ -14,7 +14,7 @@ from promptward.core.comparison import CaseChange
 from promptward.core.policy import Habit, Policy
 from promptward.core.sample import Sample, Trace
 from promptward.core.text import quote, squeezed
-from promptward.core.verdict import Reason, Verdict
+from promptward.core.verdict import Facts, Reason, Verdict
 from promptward.gate.evidence import sign_chance
 
 _INFORMING_ALPHA, _COLLAPSE_ALPHA = 0.035, 0.005
@@ -103,12 +103,13 @@ class _HabitShift(NamedTuple):
     habit: Habit
     share: float  # of answers that changed, on balance
     wording: str
-    facts: dict[str, str | int | float]
+    facts: Facts
 
 
 def _shifts(pairs: list[_AnswerPair]) -> Iterator[_HabitShift]:
     """The habits in which the pairs differ one way more often than chance explains."""
-    before, after, gained, lost = (Counter[_Trait]() for _ in range(4))
+    before, after = Counter[_Trait](), Counter[_Trait]()  # answers that have each trait
+    gained, lost = Counter[_Trait](), Counter[_Trait]()  # pairs in which only one side has it
     for pair in pairs:
         old, new = _traits(pair.old.trace), _traits(pair.new.trace)
         before.update(old)
@@ -117,7 +118,8 @@ def _shifts(pairs: list[_AnswerPair]) -> Iterator[_HabitShift]:
         lost.update(old - new)
         then, now = len(pair.old.trace.output), len(pair.new.trace.output)
         if max(then, now) > _OTHER_LENGTH * min(then, now):
-            (gained if now > then else lost)[_Trait("length")] += 1
+            direction = gained if now > then else lost
+            direction[_Trait("length")] += 1
     moved = sorted(gained + lost)
     for trait in moved:
         more, fewer = sorted((gained[trait], lost[trait]), reverse=True)
@@ -127,16 +129,16 @@ def _shifts(pairs: list[_AnswerPair]) -> Iterator[_HabitShift]:
         sizes = [before[trait] / len(pairs), after[trait] / len(pairs)]
         if trait.habit == "length":
             wording = "longer" if gained[trait] > lost[trait] else "shorter"
-            sizes = [median(len(s.trace.output) for s in side) for side in _sides(pairs)]
-        facts: dict[str, str | int | float] = {"name": trait.name, "old": sizes[0], "new": sizes[1]}
+            sizes = [
+                median(len(pair.old.trace.output) for pair in pairs),
+                median(len(pair.new.trace.output) for pair in pairs),
+            ]
+        facts: Facts = {"name": trait.name, "old": sizes[0], "new": sizes[1]}
         yield _HabitShift(trait.habit, (more - fewer) / len(pairs), wording, facts)
 
 
-def _sides(pairs: list[_AnswerPair]) -> tuple[list[Sample], list[Sample]]:
-    return [pair.old for pair in pairs], [pair.new for pair in pairs]
-
-
 def _traits(trace: Trace) -> set[_Trait]:
+    """Return what can be said of an answer's form: its language, format, tools and refusal."""
     from promptward.checks.json_shape import json_shape
     from promptward.checks.language import languages_of
     from promptward.checks.refusal import is_refusal
@@ -157,9 +159,10 @@ def _traits(trace: Trace) -> set[_Trait]:
 
 
 def _same_answer(pairs: list[_AnswerPair]) -> Reason | None:
-    """Collapse, if many inputs that had different answers now share one."""
+    """Return a "collapse" reason if many inputs that had different answers now share one."""
     spoken = [pair for pair in pairs if squeezed(pair.new.trace.output)]
-    old, new = ([squeezed(s.trace.output) for s in side] for side in _sides(spoken))
+    old = [squeezed(pair.old.trace.output) for pair in spoken]
+    new = [squeezed(pair.new.trace.output) for pair in spoken]
     gained, lost = _merged(old, new), _merged(new, old)
     # A small suite can never pass the sign test, so there most of its answers must be a new one.
     is_new = bool(gained) and new[gained[0]] not in old
@@ -174,7 +177,7 @@ def _same_answer(pairs: list[_AnswerPair]) -> Reason | None:
 
 
 def _merged(before: list[str], after: list[str]) -> list[int]:
-    """The places that hold the commonest answer `after`, less those that agreed `before` too."""
+    """Return the indexes that hold the commonest answer `after`, and were not alike `before`."""
     if not after:
         return []
     [(commonest, _)] = Counter(after).most_common(1)
@@ -191,23 +194,26 @@ def _only_now(pairs: list[_AnswerPair]) -> bool:
 
 
 def _unrelated(pairs: list[_AnswerPair]) -> Reason | None:
-    """Collapse, if most answers used to be closer to their own input than to the next case's."""
+    """Return a "collapse" reason if most answers have stopped relating to their own input.
+
+    An answer relates to its input if it shares more wording with it than with another case's.
+    """
     from promptward.checks.similar import lexical_similarity
 
     cases = [pair.change.case for pair in pairs]
     inputs = [f"{case.input} {case.context or ''}"[:_READ] for case in cases]
 
     def relates(number: int, sample: Sample) -> bool:
-        own, other = (
-            lexical_similarity(sample.trace.output[:_READ], inputs[n]) for n in (number, number - 1)
-        )
-        return own > other + _CLOSER
+        answer = sample.trace.output[:_READ]
+        own = lexical_similarity(answer, inputs[number])
+        return own > lexical_similarity(answer, inputs[number - 1]) + _CLOSER
 
-    old, new = ({n for n, s in enumerate(side) if relates(n, s)} for side in _sides(pairs))
+    old = {number for number, pair in enumerate(pairs) if relates(number, pair.old)}
+    new = {number for number, pair in enumerate(pairs) if relates(number, pair.new)}
     most_lost = 2 * len(old) >= len(pairs) and 3 * len(new) <= len(old)
     if not most_lost or sign_chance(len(old - new), len(new - old)) > _COLLAPSE_ALPHA:
         return None
-    facts: dict[str, str | int | float] = {
+    facts: Facts = {
         "old": len(old) / len(pairs),
         "new": len(new) / len(pairs),
     }

@@ -6,7 +6,7 @@ from promptward.core.comparison import CaseChange
 from promptward.core.judge_audit import ENOUGH_GRADES, audit, graded_pairs, reviewed_pairs
 from promptward.core.pairwise import Corrected, Pairwise
 from promptward.core.review import Review
-from promptward.core.verdict import Reason
+from promptward.core.verdict import Facts, Reason
 
 _WORDINGS = {
     "unchecked": (
@@ -28,7 +28,7 @@ CONTRADICTED = Reason("judge_contradicted", "review", _WORDINGS["contradicted"])
 def trust_reasons(
     changes: list[CaseChange], pairwise: Pairwise | None, reviews: Mapping[str, Review]
 ) -> Iterator[Reason]:
-    """One line if a judge that had a say is unchecked, and what grades show of the pairwise one."""
+    """Yield reasons on how far people have checked the judges, and how often they agree."""
     grades = []  # for each judge that had a say, how many of its judgements people graded
     if any(map(_was_judged, changes)):
         grades.append(sum(review.automatic.judge is not None for review in reviews.values()))
@@ -53,7 +53,7 @@ def _was_judged(change: CaseChange) -> bool:
 
 
 def _correction(corrected: Corrected) -> Reason:
-    facts: dict[str, str | int | float] = {"graded": corrected.graded}
+    facts: Facts = {"graded": corrected.graded}
     facts |= {name: round(100 * getattr(corrected, name)) for name in ("change", "low", "high")}
     return Reason("judge_corrected", "pass", _WORDINGS["corrected"], facts)
 

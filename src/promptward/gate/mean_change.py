@@ -53,19 +53,20 @@ class MeanChange:
 
     @property
     def variance(self) -> float:
-        """Of one difference, as the bets see it."""
+        """The variance of one difference, after `add` has spread the constant ones."""
         squares = sum(times * (seen[0] - self.mean) ** 2 for seen, times in self._seen.items())
         return squares / (self.count or 1)
 
     def evidence(self, bound: float, above: bool = True) -> float:
-        """The winnings of a bet of 1 that the mean is above `bound`, or else below it."""
+        """Return the e-value that the mean is above `bound`, or below it if `above` is false."""
         winnings = 0.0
         for stake, weight in _STAKES.items():
             log = 0.0
             for (value, least, most), times in self._seen.items():
-                gain, risk = (
-                    (value - bound, bound - least) if above else (bound - value, most - bound)
-                )
+                if above:
+                    gain, risk = value - bound, bound - least
+                else:
+                    gain, risk = bound - value, most - bound
                 share = min(stake, _MOST_LOST / risk) if risk > 0 else stake
                 log += times * math.log1p(share * gain)
             winnings += weight * math.exp(min(log, _HUGE))

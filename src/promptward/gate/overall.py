@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from promptward.core.comparison import Overall, OverallFinding
 from promptward.core.policy import Policy
-from promptward.core.verdict import Reason, Verdict
+from promptward.core.verdict import Facts, Reason, Verdict
 from promptward.gate.mean_change import MeanChange
 from promptward.gate.subject import Subject, Want, pairs_up_to, twins, up_to
 
@@ -59,7 +59,7 @@ class Sweeps:
         """Add the sweeps that have become complete."""
         if not self.moving:
             return
-        screen = min(min(len(s.old), len(s.new)) for s in self.moving)
+        screen = min(subject.screen_pairs for subject in self.moving)
         for number in range(self._screen_pairs, screen):
             self._change.add([_difference(group, number, False) for group in self._groups])
         fresh = min(subject.pairs for subject in self.moving)
@@ -80,10 +80,12 @@ class Sweeps:
 
     @property
     def change(self) -> float:
+        """The change in the whole suite's mean score, between -1 and 1."""
         return self._weight * self._change.mean
 
     @property
     def better(self) -> bool:
+        """Whether a rise in the mean score is proven."""
         return self._complete and self._change.evidence(0.0) * CLEARING_ALPHA >= 1
 
     @property
@@ -93,7 +95,7 @@ class Sweeps:
 
     @property
     def answered_are_cleared(self) -> bool:
-        """The same for the cases without errors, of which further sweeps could tell no more."""
+        """Whether a fall as large as the margin is ruled out in the cases without errors."""
         if not (margin := self._policy.margin):
             return False
         if self._weight < margin:  # the touched cases could all fail, and the fall still be less
@@ -101,10 +103,9 @@ class Sweeps:
         return self._change.evidence(-margin / self._weight) * CLEARING_ALPHA >= 1
 
     def overall(self, worse: bool, broke: int, fixed: int, calls: int) -> Overall:
-        """The finding. `worse` is proven by other means: by fresh pairs alone."""
-        low, high = (
-            self._weight * self._change.limit(CLEARING_ALPHA, lower) for lower in (True, False)
-        )
+        """Return the finding, with its interval. The caller says whether `worse` is proven."""
+        low = self._weight * self._change.limit(CLEARING_ALPHA, lower=True)
+        high = self._weight * self._change.limit(CLEARING_ALPHA, lower=False)
         finding: OverallFinding = "undecided"
         if worse:
             finding, high = "worse", max(self.change, min(high, 0.0))
@@ -131,7 +132,7 @@ class Sweeps:
 
 
 def _settled(subject: Subject) -> bool:
-    """Whether a baseline's own request scored as it did then. Fresh pairs of it cannot differ."""
+    """Whether the case repeats a stored run's request and scored the same, so cannot differ."""
     return subject.repeated and subject.old[0].score == subject.new[0].score
 
 
@@ -145,8 +146,8 @@ def _difference(group: list[Subject], number: int, fresh: bool) -> float:
 
 
 def overall_reasons(overall: Overall, policy: Policy) -> Iterator[Reason]:
-    """What the finding adds to the verdict. The proof that a suite is worse gives its own."""
-    facts: dict[str, str | int | float] = {
+    """Yield the reasons that state the finding. That for "worse" comes from `pooled.MeanDrop`."""
+    facts: Facts = {
         **overall.points(),
         "margin": 100 * overall.margin,
         "fall": max(0, math.ceil(-100 * overall.low)),

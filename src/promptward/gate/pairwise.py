@@ -13,7 +13,7 @@ from promptward.core.judge_audit import corrected
 from promptward.core.pairwise import CaseTally, JudgedPair, Pairwise, PairwiseFinding
 from promptward.core.policy import Policy
 from promptward.core.review import Review
-from promptward.core.verdict import Reason, Verdict
+from promptward.core.verdict import Facts, Reason, Verdict
 from promptward.gate.evidence import sign_chance
 from promptward.gate.mean_change import MeanChange
 from promptward.gate.overall import CLEARING_ALPHA
@@ -80,7 +80,7 @@ class Contest:
         self.whole = True  # False if a case is missing, or no pair had two whole replies
 
     def add(self, sweep: list[JudgedPair], proves: bool) -> None:
-        """Take in a sweep. It `proves` unless its two sides were answered at different times."""
+        """Take in a sweep. `proves` is false if its two sides were answered at different times."""
         self._seen.add([pair.value for pair in sweep])
         self._cautious.add([-1 if pair.error else pair.value for pair in sweep])
         if proves:
@@ -109,7 +109,7 @@ class Contest:
 
     @property
     def suspected(self) -> bool:
-        """Whether a fall shows that only fresh pairs can prove, and they have not denied it."""
+        """Whether the pairs show a fall that fresh pairs have neither proven nor denied yet."""
         denied = self._proof.sweeps and self._proof.mean >= 0
         return self._fell(self._seen) and not denied and not self._fell(self._proof)
 
@@ -147,10 +147,11 @@ class Contest:
         return self._cautious.evidence(-margin / self._weight) * CLEARING_ALPHA >= 1
 
     def _fell(self, change: MeanChange) -> bool:
+        """Whether these sweeps prove that the new answers lose on average."""
         return change.evidence(0.0, above=False) * self._policy.alpha * PAIRWISE_SHARE >= 1
 
     def _is_broad(self, value: int) -> bool:
-        """A sign test over different pairs: a judge's whim, however often repeated, is one whim."""
+        """Whether wins (1) or losses (-1) lead beyond chance, counting each distinct pair once."""
         return self._leans(self._distinct.values(), value)
 
     def _leans(self, pairs: Iterable[JudgedPair], value: int) -> bool:
@@ -163,6 +164,7 @@ class Contest:
 
     @property
     def _goes_by_position(self) -> bool:
+        """Whether the judge mostly picks an answer for its place in the question."""
         asked = self._asked
         return sum(pair.by_position for pair in asked) > _MOST_BY_POSITION * len(asked)
 
@@ -200,7 +202,7 @@ class Contest:
         return structs.replace(pairwise, corrected=corrected(pairwise, reviews))
 
     def doubts(self) -> Iterator[Reason]:
-        """What a reader should know before trusting the finding."""
+        """Yield reasons to doubt the finding: missing proof, errors, and a judge's biases."""
         undecided = self.finding == "undecided"
         distinct = list(self._distinct.values())
         lost = sum(pair.value < 0 for pair in distinct) > len(distinct) / 2
@@ -209,7 +211,7 @@ class Contest:
         if failed := [pair for pair in self.pairs if pair.error]:
             verdict: Verdict = "inconclusive" if undecided else "pass"
             cases = list(dict.fromkeys(pair.case for pair in failed))
-            facts: dict[str, str | int | float] = {"errors": len(failed), "why": failed[0].error}
+            facts: Facts = {"errors": len(failed), "why": failed[0].error}
             yield Reason("pairwise_errors", verdict, _WORDINGS["errors"], facts, cases)
         if undecided and self._goes_by_position:
             asked = self._asked
@@ -240,13 +242,13 @@ def _clearest(pairs: list[JudgedPair]) -> list[CaseTally]:
 
 
 def for_the_checks(policy: Policy) -> Policy:
-    """`policy` with the share of `alpha` that side by side leaves to every other route."""
+    """Return `policy` with its `alpha` reduced by the share that side by side takes."""
     return structs.replace(policy, alpha=policy.alpha * (1 - PAIRWISE_SHARE))
 
 
 def finding_reason(pairwise: Pairwise, policy: Policy) -> Reason:
-    """What the finding adds to the verdict."""
-    facts: dict[str, str | int | float] = {"margin": 100 * policy.margin}
+    """Return the reason that states the side-by-side finding, with its verdict."""
+    facts: Facts = {"margin": 100 * policy.margin}
     facts |= {name: getattr(pairwise, name) for name in ("wins", "losses", "ties")}
     facts |= {name: round(100 * getattr(pairwise, name)) for name in ("change", "low", "high")}
     verdict: Verdict = "block" if pairwise.finding == "worse" else "pass"

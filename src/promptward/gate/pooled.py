@@ -8,7 +8,7 @@ from typing import Protocol
 from promptward.core.comparison import Growth
 from promptward.core.intervals import t_quantile
 from promptward.core.policy import Direction
-from promptward.core.verdict import Reason
+from promptward.core.verdict import Facts, Reason
 from promptward.gate.evidence import pooled_evidence
 from promptward.gate.subject import Outcome, Subject, twins
 
@@ -22,24 +22,29 @@ _QUANTITIES = {"length": "answer length"}
 
 
 class PooledTest(Protocol):
-    """A route to a block. The screen may raise it; only pairs that every case has can prove it.
+    """A test of the whole suite that can block.
 
-    A `proof` whose verdict is not "block" falls short, and stands only if no more pairs come.
+    The screen only decides whether it is worth running; sweeps of pairs prove it.
     """
 
-    def suspected(self, subjects: list[Subject]) -> bool: ...
+    def suspected(self, subjects: list[Subject]) -> bool:
+        """Whether the screen shows enough to spend fresh pairs on this test."""
 
-    def proof(self, subjects: list[Subject], pairs: int, fresh: bool) -> Reason | None: ...
+    def proof(self, subjects: list[Subject], pairs: int, fresh: bool) -> Reason | None:
+        """Return what the first `pairs` sweeps show, if anything. Only "block" is a full proof."""
 
-    def futile(self, subjects: list[Subject], pairs: int) -> bool: ...
+    def futile(self, subjects: list[Subject], pairs: int) -> bool:
+        """Whether further sweeps are unlikely to bring a proof."""
 
 
 class _Bet:
+    """The part that pooled tests share: an e-value from the harm done in each pair."""
+
     def __init__(self, alpha: float) -> None:
         self.alpha = alpha
 
     def harm(self, old: Outcome, new: Outcome) -> float:
-        """Between -1 and 1, and 0 on average when nothing changed."""
+        """Return how much worse `new` is, from -1 to 1. It averages 0 if nothing changed."""
         raise NotImplementedError
 
     def evidence(self, subjects: list[Subject], pairs: int, fresh: bool) -> float:
@@ -53,17 +58,19 @@ class _Bet:
 
 
 class MeanDrop(_Bet):
-    """Many small drops in score, none of which could be proven alone."""
+    """The test that the mean score fell, as by many drops too small to prove alone."""
 
     def harm(self, old: Outcome, new: Outcome) -> float:
         return old.score - new.score
 
     def screen_harms(self, subjects: list[Subject]) -> list[float]:
-        # Only the first old sample: a second is taken because the first one failed.
-        return [
-            _mean([self.harm(subject.old[0], new) for subject in group for new in subject.new])
-            for group in twins(subject for subject in subjects if subject.comparable)
-        ]
+        """Return the mean harm in the screen, for each group of twins."""
+        means = []
+        for group in twins(subject for subject in subjects if subject.comparable):
+            # Only the first old sample: a second is taken because the first one failed.
+            harms = [self.harm(subject.old[0], new) for subject in group for new in subject.new]
+            means.append(_mean(harms))
+        return means
 
     def suspected(self, subjects: list[Subject]) -> bool:
         harms = self.screen_harms(subjects)
@@ -72,7 +79,10 @@ class MeanDrop(_Bet):
     def proof(
         self, subjects: list[Subject], pairs: int, fresh: bool, among: int = 0
     ) -> Reason | None:
-        """`among` is the size of the suite, if `subjects` are only those that may have moved."""
+        """Return a reason to block if a fall is proven.
+
+        `among` is the size of the suite, if `subjects` are only those that may have moved.
+        """
         if self.evidence(subjects, pairs, fresh) * self.alpha < 1:
             return None
         touched = [subject.sides(fresh) for subject in subjects if subject.comparable]
@@ -88,7 +98,7 @@ class MeanDrop(_Bet):
 
 
 class RateTest(MeanDrop):
-    """Something that a sample does or does not do, 1 or 0, moves the wrong way."""
+    """The test that a rate, such as that of fallbacks, moved in the wrong direction."""
 
     def __init__(self, name: str, worse: Direction, alpha: float) -> None:
         super().__init__(alpha)
@@ -107,7 +117,7 @@ class RateTest(MeanDrop):
     def reason(self, points: float) -> Reason:
         code, moved = ("rate_rose", "rose") if self._worse == "rise" else ("rate_fell", "fell")
         wording = f"The {{rate}} rate {moved} by {{points:.0f}} points."
-        facts: dict[str, str | float] = {"rate": self._name.replace("_", " "), "points": points}
+        facts: Facts = {"rate": self._name.replace("_", " "), "points": points}
         return Reason(code, "block", wording, facts)
 
 
@@ -138,7 +148,7 @@ class Limit(_Bet):
         if found is None or found.low <= 1 + self._limit:
             return None
         quantity = _QUANTITIES.get(self._name, self._name.replace("_", " "))
-        facts: dict[str, str | float]
+        facts: Facts
         facts = {"quantity": quantity, "growth": found.ratio - 1, "limit": self._limit}
         wording = "Growth in {quantity} is {growth:.0%}, past the limit of {limit:.0%}"
         if self.evidence(subjects, pairs, fresh) * self.alpha >= 1:
@@ -161,10 +171,8 @@ def growth(
     """New over old for one quantity, paired by case, from the screen or from fresh pairs."""
     rows: list[tuple[list[float], list[float]]] = []
     for subject, *_ in twins(s for s in subjects if s.paired and not s.errors):
-        old, new = (
-            [outcome.values[name] for outcome in side[:pairs] if name in outcome.values]
-            for side in subject.sides(fresh and not subject.untouched)
-        )
+        old_outcomes, new_outcomes = subject.sides(fresh and not subject.untouched)
+        old, new = _values(old_outcomes[:pairs], name), _values(new_outcomes[:pairs], name)
         if old and new:
             rows.append((old, old) if subject.untouched else (old, new))
     means = [(_mean(old), _mean(new)) for old, new in rows]
@@ -187,6 +195,10 @@ def growth(
     return Growth(
         name, before / count, after / count, max(0.0, ratio - margin), ratio + margin, limit
     )
+
+
+def _values(outcomes: list[Outcome], name: str) -> list[float]:
+    return [outcome.values[name] for outcome in outcomes if name in outcome.values]
 
 
 def _mean(values: list[float]) -> float:

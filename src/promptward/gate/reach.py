@@ -72,11 +72,15 @@ class SampledSide:
 
     @property
     def called(self) -> list[str]:
+        """The names of the models that the side called."""
         return sorted({call.model for call in self.calls})
 
 
 def reach_reasons(mode: Mode, new: SampledSide, old: SampledSide | None = None) -> list[Reason]:
-    """What did not reach the model, in a run of `new` or in its comparison with `old`."""
+    """Return a reason for each model or setting that an application's calls did not use.
+
+    `old` is given in a comparison, and left out in a run.
+    """
     reasons = _side_reasons(mode, new, old)
     if old and not old.setup.stored:
         reasons += [each for each in _side_reasons(mode, old, new) if each not in reasons]
@@ -118,6 +122,7 @@ def _differ(one: Model, other: Model) -> bool:
 
 
 def _name_reasons(side: SampledSide) -> list[Reason]:
+    """Return a reason if the side never called the model that it names."""
     name = side.model.name if side.model else None
     if not name or name in side.called:
         return []

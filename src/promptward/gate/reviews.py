@@ -23,15 +23,14 @@ _WORDINGS = {
 
 
 def with_reviews(reasons: list[Reason], changes: list[CaseChange]) -> list[Reason]:
-    """Drift asks for a person's look, so it is settled once each drifted case has had one."""
+    """Return `reasons` and those that reviews add. Drift passes once its cases are reviewed."""
     changes = [change for change in changes if change.change != "removed"]
     seen = {change.id for change in changes if change.new.reviews}
-    return [
-        structs.replace(reason, verdict="pass")
-        if reason.code == "drift" and seen.issuperset(reason.cases)
-        else reason
-        for reason in reasons
-    ] + list(_reasons(changes))
+    updated = []
+    for reason in reasons:
+        settled = reason.code == "drift" and seen.issuperset(reason.cases)
+        updated.append(structs.replace(reason, verdict="pass") if settled else reason)
+    return [*updated, *_reasons(changes)]
 
 
 def _reasons(changes: list[CaseChange]) -> Iterator[Reason]:
@@ -44,14 +43,23 @@ def _reasons(changes: list[CaseChange]) -> Iterator[Reason]:
     accepted = [change for change in changes if change.new.acceptance]
     regressed = any(change.change == "regressed" for change in accepted)
     yield from say("accepted", "conditional" if regressed else "pass", accepted)
-    disputed = [c for c in changes if any(r.disputed for r in (*c.old.reviews, *c.new.reviews))]
-    yield from say("disputed", "review", disputed)
-    overruled = [c for c in changes if any(review.overrules for review in c.new.reviews)]
-    yield from say("overruled", "pass", overruled)
+    yield from say("disputed", "review", list(filter(_disputed, changes)))
+    yield from say("overruled", "pass", list(filter(_overruled, changes)))
+
+
+def _disputed(change: CaseChange) -> bool:
+    return any(review.disputed for review in (*change.old.reviews, *change.new.reviews))
+
+
+def _overruled(change: CaseChange) -> bool:
+    return any(review.overrules for review in change.new.reviews)
 
 
 def _rejected(change: CaseChange) -> bool:
-    """A model that words each answer anew never repeats the failed one often enough for proof."""
+    """Whether a reviewer failed a new answer of a case that is not already ruled regressed.
+
+    It takes no proof: a model that words each answer anew never repeats the failed one.
+    """
     if change.new.rejected:
         return change.change != "regressed"
     if change.change == "regressed" or change.new.acceptance or change.old.status == "fail":

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from promptward.core.comparison import CaseChange, score_summaries
 from promptward.core.policy import Policy
-from promptward.core.verdict import Reason, Verdict
+from promptward.core.verdict import Facts, Reason, Verdict
 from promptward.gate.evidence import sign_chance
 from promptward.gate.mean_change import MeanChange
 from promptward.gate.subject import Subject, twins
@@ -44,8 +44,11 @@ class ScoreFall:
         groups = twins(s for s in subjects if s.comparable and self._label in s.old[0].scores)
         change = MeanChange()
         for number in range(pairs if groups else 0):
-            change.add([fmean(self._move(s, number, fresh) for s in group) for group in groups])
+            change.add([self._mean_move(group, number, fresh) for group in groups])
         return change
+
+    def _mean_move(self, group: list[Subject], number: int, fresh: bool) -> float:
+        return fmean(self._move(subject, number, fresh) for subject in group)
 
     def _move(self, subject: Subject, number: int, fresh: bool) -> float:
         old, new = (side[number].scores.get(self._label) for side in subject.sides(fresh))
@@ -73,7 +76,7 @@ def score_reasons(changes: list[CaseChange], policy: Policy) -> Iterator[Reason]
             margin = policy.score_margin * _scale([summary.old, summary.new])
             large = summary.old - summary.new > margin + 1e-9
             verdict: Verdict = "review" if large and chance <= policy.alpha else "pass"
-            facts: dict[str, str | int | float] = {
+            facts: Facts = {
                 "check": summary.label,
                 "rose": len(summary.rose),
             }

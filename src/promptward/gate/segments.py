@@ -16,7 +16,7 @@ from msgspec import structs
 from promptward.core.policy import Policy
 from promptward.core.text import listed
 from promptward.core.traffic import Segment
-from promptward.core.verdict import Reason
+from promptward.core.verdict import Facts, Reason
 from promptward.gate.drift import Drift, Shift
 from promptward.gate.evidence import sign_chance
 
@@ -73,9 +73,14 @@ class _Signs(NamedTuple):
 def judge(
     pairs: Mapping[str, Sequence[ReplayedPair]], requests: Mapping[str, int], policy: Policy
 ) -> Judgement:
+    """Test each segment, and all traffic, for worse answers and for drift.
+
+    `pairs` holds the replayed sample of each segment, and `requests` its size in the log.
+    """
     groups: dict[str | None, Sequence[ReplayedPair]] = dict(pairs.items())
+    everything = [pair for group in pairs.values() for pair in group]
     if len(pairs) > 1:  # a little harm to every segment shows in none of them
-        groups[None] = [pair for group in pairs.values() for pair in group]
+        groups[None] = everything
     tests = [signs for name, group in groups.items() for signs in _sign_tests(name, group)]
     floors = [0.5 ** (len(test.fell) + len(test.rose)) for test in tests]
     level = policy.alpha / 2 / _sharers(floors, policy.alpha / 2)
@@ -93,27 +98,34 @@ def judge(
     regressed = set[str]().union(*worse.values())
     fewest = next(n for n in range(1, 1000) if 0.5**n <= level)
     segments = [_segment(name, requests[name], group) for name, group in pairs.items()]
-    segments = [_found(s, s.name in worse, s.name in drifts, fewest) for s in segments]
+    segments = [_with_finding(s, s.name in worse, s.name in drifts, fewest) for s in segments]
     reasons = [_worse(name, groups[name], fell) for name, fell in worse.items()]
     reasons += [_different(name, drift) for name, drift in drifts.items()]
-    flat = [pair for group in pairs.values() for pair in group]
-    if len(flat) < fewest:
+    if len(everything) < fewest:
         reasons.append(Reason("too_few", "inconclusive", _NONE_JUDGED, {"fewest": fewest}))
     else:
         if not reasons:
-            reasons.append(Reason("quiet", "pass", _QUIET, {"total": len(flat), "fewest": fewest}))
+            facts: Facts = {"total": len(everything), "fewest": fewest}
+            reasons.append(Reason("quiet", "pass", _QUIET, facts))
         if small := [segment.name for segment in segments if segment.finding == "too few"]:
             reasons.append(Reason("too_few", "pass", _TOO_FEW, {"segments": listed(small)}))
-    if unproven := [pair.id for pair in flat if pair.fell and pair.id not in regressed]:
-        reasons.append(Reason("worse_unproven", "pass", _UNPROVEN, cases=unproven))
-    alarmed = {case for drift in drifts.values() for case in drift.changed}
-    if unlike := [pair.id for pair in flat if pair.shift.aspects and pair.id not in alarmed]:
-        reasons.append(Reason("drift_unproven", "pass", _UNLIKE, cases=unlike))
+    drifted = {case for drift in drifts.values() for case in drift.changed}
+    reasons += _unalarmed(everything, regressed, drifted)
     return Judgement(segments, reasons, regressed, improved)
 
 
+def _unalarmed(
+    pairs: list[ReplayedPair], regressed: set[str], drifted: set[str]
+) -> Iterator[Reason]:
+    """Name the requests that got worse or behaved differently, but are part of no alarm."""
+    if unproven := [pair.id for pair in pairs if pair.fell and pair.id not in regressed]:
+        yield Reason("worse_unproven", "pass", _UNPROVEN, cases=unproven)
+    if unlike := [pair.id for pair in pairs if pair.shift.aspects and pair.id not in drifted]:
+        yield Reason("drift_unproven", "pass", _UNLIKE, cases=unlike)
+
+
 def _sign_tests(segment: str | None, pairs: Sequence[ReplayedPair]) -> Iterator[_Signs]:
-    """One for each check, so that a gain in one hides no loss in another, and one for them all."""
+    """Yield a sign test for each check, so that no gain hides a loss, and one for them all."""
     labels = sorted({label for pair in pairs for label in pair.fell | pair.rose})
     for label in labels:
         fell = [pair.id for pair in pairs if label in pair.fell]
@@ -124,21 +136,31 @@ def _sign_tests(segment: str | None, pairs: Sequence[ReplayedPair]) -> Iterator[
 
 
 def _sharers(floors: list[float], alpha: float) -> int:
-    """The least k for which at most k tests could reach alpha / k. `floors` are their best."""
-    return next(k for k in range(1, len(floors) + 2) if sum(f <= alpha / k for f in floors) <= k)
+    """Return how many tests must share `alpha`: the least k for which at most k reach alpha/k.
+
+    `floors` holds the smallest chance that each test could possibly give.
+    """
+    sharers = 1
+    while sum(floor <= alpha / sharers for floor in floors) > sharers:
+        sharers += 1
+    return sharers
 
 
 def _drifts(
     groups: Mapping[str | None, Sequence[ReplayedPair]], policy: Policy
 ) -> dict[str | None, Drift]:
-    floors = [prod(pair.shift.chance or 1 for pair in group) for group in groups.values()]
+    """Return the drift test of each group in which drift is proven."""
+    floors = []
+    for group in groups.values():
+        floors.append(prod(pair.shift.chance or 1 for pair in group))
     # A Drift spends half of the alpha that it is given.
     shared = structs.replace(policy, alpha=policy.alpha / _sharers(floors, policy.alpha / 2))
-    drifts = {
-        name: Drift({pair.id: pair.shift for pair in group}, shared)
-        for name, group in groups.items()
-    }
-    return {name: drift for name, drift in drifts.items() if drift.proven}
+    proven = {}
+    for name, group in groups.items():
+        drift = Drift({pair.id: pair.shift for pair in group}, shared)
+        if drift.proven:
+            proven[name] = drift
+    return proven
 
 
 def _segment(name: str, requests: int, pairs: Sequence[ReplayedPair]) -> Segment:
@@ -149,7 +171,8 @@ def _segment(name: str, requests: int, pairs: Sequence[ReplayedPair]) -> Segment
     )
 
 
-def _found(segment: Segment, worse: bool, different: bool, fewest: int) -> Segment:
+def _with_finding(segment: Segment, worse: bool, different: bool, fewest: int) -> Segment:
+    """Return `segment` with its finding."""
     if worse or different:
         return structs.replace(segment, finding="worse" if worse else "different")
     return structs.replace(segment, finding="too few") if segment.sampled < fewest else segment
@@ -157,7 +180,7 @@ def _found(segment: Segment, worse: bool, different: bool, fewest: int) -> Segme
 
 def _worse(segment: str | None, pairs: Sequence[ReplayedPair], fell: set[str]) -> Reason:
     labels = Counter(label for pair in pairs if pair.id in fell for label in sorted(pair.fell))
-    facts: dict[str, str | int | float] = {
+    facts: Facts = {
         "segment": segment or ALL,
         "total": len(pairs),
         "better": sum(not pair.rose.isdisjoint(labels) for pair in pairs),

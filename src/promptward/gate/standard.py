@@ -39,31 +39,34 @@ class Standard:
 
 def removed_cases(old: Standard, new: Standard) -> list[Case]:
     """The old cases that have no successor."""
-    heirs = successors(old.cases, new.cases)
-    return [case for case in old.cases if case.id not in heirs and not case.skip]
+    successor_of = successors(old.cases, new.cases)
+    return [case for case in old.cases if case.id not in successor_of and not case.skip]
 
 
 def lowered(
     old: Standard, new: Standard, group: str, changes: list[CaseChange], ledger: WaiverLedger
 ) -> Iterator[Reason]:
-    """Reasons to review what the new suite asks less of, whichever of its cases were sampled."""
+    """Yield a reason to review for each way in which `new` asks less than `old`, unless waived.
+
+    Every case of the suite counts, whether or not it was selected.
+    """
     if old.problem:
         yield Reason("old_cases_unread", "review", _UNREAD, {"why": old.problem})
-    heirs = successors(old.cases, new.cases)
-    losses = case_losses(old.cases, heirs)
+    successor_of = successors(old.cases, new.cases)
+    losses = case_losses(old.cases, successor_of)
     yield from weakened_cases(losses, ledger)
     added = {change.id for change in changes if change.change == "added"} - losses.keys()
     unpaired, left = [], []
     for case in old.cases:
-        if not (heir := heirs.get(case.id)):
+        if not (successor := successor_of.get(case.id)):
             continue
-        if heir.id in added:
-            before, after = ({"id": each.id, "vars": each.vars} for each in (case, heir))
-            if not ledger.covers(loosening(heir.id, "vars", before, after)):
-                unpaired.append(heir.id)
-        ungrouped = case.id in old.grouped and heir.id not in new.grouped
-        if ungrouped and not ledger.covers(loosening(heir.id, "group", group, None)):
-            left.append(heir.id)
+        if successor.id in added:
+            before, after = ({"id": each.id, "vars": each.vars} for each in (case, successor))
+            if not ledger.covers(loosening(successor.id, "vars", before, after)):
+                unpaired.append(successor.id)
+        ungrouped = case.id in old.grouped and successor.id not in new.grouped
+        if ungrouped and not ledger.covers(loosening(successor.id, "group", group, None)):
+            left.append(successor.id)
     if unpaired:
         yield Reason("unpaired", "review", _UNPAIRED, cases=unpaired)
     if left:

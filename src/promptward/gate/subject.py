@@ -53,14 +53,21 @@ class Subject:
 
     @property
     def comparable(self) -> bool:
+        """Whether both sides answered the case, with different requests and no error."""
         return self.paired and not self.untouched and not self.errors
 
     @property
     def group(self) -> str:
+        """A key that the case shares with its twins."""
         return self.twin or self.id
 
     @property
+    def screen_pairs(self) -> int:
+        return min(len(self.old), len(self.new))
+
+    @property
     def pairs(self) -> int:
+        """How many fresh pairs are complete."""
         return min(len(self.fresh_old), len(self.fresh_new))
 
     @property
@@ -89,7 +96,7 @@ class Want(NamedTuple):
 
 # In place of an optional sample that is neither recorded nor affordable.
 UNAVAILABLE = Outcome(frozenset(), -1.0)
-KNOWN_SAMPLES = 20  # that are looked for, for one case
+KNOWN_SAMPLES = 20  # how many of a case's old samples are sought among earlier recordings
 
 
 T = TypeVar("T")
@@ -100,21 +107,23 @@ Steps = Generator[list[Want], list[Outcome | None], T]
 
 
 def _outcomes(subject: Subject, side: OldOrNew, fresh: bool) -> list[Outcome]:
-    return subject.sides(fresh)[side == "new"]
+    old, new = subject.sides(fresh)
+    return new if side == "new" else old
 
 
 def up_to(subject: Subject, side: OldOrNew, count: int, fresh: bool = False) -> list[Want]:
-    """The samples that would bring one of a subject's lists to `count`."""
+    """Return the samples that would bring one side's screen, or its fresh ones, to `count`."""
     have = len(_outcomes(subject, side, fresh))
     return [Want(subject, side, fresh, number) for number in range(have, count)]
 
 
 def pairs_up_to(subject: Subject, count: int) -> list[Want]:
+    """Return the samples that would bring a subject to `count` fresh pairs."""
     return up_to(subject, "old", count, True) + up_to(subject, "new", count, True)
 
 
 def draw(wants: Iterable[Want]) -> Steps[int]:
-    """Take a round of samples and file them. Returns how many there were."""
+    """Take a round of samples, add each outcome to its subject, and return their number."""
     unique = list(dict.fromkeys(wants))
     if unique:
         outcomes = yield unique
@@ -144,16 +153,17 @@ def try_to_draw(wants: Iterable[Want]) -> Steps[bool]:
 
 
 def failures(outcomes: list[Outcome], measure: str) -> int:
+    """Return how many of `outcomes` failed `measure`: a check's label, or WHOLE."""
     return sum(measure in outcome.failed for outcome in outcomes)
 
 
 def measures(outcomes: list[Outcome]) -> list[str]:
-    """What failed at least once."""
+    """Return the measures that failed at least once, sorted."""
     return sorted({measure for outcome in outcomes for measure in outcome.failed})
 
 
 def twins(subjects: Iterable[Subject]) -> list[list[Subject]]:
-    """Subjects in groups that are independent of each other."""
+    """Group the subjects that send the same request. The groups are independent."""
     groups: dict[str, list[Subject]] = {}
     for subject in subjects:
         groups.setdefault(subject.group, []).append(subject)

@@ -25,6 +25,8 @@ _LOOKS_FALLEN = 0.35
 
 @dataclass(eq=False, slots=True)
 class Suspect:
+    """A case that may have changed, and the e-value that it did."""
+
     subject: Subject
     measures: list[str]  # chosen before any of the samples that test them
     evidence: float = 1.0
@@ -35,7 +37,10 @@ class Suspect:
 
 
 class Lineup:
-    """The suspects for one direction of change, named with false-discovery control."""
+    """The suspects for one direction of change: falls if `worse` is true, else rises.
+
+    Of those that it names as proven, on average at most a share `alpha` are false.
+    """
 
     def __init__(
         self, worse: bool, alpha: float, max_pairs: int, rules: SamplingRules = FIRST_RULES
@@ -63,9 +68,10 @@ class Lineup:
         ]
 
     def screen(self, subjects: list[Subject], least_move: float = -1.0) -> None:
-        """Suspect a fall if one sample shows it, and a rise only if all do: a rise is no risk.
+        """List the subjects whose screen suggests a change.
 
-        With `least_move`, the share of samples that fail must also move by that much.
+        One failed sample suggests a fall. A rise is no risk, so all new samples must pass. With
+        `least_move`, the share of samples that fail must also move by that much.
         """
         for subject in subjects:
             old, new = subject.old, subject.new
@@ -73,7 +79,7 @@ class Lineup:
                 moved = [m for m in measures(new) if failures(old, m) < len(old)]
             else:
                 moved = [m for m in measures(old) if not failures(new, m)]
-            good, bad = self._sides(old, new, None)
+            good, bad = self._sides(old, new)
             if moved := [m for m in moved if _fall(good, bad, m) >= least_move]:
                 self._suspect(subject, moved, old, new)
         self._open = sorted(self.suspects, key=lambda suspect: _priority(suspect.subject))
@@ -100,7 +106,7 @@ class Lineup:
         start: int = 0,
     ) -> None:
         """List a suspect, with stakes on the falls that best explain `old` and `new`."""
-        good, bad = self._sides(old, new, None)
+        good, bad = self._sides(old, new)
         suspect = Suspect(subject, moved, start=start)
         for measure in moved:
             few, many = failures(good, measure), failures(bad, measure)
@@ -110,21 +116,23 @@ class Lineup:
         self.suspects.append(suspect)
 
     def wants(self, allowance: int | None = None) -> list[Want]:
-        """The next pair for the likeliest open suspects: as many as `allowance` could name."""
+        """Return the next pair of each of the likeliest open suspects.
+
+        With `allowance`, only as many are pursued as that number of calls could prove.
+        """
         width = max(_WIDTH, len(self.suspects) // 10)
         if allowance is not None:
             width = min(width, 1 + allowance // _CALLS_TO_NAME)
         # Twins share replies, so they move together: neither may be chosen knowing its next pair.
         chosen = {s.subject.group for s in self._open[:width]}
-        return [
-            want
-            for s in self._open
-            if s.subject.group in chosen
-            for want in pairs_up_to(s.subject, s.start + s.pairs + 1)
-        ]
+        wants = []
+        for suspect in self._open:
+            if suspect.subject.group in chosen:
+                wants += pairs_up_to(suspect.subject, suspect.start + suspect.pairs + 1)
+        return wants
 
     def weigh(self) -> None:
-        """Take in new pairs; name what is proven, and let go of what is futile."""
+        """Take in new pairs, name the suspects that are proven, and drop the hopeless ones."""
         for suspect in self._open:
             subject = suspect.subject
             if subject.pairs > suspect.start + suspect.pairs and not subject.errors:
@@ -152,7 +160,7 @@ class Lineup:
         """
         weights = []
         for subject in subjects:
-            pairs = min(len(subject.old), len(subject.new))
+            pairs = subject.screen_pairs
             good, bad = self._sides(subject.old, subject.new, pairs)
             counts = {m: (failures(good, m), failures(bad, m)) for m in measures(good + bad)}
             best = {m: best_fixed_evidence(pairs, sum(both)) for m, both in counts.items()}
@@ -167,9 +175,9 @@ class Lineup:
         self._name()
 
     def vote(self, subjects: list[Subject]) -> None:
-        """The plain majority, which promises nothing."""
+        """Name the cases whose majority flipped. This has no bound on false alarms."""
         for subject in subjects:
-            good, bad = self._sides(subject.old, subject.new, None)
+            good, bad = self._sides(subject.old, subject.new)
             flipped = [
                 m
                 for m in measures(bad)
@@ -180,12 +188,8 @@ class Lineup:
 
     def changed_checks(self, suspect: Suspect) -> list[str]:
         """The checks that moved at least half as far as the one that moved most."""
-        good, bad = self._sides(suspect.subject.all_old, suspect.subject.all_new, None)
-        moves = {
-            m: failures(bad, m) / len(bad) - failures(good, m) / len(good)
-            for m in measures(bad)
-            if m != WHOLE
-        }
+        good, bad = self._sides(suspect.subject.all_old, suspect.subject.all_new)
+        moves = {m: _fall(good, bad, m) for m in measures(bad) if m != WHOLE}
         return [m for m, move in moves.items() if move > 0 and 2 * move >= max(moves.values())]
 
     def _name(self) -> None:
@@ -193,15 +197,17 @@ class Lineup:
             self.suspects[index].named = True
 
     def _sides(
-        self, old: list[Outcome], new: list[Outcome], pairs: int | None
+        self, old: list[Outcome], new: list[Outcome], pairs: int | None = None
     ) -> tuple[list[Outcome], list[Outcome]]:
         """The side suspected of being better, then the other."""
         return (old[:pairs], new[:pairs]) if self._worse else (new[:pairs], old[:pairs])
 
 
 def _fall(old: list[Outcome], new: list[Outcome], measure: str) -> float:
+    """Return by how much the share of samples that fail `measure` grew from `old` to `new`."""
     return failures(new, measure) / len(new) - failures(old, measure) / len(old)
 
 
 def _priority(subject: Subject) -> tuple[bool, float]:
+    """The sort key of suspects: critical cases first, then the lowest new score."""
     return not subject.critical, sum(outcome.score for outcome in subject.new) / len(subject.new)

@@ -12,7 +12,7 @@ from promptward.core.policy import Policy
 from promptward.core.run import CaseResult
 from promptward.core.sample import REVIEW, Sample, mark
 from promptward.core.text import listed
-from promptward.core.verdict import Reason, Verdict
+from promptward.core.verdict import Facts, Reason, Verdict
 from promptward.core.waiver import Concession, Waiver, WaiverUse
 
 _WORDINGS: dict[str, tuple[Verdict, str]] = {
@@ -50,7 +50,7 @@ class WaiverLedger:
         self.lapsed_cases = {waiver.case for waiver in lapsed if waiver.accepts == "regression"}
 
     def covers(self, *concessions: Concession) -> bool:
-        """Whether all of these are waived."""
+        """Whether all of these are waived. They are noted as needed either way."""
         self._asked |= dict.fromkeys(concessions)
         return self._valid.issuperset(concessions)
 
@@ -60,7 +60,10 @@ class WaiverLedger:
         return [concession for concession in self._asked if concession not in self._valid]
 
     def uses(self, unselected: set[str]) -> list[WaiverUse]:
-        """What became of each waiver. A case that was not run cannot show one to be unused."""
+        """Return each waiver as expired, applied or unused.
+
+        A regression waiver of an `unselected` case is left out, since that case was not run.
+        """
         uses = []
         for waiver in self._waivers:
             if waiver.concession not in self._valid:
@@ -73,9 +76,10 @@ class WaiverLedger:
 
 
 def waiver_reasons(uses: list[WaiverUse]) -> Iterator[Reason]:
+    """Yield one reason each for the applied, the expired and the unused waivers."""
     for status, (verdict, wording) in _WORDINGS.items():
         if waivers := [use.waiver for use in uses if use.status == status]:
-            facts: dict[str, str | int | float] = {
+            facts: Facts = {
                 "count": len(waivers),
                 "s": "s" * (len(waivers) > 1),
                 "names": listed([waiver.name for waiver in waivers]),
@@ -95,7 +99,7 @@ def grade_without(sample: Sample, waived: set[str]) -> int:
 
 
 def with_waived_checks(change: CaseChange, ledger: WaiverLedger, policy: Policy) -> CaseChange:
-    """Note the waivers that a case needed, and show the regression that the gate did not see."""
+    """Return `change` with its waived checks counted in, and note the waivers that it needed."""
     if not (waived := ledger.checks.get(change.id)) or change.change in ("error", "skipped"):
         return change
     case, fallen = change.case, []
@@ -111,9 +115,10 @@ def with_waived_checks(change: CaseChange, ledger: WaiverLedger, policy: Policy)
     if fallen and change.change in ("same", "flaky"):
         severity: Severity = "critical" if case.critical else "major"
         return structs.replace(change, change="regressed", severity=severity, checks=fallen)
-    grades = [{sample.grade for sample in side.samples} for side in (change.old, change.new)]
-    if change.change == "same" and len(grades[0] | grades[1]) > 1:
-        mixed = any(len(side) > 1 for side in grades)
+    old_grades = {sample.grade for sample in change.old.samples}
+    new_grades = {sample.grade for sample in change.new.samples}
+    if change.change == "same" and len(old_grades | new_grades) > 1:
+        mixed = len(old_grades) > 1 or len(new_grades) > 1
         return structs.replace(change, change="flaky" if mixed else "unresolved")
     return change
 
@@ -138,13 +143,15 @@ def only_waived_scores_fell(change: CaseChange, ledger: WaiverLedger) -> bool:
 def note_regressions(
     reasons: list[Reason], changes: list[CaseChange], ledger: WaiverLedger
 ) -> None:
-    """Tell the ledger of each check for which `reasons` hold up the change."""
+    """Note in `ledger` each regression that `reasons` object to, so that it can be waived."""
     by_id = {change.id: change for change in changes}
     proven = {r.facts["check"] for r in reasons if r.code == "score_worse"}
     for reason in reasons:
         # A proven fall in a mean score names no case, so the cases that scored lower stand for it.
         part_of_proof = reason.code == "score_fell" and reason.facts["check"] in proven
-        for case in reason.cases if reason.verdict != "pass" or part_of_proof else []:
+        if reason.verdict == "pass" and not part_of_proof:
+            continue
+        for case in reason.cases:
             labels: list[str] = []
             if reason.code == "score_fell":
                 labels = [str(reason.facts["check"])]
@@ -155,6 +162,7 @@ def note_regressions(
 
 
 def _checks_at_fault(change: CaseChange, any_failure: bool) -> list[str]:
+    """Return the labels of the checks that regressed, or with `any_failure` all that failed."""
     if change.checks and not any_failure:
         return change.checks
     failed = dict.fromkeys(label for s in change.new.samples for label in _failed_labels(s))

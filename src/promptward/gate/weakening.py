@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import ValidationError, structs, to_builtins
 
 from promptward.checks import build_check, is_own_check
+from promptward.checks.base import Check
 from promptward.core.case import Case, Expectation
 from promptward.core.digest import digest
 from promptward.core.policy import Policy
@@ -23,7 +24,7 @@ _LOOSENED = "The gate was loosened: {details}."
 # An easier question may stand in a hard one's place. `vars` are left out: most serve the prompt.
 _QUESTION = ("input", "context", "images", "history", "turns", "tool_results", "fault", "plant")
 
-_LOOSER_IF_LOWER = ("critical_samples", "max_pairs", "min_pass_rate", "margin_calls")
+_LOOSER_IF_LOWER = ("alpha", "critical_samples", "max_pairs", "min_pass_rate", "margin_calls")
 _LOOSER_IF_HIGHER = ("minor_drop", "max_minor", "drift", "score_margin", "critical_failures")
 _LOOSER_IF_NOW = {"method": "majority", "undecided": "pass", "trade_offs": "allow"}
 _LONGEST_VALUE = 100  # characters, in a waiver
@@ -37,27 +38,31 @@ class Loss(NamedTuple):
 
 
 def successors(old: list[Case], new: list[Case]) -> dict[str, Case]:
-    """Each old case's heir: the case with its id, or a new id that asks the same question."""
+    """Return, by each old case's id, the new case with that id or else with its question."""
     by_id, known = {case.id: case for case in new}, {case.id for case in old}
     renamed: dict[str, list[Case]] = {}
     for case in reversed(new):
         if case.id not in known:
             renamed.setdefault(case.stimulus(), []).append(case)
-    heirs = {}
+    successor_of = {}
     for case in old:
         if case.id in by_id:
-            heirs[case.id] = by_id[case.id]
+            successor_of[case.id] = by_id[case.id]
         elif alike := renamed.get(case.stimulus()):
-            heirs[case.id] = alike.pop()
-    return heirs
+            successor_of[case.id] = alike.pop()
+    return successor_of
 
 
-def case_losses(old: list[Case], heirs: dict[str, Case]) -> dict[str, list[Loss]]:
-    """Each way in which a case's heir asks for less than the case did, by the heir's id."""
+def case_losses(old: list[Case], successor_of: dict[str, Case]) -> dict[str, list[Loss]]:
+    """Return each way in which a case now asks for less, by its successor's id."""
     losses = {}
     for case in old:
-        if case.id in heirs and not case.skip and (lost := list(_losses(case, heirs[case.id]))):
-            losses[heirs[case.id].id] = lost
+        if (
+            case.id in successor_of
+            and not case.skip
+            and (lost := list(_losses(case, successor_of[case.id])))
+        ):
+            losses[successor_of[case.id].id] = lost
     return losses
 
 
@@ -122,7 +127,7 @@ def _terms(check: Expectation) -> dict[str, Any]:
 
 
 def _change(before: object, after: object) -> str:
-    """Such as "2 → 3". A long value is cut, and a digest stands for all of it."""
+    """Return text such as "2 → 3". A long value is cut, and followed by its digest."""
     shown = []
     for value in (before, after):
         data = to_builtins(value)
@@ -134,10 +139,12 @@ def _change(before: object, after: object) -> str:
 
 def own_check_concessions(old: list[Case], new: list[Case]) -> dict[str, list[Concession]]:
     """The concessions that would cover the edits to users' own checks, by case."""
-    heirs, found = successors(old, new), {}
+    successor_of, found = successors(old, new), {}
     for case in old:
-        if (heir := heirs.get(case.id)) and (changed := changed_own_checks(case, heir)):
-            found[heir.id] = [_check_loosening(check, heir) for check in changed]
+        if (successor := successor_of.get(case.id)) and (
+            changed := changed_own_checks(case, successor)
+        ):
+            found[successor.id] = [_check_loosening(check, successor) for check in changed]
     return found
 
 
@@ -180,20 +187,32 @@ def _same_code(old: Expectation, new: Expectation) -> bool:
 
 
 def _implied(check: Expectation, others: list[Expectation]) -> bool:
-    """Whether an answer that meets `others` surely meets `check`. A list may be split over them."""
+    """Whether an answer that meets all of `others` surely meets `check`."""
     if any(other.options == check.options for other in others):
         return True
     try:
         parts, rivals = build_check(check).split(), [build_check(other) for other in others]
     except ValidationError:  # a stored run's options, which this version does not take
         return False
-    return all(any(rival.at_least_as_strict_as(part) for rival in rivals) for part in parts)
+
+    def is_kept(part: Check) -> bool:  # a list of keywords may now be split over several checks
+        return any(rival.at_least_as_strict_as(part) for rival in rivals)
+
+    return all(map(is_kept, parts))
 
 
 def loosened_gate(old: Policy, new: Policy, ledger: WaiverLedger) -> Iterator[Reason]:
-    """Yield a reason to review, if the policy blocks less. A smaller `alpha` does."""
+    """Yield a reason to review if `new` blocks less than `old`, unless that is waived."""
+    changes = _looser_settings(old, new)
+    if changes := [change for change in changes if not ledger.covers(loosening("", *change))]:
+        details = ", ".join(f"{key} {_said(then)} → {_said(now)}" for key, then, now in changes)
+        yield Reason("loosened", "review", _LOOSENED, {"details": details})
+
+
+def _looser_settings(old: Policy, new: Policy) -> list[tuple[str, Any, Any]]:
+    """Return the name, old value and new value of each setting that now blocks less."""
     before, after = structs.asdict(old), structs.asdict(new)
-    lower = [key for key in ("alpha", *_LOOSER_IF_LOWER) if after[key] < before[key]]
+    lower = [key for key in _LOOSER_IF_LOWER if after[key] < before[key]]
     higher = [key for key in _LOOSER_IF_HIGHER if after[key] > before[key]]
     changes = [(key, before[key], after[key]) for key in lower + higher]
     if new.repeat and (old.repeat is None or new.repeat < old.repeat):
@@ -214,10 +233,10 @@ def loosened_gate(old: Policy, new: Policy, ledger: WaiverLedger) -> Iterator[Re
     for name, worse in old.rates.items():
         if new.rates.get(name) != worse:
             changes.append((f"rates.{name}", worse, new.rates.get(name)))
-    if changes := [change for change in changes if not ledger.covers(loosening("", *change))]:
-        details = ", ".join(f"{key} {_said(then)} → {_said(now)}" for key, then, now in changes)
-        yield Reason("loosened", "review", _LOOSENED, {"details": details})
+    return changes
 
 
 def _said(value: object) -> str:
-    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+    if value is None:
+        return "none"
+    return f"{value:g}" if isinstance(value, float) else str(value)
