@@ -4,6 +4,7 @@ python scripts/dev.py demo      replay a real comparison; no key, no model
 python scripts/dev.py test      run the tests; further arguments go to pytest
 python scripts/dev.py real      run the slower tests, on real models, SDKs and runners
 python scripts/dev.py lowest    test with the lowest declared version of each dependency
+python scripts/dev.py installed try a wheel, on the Python that you name, and a git URL
 python scripts/dev.py check     formatting, lint, types and layers
 python scripts/dev.py model     serve a small real model; see --help
 python scripts/dev.py record    record the examples again with that model
@@ -18,7 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 # Between them, these use every dependency.
-LOWEST_TESTS = [
+BRIEF_TESTS = [
     "tests/checks/test_json.py",
     "tests/checks/test_text.py",
     "tests/files/test_sheets.py",
@@ -81,7 +82,12 @@ def lowest(*arguments: str) -> None:
     run(*install, "--requirement", "requirements-dev.txt")
     run(*install, "--resolution", "lowest-direct", "--upgrade", "--editable", ".")
     pytest = home / ("Scripts" if os.name == "nt" else "bin") / "pytest"
-    run(pytest, "--numprocesses", "auto", "--dist", "loadgroup", *(arguments or LOWEST_TESTS))
+    run(pytest, "--numprocesses", "auto", "--dist", "loadgroup", *(arguments or BRIEF_TESTS))
+
+
+def installed(python: str = sys.executable, *tests: str) -> None:
+    """Install from a wheel and a git URL, outside the checkout. Test the wheel on `python`."""
+    run(tool("python"), "scripts/check_install.py", python, *(tests or BRIEF_TESTS))
 
 
 def check() -> None:
@@ -107,7 +113,8 @@ def main() -> int | str:
     if sys.version_info < (3, 11):  # noqa: UP036 - any Python may be the one that starts this
         return "promptward needs Python 3.11 or later."
     commands = {
-        command.__name__: command for command in (demo, test, real, lowest, check, model, record)
+        command.__name__: command
+        for command in (demo, test, real, lowest, installed, check, model, record)
     }
     name, *arguments = sys.argv[1:] or [""]
     if name not in commands or (name == "check" and arguments):

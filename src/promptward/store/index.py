@@ -177,7 +177,7 @@ class Index:
         return local_folder(self._folder.parent) / f"index-{self._format}.sqlite"
 
     def _connect(self, file: Path | str) -> sqlite3.Connection:
-        database = sqlite3.connect(file, _LONGEST_WAIT, check_same_thread=False)
+        database = sqlite3.connect(file, timeout=_LONGEST_WAIT, check_same_thread=False)
         weakref.finalize(self, database.close)
         try:
             database.executescript(_TABLES)

@@ -75,7 +75,7 @@ class Journal:
             if self._lock is None:
                 prepare(self._folder.parent)
                 path = local_folder(self._folder.parent) / "lock"
-                self._lock = sqlite3.connect(path, _LONGEST_WAIT, check_same_thread=False)
+                self._lock = sqlite3.connect(path, timeout=_LONGEST_WAIT, check_same_thread=False)
                 weakref.finalize(self, self._lock.close)
                 self._lock.execute("PRAGMA journal_mode = MEMORY")
             self._lock.execute("BEGIN IMMEDIATE")

@@ -17,7 +17,8 @@ from promptward.integrations.promptfoo.ledger import CheckEntry, Unconvertible
 from promptward.integrations.promptfoo.references import FILE, References, is_file
 from promptward.integrations.promptfoo.scripts import LANGUAGES, as_javascript
 from promptward.integrations.promptfoo.subjects import Operand
-from promptward.integrations.promptfoo.values import printed
+from promptward.integrations.promptfoo.values import printed, stringified
+from promptward.integrations.secrets import hidden
 
 _CONTAINS = re.compile(r"(i?)contains(-all|-any)?")
 _SOME_CALL = {"python": "not isinstance(output, str)", "output": "tool_calls"}
@@ -96,6 +97,8 @@ def _script(assertion: dict[str, Any], scope: AssertionScope, where: Where) -> C
         "disabled": bool(code) and not scope.trusted,
     }
     kept = {key: value for key, value in script.items() if value}
+    if hidden(written := stringified(kept)) != written:
+        raise Unconvertible(sentence("it holds what looks like a key, which is never copied"))
     return {"script": kept | ({"min_score": 0} if kind in LANGUAGES and threshold == 0 else {})}
 
 
