@@ -3,6 +3,8 @@ from dify_exports import answer, export, llm, save, start
 
 import promptward
 
+pytestmark = pytest.mark.usefixtures("project")
+
 
 def change(old, new):
     before = save(export(start(), llm(old), answer()), "old.yml")
