@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from promptward.core.policy import Policy
 from promptward.core.verdict import gravest
 from promptward.gate.decision import decide
-from promptward.gate.evidence import (
+from promptward.gate.e_values import (
     ON_ANY_FALL,
     discoveries,
     fall_evidence,

@@ -16,6 +16,15 @@ from promptward.core.text import fold
 Held = dict[str, list[Review]]  # by answer, the oldest first
 
 
+def graded_by(held: Held, author: str) -> Held:
+    """Return only this author's grades, and only the answers that have one."""
+    own: Held = {}
+    for answer, reviews in held.items():
+        if theirs := [review for review in reviews if review.is_by(author)]:
+            own[answer] = theirs
+    return own
+
+
 def holding(history: Iterable[Review]) -> Held:
     """The grades that nobody has replaced or withdrawn. `history` has the oldest first."""
     reviews = list(history)

@@ -1,5 +1,6 @@
 """A run: the samples of one version."""
 
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -152,3 +153,10 @@ def by_majority(samples: list[Sample]) -> CaseStatus:
     if 2 * statuses.count("fail") >= len(statuses):
         return "fail"
     return "error" if "error" in statuses else "skip" if "skip" in statuses else "pass"
+
+
+def samples_of(runs: Iterable[Run]) -> Iterator[Sample]:
+    """Yield every sample of every case of these runs."""
+    for run in runs:
+        for result in run.cases:
+            yield from result.samples

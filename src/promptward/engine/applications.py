@@ -51,6 +51,7 @@ class Relay:
         return dict.fromkeys(("LLM_MODEL", "OPENAI_MODEL"), names[0]) if names else {}
 
     def upstream(self, caller: Caller) -> Upstream:
+        """Return the sandbox's way to the model, for the sample that `caller` serves."""
         assert isinstance(caller, SampleCaller)
 
         async def call(name: str, request: Request, draw: Draw, sender: Sender) -> Call:
@@ -60,7 +61,7 @@ class Relay:
         return Upstream(call, self.models, caller.volatile)
 
     def set_up(self) -> Visit:
-        """A visit that belongs to no case. Every process and side shares its replies."""
+        """Return a visit for the calls that an application makes as it starts, in no case."""
         session, volatile = self._session, self._session.job.suite.settings.volatile
 
         async def call(name: str, request: Request, draw: Draw, sender: Sender) -> Call:
@@ -72,7 +73,10 @@ class Relay:
         return Visit(Upstream(call, self.models, volatile), Draw())
 
     def ask(self, name: str, request: Request, draw: Draw, sender: Sender) -> Ask:
-        """The application's own key is sent on only where the suite has none."""
+        """Return the call to make for one request of the application.
+
+        The application's own key is sent on only where the suite has none.
+        """
         role = "model" if request.messages else VECTORS
         if role == VECTORS and self._session.job.mode == "mock":
             raise SampleError(
@@ -86,7 +90,11 @@ class Relay:
         return Ask(model, request, draw, role, written=sender.written if role == "model" else None)
 
     def _settle(self, name: str, role: str, is_messages: bool = False) -> Model:
-        """An application may never call a model, so a missing endpoint fails only a call."""
+        """Return the complete model for a name and role.
+
+        A missing endpoint raises SampleError and not InputError, since an application may never
+        call a model.
+        """
         if (name, role, is_messages) not in self._settled:
             try:
                 model = self._vectors() if role == VECTORS else self._model
@@ -115,7 +123,10 @@ class Applications:
     def target(
         self, suite: Suite, checkout: Checkout | None, overrides: Model
     ) -> ApplicationTarget:
-        """`overrides` go over the suite's model, and a name among them replaces any other."""
+        """Return the suite's application as a target. It starts before the first sample.
+
+        `overrides` go over the suite's model, and a name among them replaces any other.
+        """
         session, where = self._session, suite.where("target")
         application = read_target(suite.settings.target, suite.folder, where)
         model = overrides.over(suite.settings.model)

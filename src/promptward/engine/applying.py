@@ -20,6 +20,7 @@ class AsksAModel(BaseException):
 
 
 async def apply(expectation: Expectation, trace: Trace, context: Context) -> Finding:
+    """Return what one check finds in a trace. With several wordings, each must pass."""
     if not (trace.wordings or context.case.converses):
         return await _run(expectation, trace, context)
     if trace.wordings:  # a limit on tokens or cost holds for each wording, not for their sum
@@ -40,6 +41,7 @@ async def apply(expectation: Expectation, trace: Trace, context: Context) -> Fin
 
 
 async def _on_turn(expectation: Expectation, trace: Trace, context: Context) -> Finding:
+    """Run a check on the turn that it names, or else on the last answer."""
     turn = expectation.turn
     if context.case.simulated_user and check_traits(expectation.name).keywords:
         # Which answer is the last is up to the simulated user, so keywords are sought in all.

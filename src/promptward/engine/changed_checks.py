@@ -48,6 +48,7 @@ async def own_check_reasons(
 
 
 async def _try_old_check(check: Expectation, case: Case, samples: list[Sample]) -> _Result:
+    """Return whether the old `check` rejects an answer that today's version lets pass."""
     answered = [sample for sample in samples if sample.answered]
     for sample in answered:
         if any(each.label == check.label and each.status == "fail" for each in sample.checks):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache, partial
-from itertools import combinations, product
+from itertools import combinations
 from typing import NamedTuple
 
 from msgspec import structs
@@ -46,7 +46,10 @@ class _Answers(NamedTuple):
 async def drift_reasons(
     session: Session, stored: Run, target: Target | None, samples: dict[str, list[Sample]]
 ) -> list[Reason]:
-    """Only first samples count: the gate picks later ones by how the first turned out."""
+    """Return reasons on whether the model now answers a stored run's requests differently.
+
+    Only the screen's samples count, because the gate picks later ones by how those turned out.
+    """
     job = session.job
     held = {result.id: _screen(result.samples)[:MOST_OLD] for result in stored.cases}
     answers: dict[str, _Answers] = {}
@@ -61,14 +64,14 @@ async def drift_reasons(
     if not answers or job.mode == "mock":
         return []
     cases = [entry for entry in answers.values() if len(entry.new) >= 2]
-    reasons = _identity(list(answers.values()))
+    reasons = _identity_reasons(list(answers.values()))
     if 2 * len(cases) < len(answers):
         return [*reasons, Reason("drift_unchecked", "pass", _UNCHECKED)]
     try:
-        drift = await _look(session, cases, samples)
+        drift = await _measure_drift(session, cases, samples)
         if drift.in_doubt and target and not job.policy.repeat:
             await _ask_again(session, target, cases, stored.created)
-            drift = await _look(session, cases, samples)
+            drift = await _measure_drift(session, cases, samples)
     except SampleError as error:
         return [
             *reasons,
@@ -90,13 +93,15 @@ def _asked(trace: Trace) -> str:
     return digest(trace.calls[0].model, trace.calls[0].request) if trace.calls else ""
 
 
-async def _look(session: Session, cases: list[_Answers], samples: dict[str, list[Sample]]) -> Drift:
+async def _measure_drift(
+    session: Session, cases: list[_Answers], samples: dict[str, list[Sample]]
+) -> Drift:
     async def weigh(answers: _Answers) -> Shift:
-        case, sides = answers.case, (answers.old, answers.new)
-        old, new = ([behaviour(trace) for trace in side] for side in sides)
+        case = answers.case
+        old, new = list(map(behaviour, answers.old)), list(map(behaviour, answers.new))
         caller = SampleCaller(session, case, Draw())
         closeness = await closeness_of(session, caller, old + new)
-        _note(samples[case.id], caller.calls)
+        _keep_calls(samples[case.id], caller.calls)
         return shift(old, new, partial(differences, closeness=closeness))
 
     shifts = await session.each(weigh, cases)
@@ -107,7 +112,7 @@ async def _look(session: Session, cases: list[_Answers], samples: dict[str, list
 async def closeness_of(
     session: Session, caller: SampleCaller, answers: list[Behaviour]
 ) -> Closeness:
-    """By embeddings if the suite has a model for them, else by shared wording."""
+    """Return a measure of how alike two answers are: by embeddings, else by shared wording."""
     lexical = cache(lexical_similarity)
     texts = sorted({answer.text for answer in answers if answer.text})
     model = session.models.get("embeddings")
@@ -116,9 +121,8 @@ async def closeness_of(
     table: dict[frozenset[str], float] = {}
     for number, text in enumerate(texts[:-1], 1):
         scores = await cosines(text, texts[number:], model, caller)
-        table |= {
-            frozenset(p): s for p, s in zip(product([text], texts[number:]), scores, strict=True)
-        }
+        for other, score in zip(texts[number:], scores, strict=True):
+            table[frozenset((text, other))] = score
     return Closeness(lambda *pair: table.get(frozenset(pair), 0.0), THRESHOLDS["embedding"])
 
 
@@ -128,7 +132,7 @@ async def _ask_again(
     cases: list[_Answers],
     since: str,
 ) -> None:
-    """Every case alike, or the suspects would be picked for their luck."""
+    """Add new answers to every case, and not only to suspects, which would bias the test."""
 
     async def answer(want: tuple[_Answers, int]) -> Trace:
         (case, _, _), number = want
@@ -140,20 +144,17 @@ async def _ask_again(
         new.append(trace)
 
 
-def _note(samples: list[Sample], calls: list[Call]) -> None:
-    """Keep the calls with the run, or pruning would take their recordings for unused."""
+def _keep_calls(samples: list[Sample], calls: list[Call]) -> None:
+    """Add `calls` to the first sample, so that pruning keeps their recordings."""
     samples[0] = structs.replace(samples[0], check_calls=samples[0].check_calls + calls)
 
 
-def _identity(cases: list[_Answers]) -> list[Reason]:
-    """Providers keep several fingerprints in service at once, so only a new one is news."""
+def _identity_reasons(cases: list[_Answers]) -> list[Reason]:
+    """Return a reason if replies carry a model id or fingerprint that no old reply had."""
     reasons = []
     for field, what in (("model", "model id"), ("fingerprint", "fingerprint")):
-        old, new = (
-            {getattr(trace.reply, field) for entry in cases for trace in getattr(entry, side)}
-            - {""}
-            for side in ("old", "new")
-        )
+        old = {getattr(trace.reply, field) for entry in cases for trace in entry.old} - {""}
+        new = {getattr(trace.reply, field) for entry in cases for trace in entry.new} - {""}
         if old and new - old:
             facts = {"what": what, "old": listed(sorted(old)), "new": listed(sorted(new - old))}
             reasons.append(Reason(f"changed_{field}", "pass", _IDENTITY, dict(facts)))

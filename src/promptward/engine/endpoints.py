@@ -14,7 +14,11 @@ from promptward.store.recordings import Recordings, RecordingSource
 
 
 def settle(models: list[Model], role: str, job: Job, warnings: list[str]) -> list[Model]:
-    """Complete the models of one role together, so that two endpoints never become one."""
+    """Return `models` with their endpoint, name and provider filled in.
+
+    In a replay these come from the recordings. The models of one role are settled together, so that
+    two endpoints never become one.
+    """
     if job.mode == "mock" or not models:
         return models
     models = [resolve(model, job.suite.where(role), job.suite.folder) for model in models]

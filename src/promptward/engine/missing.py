@@ -16,6 +16,8 @@ _Calls = dict[tuple[RecordingSource, str, Draw], tuple[Usage, Money | None]]
 
 
 class Missing:
+    """Collects the calls that a replay lacked, by the sample that wanted them."""
+
     def __init__(self, prices: Prices) -> None:
         self._prices = prices
         self._by_sample: dict[tuple[str, Draw], _Calls] = {}
@@ -27,7 +29,7 @@ class Missing:
         calls[slot] = usage, self._prices.cost(ask.model, usage)
 
     def warnings(self, results: Iterable[CaseResult]) -> list[str]:
-        """Say what these results lack. A sample that the gate did without is not among them."""
+        """Return a warning of the recordings that these results lack, with their likely cost."""
         calls: _Calls = {}
         cases: dict[str, None] = {}
         for result in results if self._by_sample else ():

@@ -1,4 +1,4 @@
-"""A prompt file that brings its own cases is the case file, where nothing else is."""
+"""Using the cases inside a prompt file, when the job names no others."""
 
 from os import PathLike, fspath
 from pathlib import Path

@@ -43,7 +43,7 @@ class PairJudge:
         self._first_pairs: dict[Subject, JudgedPair] = {}
 
     async def first_sweep(self, trial: Trial) -> list[JudgedPair]:
-        """Every touched case's first pair, without which there is no finding. Judged once."""
+        """Return the judged first pair of every touched case. Each is judged only once."""
         touched = touched_in(trial)
         waiting = [subject for subject in touched if subject not in self._first_pairs]
         pairs = await self._sweep(trial, waiting, 0, False) or []
@@ -58,7 +58,8 @@ class PairJudge:
         touched = touched_in(trial)
         untouched = len(twins(sound)) - len(touched)
         contest = Contest(len(touched), untouched, policy, self.criterion, self.model.name or "")
-        firsts = {s: [trial.samples[side][s.id][0] for side in _SIDES] for s in sound}
+        old, new = trial.samples["old"], trial.samples["new"]
+        firsts = {subject: [old[subject.id][0], new[subject.id][0]] for subject in sound}
         contest.whole = len(sound) == len(paired) and any(map(_are_whole, firsts.values()))
         if not touched:
             return contest
@@ -68,7 +69,7 @@ class PairJudge:
         as_stored = all(subject.stored_new for subject in touched)
         together = all(not s.stored_old and _recorded_together(firsts[s]) for s in touched)
         contest.add(await self.first_sweep(trial), as_stored or together)
-        held = min(min(len(subject.old), len(subject.new)) for subject in touched)
+        held = min(subject.screen_pairs for subject in touched)
         spent, number = 0, 1
         while contest.worth_more and (fresh or number < held):
             spent += _calls_for(touched, number, fresh)
@@ -130,9 +131,8 @@ class PairJudge:
 
 def touched_in(trial: Trial) -> list[Subject]:
     """The cases whose answers are to be judged: one of each that send the same request."""
-    return [
-        group[0] for group in twins(s for s in trial.subjects if s.comparable and not s.accepted)
-    ]
+    touched = [subject for subject in trial.subjects if subject.comparable and not subject.accepted]
+    return [group[0] for group in twins(touched)]
 
 
 def _judge_model(session: Session, settings: PairwiseSettings, new: Contender) -> Model:
@@ -156,7 +156,7 @@ def _are_whole(samples: list[Sample]) -> bool:
 
 
 def _recorded_together(samples: list[Sample]) -> bool:
-    """Told from the recordings' own times, so that a replay tells the same."""
+    """Whether one job recorded these samples. Recordings' times say so, also in a replay."""
     return len({sample.trace.reply.recorded for sample in samples}) == 1
 
 

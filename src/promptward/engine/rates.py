@@ -13,6 +13,7 @@ from promptward.engine.applying import apply
 
 
 async def with_rates(sample: Sample, own: dict[str, list[Expectation]], context: Context) -> Sample:
+    """Return `sample` with its rates: an application's built-in ones, and the suite's `own`."""
     rates = application_rates(context.case, sample) if sample.trace.conduct else {}
     for name, checks in own.items():
         try:
@@ -29,5 +30,5 @@ async def with_rates(sample: Sample, own: dict[str, list[Expectation]], context:
 
 
 def with_rate_gates(policy: Policy, application: bool) -> Policy:
-    """A prompt has none of the built-in rates, so spends none of `alpha` on them."""
+    """Return `policy` with the built-in rates to test, which only an application has."""
     return structs.replace(policy, rates=RATES | policy.rates) if application else policy

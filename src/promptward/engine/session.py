@@ -74,6 +74,7 @@ class Session(AsyncExitStack):
         return cluster
 
     async def complete(self, ask: Ask) -> Call:
+        """Return the reply to one call, from a mock, a recording or the model, and count it."""
         try:
             call = await self._provider(ask).complete(ask)
         except SampleError as error:
@@ -139,6 +140,7 @@ class Session(AsyncExitStack):
             self.job.progress(self._done, self._needed)
 
     def run_of(self, version: Version, results: list[CaseResult]) -> Run:
+        """Return the run that these results make, with this session's id, calls and warnings."""
         job = self.job
         run = Run(self.id, self.began, job.mode, self.policy_version, version, self.calls, results)
         return structs.replace(

@@ -69,7 +69,7 @@ class _Standalone:
 async def serve_sandbox(
     job: Job, port: int, fault: Fault | None, watch: Watcher | None
 ) -> AsyncIterator[str]:
-    """Gives the base URL."""
+    """Serve the sandbox on `port` until the block ends, and give its base URL."""
     if job.mode in ("auto", "live"):
         _require_a_model(job, port)
     async with Session(job) as session:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from itertools import chain
 
 from msgspec import structs
 
@@ -76,15 +77,16 @@ class Trial:
     def _subject(self, case: Case) -> Subject:
         old, new = self._sides.values()
         before, after = old.fingerprints.get(case.id), new.fingerprints[case.id]
+        same_request = bool(after) and before == after
+        twin = after
+        if new.runs_application:  # its requests are not known beforehand, so its input stands in
+            twin = digest(structs.replace(case, fault=None).stimulus())
         return Subject(
             case.id,
             case.critical,
-            twin=digest(structs.replace(case, fault=None).stimulus())
-            if new.runs_application
-            else after,
-            untouched=bool(after) and before == after and not (old.stored or new.stored),
-            repeated=bool(after and old.target and old.stored and not new.stored)
-            and before == after,
+            twin=twin,
+            untouched=same_request and not (old.stored or new.stored),
+            repeated=same_request and bool(old.target and old.stored and not new.stored),
             paired=before is not None,
             stored_old=len(self._stored["old"].get(case.id, [])),
             stored_new=len(self._stored["new"].get(case.id, [])),
@@ -96,7 +98,10 @@ class Trial:
     async def carry_out(
         self, steps: Steps[T], essential: "Callable[[Trial], Awaitable[object]] | None" = None
     ) -> T:
-        """Take what `steps` ask for. `essential` runs before optional samples spend the budget."""
+        """Take the samples that `steps` ask for, and return their result.
+
+        `essential` is awaited once, before optional samples can spend the budget.
+        """
         try:
             wants = next(steps)
             while True:
@@ -131,7 +136,7 @@ class Trial:
         if sample is None:
             return UNAVAILABLE
         subject, waived = want.subject, self.ledger.checks.get(want.subject.id)
-        found = outcome(sample, self._session.calls.currency)
+        found = gate_outcome(sample, self._session.calls.currency)
         if found and waived:
             grade = grade_without(sample, waived)
             failed = found.failed - waived
@@ -149,11 +154,11 @@ class Trial:
     @property
     def missed_recordings(self) -> bool:
         """Whether a sample that the verdict needs was not recorded."""
-        taken = (s for side in self.samples.values() for samples in side.values() for s in samples)
+        taken = chain(*self.samples["old"].values(), *self.samples["new"].values())
         return any(sample.failure and sample.failure.kind == "replay_miss" for sample in taken)
 
     async def take_if_possible(self, want: Want) -> Sample | None:
-        """None for an optional sample that is neither recorded nor affordable."""
+        """Return the sample for `want`; None if it is optional, unrecorded and unaffordable."""
         if want.known:
             return await self._take_known(want)
         sample = await self._take(want)
@@ -182,7 +187,11 @@ class Trial:
         return await score(self._session, case, sample.draw, sample.trace)
 
     def _draw(self, want: Want) -> Draw:
-        """The screen reuses any run's recordings. Old samples that prove belong to this pair."""
+        """Return the draw under which the sample for `want` is recorded.
+
+        Screen samples share recordings with any run. Fresh old samples are tied to this pair of
+        sides, so that no other comparison's luck counts as proof.
+        """
         if want.fresh and all(side.runs_application for side in self._sides.values()):
             # One series for both, so that the calls which a change left alone are shared.
             firsts = [taken[want.subject.id][0] for taken in self.samples.values()]
@@ -205,13 +214,13 @@ def _stored(side: Contender) -> dict[str, list[Sample]]:
 
 def _answered(side: Contender) -> dict[str, list[Sample]]:
     """Stored samples, less the failed calls of a side that can be asked again."""
-    return {
-        case: [sample for sample in samples if sample.answered or not side.target]
-        for case, samples in _stored(side).items()
-    }
+    kept = {}
+    for case, samples in _stored(side).items():
+        kept[case] = [sample for sample in samples if sample.answered or not side.target]
+    return kept
 
 
-def outcome(sample: Sample, currency: str = "") -> Outcome | None:
+def gate_outcome(sample: Sample, currency: str = "") -> Outcome | None:
     """What the gate needs of a sample. None for one that was not carried out in full."""
     if sample.failure:
         return None

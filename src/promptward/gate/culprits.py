@@ -7,7 +7,7 @@ from collections.abc import Generator, Sequence
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
-from promptward.gate.evidence import fall_evidence, stakes_after
+from promptward.gate.e_values import fall_evidence, stakes_after
 
 Mixture = frozenset[int]
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 from promptward.core.comparison import Change, Growth, Overall, Severity
 from promptward.core.policy import CRITICAL_TOP_UP, Policy
 from promptward.core.verdict import Reason, Verdict
-from promptward.gate.evidence import best_fixed_evidence
+from promptward.gate.e_values import best_fixed_evidence
 from promptward.gate.follow_up import critical_failures
 from promptward.gate.investigation import Investigation
 from promptward.gate.overall import Sweeps
@@ -195,9 +195,9 @@ def _reasons(
 def _unproven_reasons(investigation: Investigation) -> Iterator[Reason]:
     """Yield a reason for the cases that look broken, but could not be proven so."""
     if investigation.unprovable and not investigation.blocked:
-        code = "too_few" if investigation.fixed else "stored_pass"
+        code = "too_few" if investigation.fixed_count else "stored_pass"
         cases = [subject.id for subject in investigation.unprovable]
-        yield _say(code, "review", cases, samples=investigation.fixed)
+        yield _say(code, "review", cases, samples=investigation.fixed_count)
         return
     unresolved = [s.subject for s in investigation.falls.unresolved() if not s.subject.errors]
     stark = [s.id for s in unresolved if not s.accepted and _passed_then_only_failed(s)]
@@ -216,7 +216,7 @@ def _pass_rate_reasons(subjects: list[Subject], policy: Policy) -> Iterator[Reas
 
 def _blind_spot(investigation: Investigation) -> Reason:
     """Return the reason that says what the test of single cases could have missed."""
-    policy, count = investigation.policy, investigation.fixed
+    policy, count = investigation.policy, investigation.fixed_count
     unconfirmed = policy.method != "majority" and any(s.stored_new for s in investigation.subjects)
     if (
         unconfirmed

@@ -15,60 +15,66 @@ from promptward.gate.subject import (
 )
 
 
-def follow_up(found: Investigation) -> Steps[None]:
+def follow_up(investigation: Investigation) -> Steps[None]:
     """Top up critical cases, settle the suite as a whole, and look again at single cases."""
-    yield from _top_up_critical(found)
-    if not found.fixed:
-        yield from _settle_suite(found)
-        yield from _look_again(found)
+    yield from _top_up_critical(investigation)
+    if not investigation.fixed_count:
+        yield from _settle_suite(investigation)
+        yield from _look_again(investigation)
 
 
 def critical_failures(subject: Subject) -> int:
-    """How many of its first twenty new samples failed."""
+    """Return how many of a case's first twenty new samples failed."""
     return failures(subject.all_new[:CRITICAL_TOP_UP], WHOLE)
 
 
-def _top_up_critical(found: Investigation) -> Steps[None]:
-    """One failure in five is no evidence, so such a case gets twenty samples in all."""
+def _top_up_critical(investigation: Investigation) -> Steps[None]:
+    """Bring each critical case that failed now and then to twenty new samples."""
+    if investigation.blocked:
+        return
     wants: list[Want] = []
-    for subject in [] if found.blocked else found.subjects:
+    for subject in investigation.subjects:
         settled = subject.strict or subject.accepted or subject.errors or subject.stored_new
-        in_doubt = critical_failures(subject) < found.policy.critical_failures
+        in_doubt = critical_failures(subject) < investigation.policy.critical_failures
         if subject.critical and failures(subject.new, WHOLE) and in_doubt and not settled:
             wants += up_to(subject, "new", CRITICAL_TOP_UP - len(subject.new), fresh=True)
     yield from try_to_draw(wants)
 
 
-def _settle_suite(found: Investigation) -> Steps[None]:
+def _settle_suite(investigation: Investigation) -> Steps[None]:
     """Sweep all cases in pairs until there is a finding, or the calls are spent."""
-    policy = found.policy
-    sweeps = Sweeps(found.subjects, found.excused(), policy)
-    while policy.margin and not found.worse:
+    policy = investigation.policy
+    sweeps = Sweeps(investigation.subjects, investigation.excused(), policy)
+    while policy.margin and not investigation.worse:
         if sweeps.fresh_pairs:
-            pool = [s for s in found.subjects if s.paired and not s.errors]
-            if proof := found.mean_drop.proof(sweeps.moving, sweeps.fresh_pairs, True, len(pool)):
-                found.pooled.append(proof)
+            pool = [s for s in investigation.subjects if s.paired and not s.errors]
+            if proof := investigation.mean_drop.proof(
+                sweeps.moving, sweeps.fresh_pairs, True, len(pool)
+            ):
+                investigation.pooled.append(proof)
                 return
-        needs_gain = found.may_trade and found.regressed and sweeps.change > 0
+        needs_gain = investigation.may_trade and investigation.regressed and sweeps.change > 0
         if sweeps.better or (sweeps.answered_are_cleared and not needs_gain):
             return
         wants = sweeps.wants()
         calls = _calls_for(wants)
         # Once a block is certain, a small fall only adds detail, which is worth fewer calls.
         allowed = policy.margin_calls
-        if found.blocked and sweeps.change > -policy.margin / 2:
+        if investigation.blocked and sweeps.change > -policy.margin / 2:
             allowed = min(allowed, policy.naming_calls)
-        if not wants or found.clearing_calls + calls > allowed:
+        if not wants or investigation.clearing_calls + calls > allowed:
             return
         if not (yield from try_to_draw(wants)):
-            found.clearing_calls += calls - _calls_for(sweeps.wants())  # those that could be had
+            investigation.clearing_calls += calls - _calls_for(
+                sweeps.wants()
+            )  # those that could be had
             return
-        found.clearing_calls += calls
+        investigation.clearing_calls += calls
         sweeps.take_in()
 
 
 def _calls_for(wants: list[Want]) -> int:
-    """The calls that these samples take, going by their cases' first. Twins share theirs."""
+    """Estimate the calls for `wants` from each case's first sample. Twins share theirs."""
     calls = {}
     for want in wants:
         first = want.subject.sides(fresh=False)[want.side == "new"][0]
@@ -76,21 +82,23 @@ def _calls_for(wants: list[Want]) -> int:
     return sum(calls.values())
 
 
-def _look_again(found: Investigation) -> Steps[None]:
-    """Test the cases that look fallen by now, or beside what earlier comparisons recorded."""
-    named = {suspect.subject for suspect in found.regressed}
-    failing = [
-        subject
-        for subject in ([] if found.blocked else found.subjects)
-        if subject.comparable and subject.old_drawable and subject not in named
-        if not subject.accepted and sum(bool(outcome.failed) for outcome in subject.all_new) > 1
-    ]
+def _look_again(investigation: Investigation) -> Steps[None]:
+    """Retest the cases that now look fallen, counting old samples from earlier comparisons."""
+    named = {suspect.subject for suspect in investigation.regressed}
+    failing = []
+    for subject in [] if investigation.blocked else investigation.subjects:
+        testable = subject.comparable and subject.old_drawable and not subject.accepted
+        failed = sum(bool(outcome.failed) for outcome in subject.all_new)
+        if testable and subject not in named and failed > 1:
+            failing.append(subject)
     yield from try_to_draw(
         Want(subject, "old", False, number, known=True)
         for subject in failing
         for number in range(KNOWN_SAMPLES)
     )
-    lineup = found.second_look
+    lineup = investigation.second_look
     lineup.look_again(failing)
-    while (wants := lineup.wants()) and not found.blocked and (yield from try_to_draw(wants)):
+    while (
+        (wants := lineup.wants()) and not investigation.blocked and (yield from try_to_draw(wants))
+    ):
         lineup.weigh()

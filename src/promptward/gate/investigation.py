@@ -3,7 +3,7 @@
 from promptward.core.comparison import Severity
 from promptward.core.policy import Policy
 from promptward.core.verdict import Reason, gravest
-from promptward.gate.evidence import ON_BREAKS
+from promptward.gate.e_values import ON_BREAKS
 from promptward.gate.pooled import MeanDrop
 from promptward.gate.rules import SamplingRules
 from promptward.gate.subject import WHOLE, Subject, failures
@@ -26,7 +26,7 @@ class Investigation:
         self.mean_drop = MeanDrop(alpha * rules.suite)
         self.pooled: list[Reason] = []
         self.unprovable: list[Subject] = []  # passed then, keep failing now
-        self.fixed = 0  # the count of samples a side, where that was not adaptive
+        self.fixed_count = 0  # samples a side, where the user or a stored run set that; else 0
         self.clearing_calls = 0
 
     @property
@@ -39,6 +39,7 @@ class Investigation:
         return any(r.code == "suite_worse" and r.verdict == "block" for r in self.pooled)
 
     def severity(self, subject: Subject) -> Severity:
+        """Return how grave a subject's proven regression is."""
         if subject.critical:
             return "critical"
         # The screen was picked for looking bad, so it would exaggerate.

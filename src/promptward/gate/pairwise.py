@@ -14,7 +14,7 @@ from promptward.core.pairwise import CaseTally, JudgedPair, Pairwise, PairwiseFi
 from promptward.core.policy import Policy
 from promptward.core.review import Review
 from promptward.core.verdict import Facts, Reason, Verdict
-from promptward.gate.evidence import sign_chance
+from promptward.gate.e_values import sign_chance
 from promptward.gate.mean_change import MeanChange
 from promptward.gate.overall import CLEARING_ALPHA
 from promptward.gate.rules import PAIRWISE_SHARE

@@ -9,7 +9,7 @@ from promptward.core.comparison import Growth
 from promptward.core.intervals import t_quantile
 from promptward.core.policy import Direction
 from promptward.core.verdict import Facts, Reason
-from promptward.gate.evidence import pooled_evidence
+from promptward.gate.e_values import pooled_evidence
 from promptward.gate.subject import Outcome, Subject, twins
 
 # How many standard errors the screen must show before fresh pairs are spent on every case.

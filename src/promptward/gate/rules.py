@@ -5,7 +5,7 @@ Add a version whenever the gate needs other samples than before to reach a verdi
 
 from typing import NamedTuple
 
-from promptward.gate.evidence import ON_ANY_FALL, ON_BREAKS, Stakes
+from promptward.gate.e_values import ON_ANY_FALL, ON_BREAKS, Stakes
 
 # The share of `alpha` that `pairwise` takes, where it is set. The rules below split the rest.
 PAIRWISE_SHARE = 0.3

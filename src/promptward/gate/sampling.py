@@ -102,7 +102,7 @@ def _fails_on_both_sides(subject: Subject) -> bool:
 
 def _screen_repeatedly(investigation: Investigation) -> Steps[None]:
     """Take a screen of the size that the user chose with `repeat`."""
-    investigation.fixed = count = investigation.policy.repeat or 1
+    investigation.fixed_count = count = investigation.policy.repeat or 1
     subjects = investigation.subjects
     yield from draw(
         want for s in subjects for want in _first_wants(s, count, count, investigation.policy)
@@ -115,7 +115,7 @@ def _confirm(investigation: Investigation) -> Steps[None]:
     subjects = [s for s in investigation.subjects if s.paired and s.old_drawable and not s.errors]
     touched = [subject for subject in subjects if subject.comparable]
     # In a screen of the user's size, a move must stand out from that size's noise.
-    least_move = investigation.fixed**-0.5 if investigation.fixed else -1.0
+    least_move = investigation.fixed_count**-0.5 if investigation.fixed_count else -1.0
     falls.screen(touched, least_move)
     rises.screen(touched, least_move)
     pool = _unaccepted(subjects)
@@ -208,7 +208,7 @@ def _test_fixed_count(investigation: Investigation) -> Steps[None]:
         count = max(count, min(stored))
     yield from draw(want for s in subjects for want in _first_wants(s, count, count, policy))
     touched = [subject for subject in subjects if subject.comparable]
-    investigation.fixed = min((subject.screen_pairs for subject in touched), default=count)
+    investigation.fixed_count = min((subject.screen_pairs for subject in touched), default=count)
     if policy.method == "majority":
         investigation.falls.vote(touched)
         investigation.rises.vote(touched)
@@ -217,7 +217,7 @@ def _test_fixed_count(investigation: Investigation) -> Steps[None]:
     investigation.rises.weigh_fixed(touched)
     paired = [subject for subject in _unaccepted(subjects) if subject.paired and not subject.errors]
     for test in _pooled_tests(investigation):
-        if touched and (proof := test.proof(paired, investigation.fixed, fresh=False)):
+        if touched and (proof := test.proof(paired, investigation.fixed_count, fresh=False)):
             investigation.pooled.append(proof)
     named = {suspect.subject for suspect in investigation.falls.named}
     investigation.unprovable = [

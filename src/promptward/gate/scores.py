@@ -6,7 +6,7 @@ from statistics import fmean
 from promptward.core.comparison import CaseChange, score_summaries
 from promptward.core.policy import Policy
 from promptward.core.verdict import Facts, Reason, Verdict
-from promptward.gate.evidence import sign_chance
+from promptward.gate.e_values import sign_chance
 from promptward.gate.mean_change import MeanChange
 from promptward.gate.subject import Subject, twins
 

@@ -18,7 +18,7 @@ from promptward.core.text import listed
 from promptward.core.traffic import Segment
 from promptward.core.verdict import Facts, Reason
 from promptward.gate.drift import Drift, Shift
-from promptward.gate.evidence import sign_chance
+from promptward.gate.e_values import sign_chance
 
 ALL = "all"
 

@@ -8,9 +8,9 @@ from promptward.core.comparison import CaseChange
 from promptward.core.policy import Policy
 from promptward.core.verdict import Reason
 from promptward.gate.waivers import WaiverLedger
+from promptward.gate.weakened_policy import loosened_gate
 from promptward.gate.weakening import (
     case_losses,
-    loosened_gate,
     loosening,
     successors,
     weakened_cases,

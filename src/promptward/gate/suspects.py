@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from promptward.gate.evidence import (
+from promptward.gate.e_values import (
     Stakes,
     best_fixed_evidence,
     discoveries,

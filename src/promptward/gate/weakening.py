@@ -1,16 +1,15 @@
-"""What a change did to the test itself. A change must not pass by asking for less."""
+"""What a change did to the cases and their checks. A change must not pass by asking for less."""
 
 import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from msgspec import ValidationError, structs, to_builtins
+from msgspec import ValidationError, to_builtins
 
 from promptward.checks import build_check, is_own_check
 from promptward.checks.base import Check
 from promptward.core.case import Case, Expectation
 from promptward.core.digest import digest
-from promptward.core.policy import Policy
 from promptward.core.sentence import joined, sentence
 from promptward.core.verdict import Reason
 from promptward.core.waiver import Concession
@@ -19,14 +18,10 @@ from promptward.user_code import PIN_OPTION
 from promptward.user_code.loading import version_of
 
 _WEAKENED = "{count} case{s} now ask{verb} for less: {details}."
-_LOOSENED = "The gate was loosened: {details}."
 
 # An easier question may stand in a hard one's place. `vars` are left out: most serve the prompt.
 _QUESTION = ("input", "context", "images", "history", "turns", "tool_results", "fault", "plant")
 
-_LOOSER_IF_LOWER = ("alpha", "critical_samples", "max_pairs", "min_pass_rate", "margin_calls")
-_LOOSER_IF_HIGHER = ("minor_drop", "max_minor", "drift", "score_margin", "critical_failures")
-_LOOSER_IF_NOW = {"method": "majority", "undecided": "pass", "trade_offs": "allow"}
 _LONGEST_VALUE = 100  # characters, in a waiver
 
 
@@ -199,44 +194,3 @@ def _implied(check: Expectation, others: list[Expectation]) -> bool:
         return any(rival.at_least_as_strict_as(part) for rival in rivals)
 
     return all(map(is_kept, parts))
-
-
-def loosened_gate(old: Policy, new: Policy, ledger: WaiverLedger) -> Iterator[Reason]:
-    """Yield a reason to review if `new` blocks less than `old`, unless that is waived."""
-    changes = _looser_settings(old, new)
-    if changes := [change for change in changes if not ledger.covers(loosening("", *change))]:
-        details = ", ".join(f"{key} {_said(then)} → {_said(now)}" for key, then, now in changes)
-        yield Reason("loosened", "review", _LOOSENED, {"details": details})
-
-
-def _looser_settings(old: Policy, new: Policy) -> list[tuple[str, Any, Any]]:
-    """Return the name, old value and new value of each setting that now blocks less."""
-    before, after = structs.asdict(old), structs.asdict(new)
-    lower = [key for key in _LOOSER_IF_LOWER if after[key] < before[key]]
-    higher = [key for key in _LOOSER_IF_HIGHER if after[key] > before[key]]
-    changes = [(key, before[key], after[key]) for key in lower + higher]
-    if new.repeat and (old.repeat is None or new.repeat < old.repeat):
-        changes.append(("repeat", old.repeat, new.repeat))
-    if old.margin and not 0 < new.margin <= old.margin:  # 0 turns clearing off
-        changes.append(("margin", old.margin, new.margin))
-    for key, looser in _LOOSER_IF_NOW.items():
-        if before[key] != looser == after[key]:
-            changes.append((key, before[key], looser))
-    for habit, share in old.behaviour.items():
-        if new.behaviour.get(habit, 1) > share:
-            changes.append((f"behaviour.{habit}", share, new.behaviour.get(habit)))
-    changes += [("tolerate", None, kind) for kind in new.tolerate if kind not in old.tolerate]
-    for name, limit in structs.asdict(old.limits).items():
-        now = getattr(new.limits, name)
-        if limit is not None and (now is None or now > limit):
-            changes.append((f"limits.{name}", limit, now))
-    for name, worse in old.rates.items():
-        if new.rates.get(name) != worse:
-            changes.append((f"rates.{name}", worse, new.rates.get(name)))
-    return changes
-
-
-def _said(value: object) -> str:
-    if value is None:
-        return "none"
-    return f"{value:g}" if isinstance(value, float) else str(value)

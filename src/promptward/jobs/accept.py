@@ -60,7 +60,11 @@ def accept(
 
 def _doubts(run: Run, store: Path) -> Iterator[str]:
     """Yield each reason why a run would make a poor baseline."""
-    if broken := [r.id for r in run.cases if any(sample.failure for sample in r.samples)]:
+    broken = []
+    for result in run.cases:
+        if any(sample.failure for sample in result.samples):
+            broken.append(result.id)
+    if broken:
         yield sentence(
             "{cases} had errors ({broken})",
             cases=counted(len(broken), "case"),

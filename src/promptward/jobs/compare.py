@@ -128,7 +128,10 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
 async def _sample(
     session: Session, old: Contender, new: Contender, policy: Policy, judge: PairJudge | None
 ) -> tuple[Trial, Decision]:
-    """Run the gate. If a replay lacks samples, they may have been chosen by the first rules."""
+    """Run the gate, and return its samples and its decision.
+
+    A replay that lacks samples is tried again under the first rules, which may have recorded it.
+    """
     policy = with_rate_gates(policy, new.setup.application)
     trial = Trial(session, old, new)
     essential = judge.first_sweep if judge else None

@@ -58,7 +58,7 @@ def _example() -> Iterator[Job]:
 
 
 def _side(version: str, job: Job) -> Side:
-    """Named as from inside the example, whose folder is gone by the time anyone reads of it."""
+    """Load one of the example's prompts, with its path shown relative to the example."""
     name = f"prompts/{version}.md"
     prompt = side_to_run(job.suite.folder / name, job).prompts[""]
     system, user = (

@@ -10,7 +10,7 @@ from msgspec import structs
 from promptward.core.estimate import Estimate
 from promptward.core.history import Matrix
 from promptward.core.model import Model
-from promptward.core.run import CallCounts
+from promptward.core.run import CallCounts, samples_of
 from promptward.engine.job import Job
 from promptward.engine.options import File, Options, case_patterns, plan
 from promptward.engine.own_tests import with_own_tests
@@ -50,18 +50,22 @@ def estimate_matrix(
 
 
 def _plan(prompts: File | Sequence[File], options: Options) -> Job:
-    """Every cell has the same cases, so only the first prompt may bring its own."""
+    """Return the job. All cells share their cases, so only the first prompt's own are used."""
     return plan(with_own_tests(options, next(iter(case_patterns(prompts)), None)))
 
 
 def _rows(
     job: Job, prompts: File | Sequence[File], models: str | Sequence[str]
 ) -> list[list[FileSide]]:
+    """Return the sides to run: a row for each prompt, with a side for each model."""
     written = models if isinstance(models, str) else ",".join(models)
     names = dict.fromkeys(re.findall(r"[^,，\s][^,，]*", written))
-    jobs = [replace(job, model=(m := _model(name, job)), model_flag=m) for name in names] or [job]
-    files = dict.fromkeys(case_patterns(prompts))
-    return [[side_to_run(file, each) for each in jobs] for file in files or [None]]
+    chosen = [_model(name, job) for name in names]
+    jobs = [replace(job, model=model, model_flag=model) for model in chosen] or [job]
+    rows = []
+    for file in dict.fromkeys(case_patterns(prompts)) or [None]:
+        rows.append([side_to_run(file, each) for each in jobs])
+    return rows
 
 
 def _model(name: str, job: Job) -> Model:
@@ -79,7 +83,7 @@ async def _play(job: Job, rows: list[list[FileSide]], repeat: int) -> Matrix:
             run = finished_run(session, side, await play_side(session, side, repeat))
             runs.append(keep(structs.replace(run, id=f"{run.id}-{number:02}"), job))
     calls = CallCounts(currency=job.prices.currency)
-    for sample in (s for run in runs for result in run.cases for s in result.samples):
+    for sample in samples_of(runs):
         for call in sample.trace.calls + sample.check_calls:
             calls.add(call)
     cells = [summarize(run) for run in runs]

@@ -10,7 +10,7 @@ from msgspec import Meta, structs
 from promptward.checks.base import Finding
 from promptward.core.comparison import Result
 from promptward.core.errors import InputError, Where
-from promptward.core.grades import holding, standing
+from promptward.core.grades import graded_by, holding, standing
 from promptward.core.review import Flaw, Review, ReviewGrade
 from promptward.core.review_queue import Agreement, Item, agreement
 from promptward.core.sentence import sentence
@@ -65,7 +65,7 @@ class ReviewQueue:
         """Items with no grade, or with a conflict. When blind, those that you have not graded."""
         held = self._reviews.held()
         if self.blind:
-            done = {key for key, own in held.items() if any(r.is_by(self.author) for r in own)}
+            done = set(graded_by(held, self.author))
         else:
             done = {key for key, review in standing(held).items() if not review.disputed}
         return [item for item in self.items if item.answer not in done]

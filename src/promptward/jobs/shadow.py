@@ -194,8 +194,11 @@ def _sampled(
     if log.segment_by and strata.keys() == {_NO_SEGMENT}:
         raise log.lacks(log.segment_by)
     # Segments take turns, so that a budget which runs out has reached each of them.
-    turns = zip_longest(*([(name, e) for e in part.sample] for name, part in strata.items()))
-    sample = [(name, masker.exchange(e)) for turn in turns for name, e in filter(None, turn)]
+    sample = []
+    for turn in zip_longest(*(part.sample for part in strata.values())):
+        for name, exchange in zip(strata, turn, strict=True):
+            if exchange is not None:
+                sample.append((name, masker.exchange(exchange)))
     found = replays(sample, suite.defaults(), known)
     if log.segment_by:
         found = [r._replace(case=structs.replace(r.case, category=r.segment)) for r in found]
@@ -205,7 +208,10 @@ def _sampled(
 
 
 def _namer(log: Log, masker: Masker) -> Callable[[str], str]:
-    """Values that differ only in letter case or width are one segment, under its first spelling."""
+    """Return a function that gives a logged value's segment name, masked.
+
+    Values that differ only in letter case or width are one segment, under its first spelling.
+    """
     spellings = {"": _NO_SEGMENT if log.segment_by else ALL}
 
     @lru_cache(maxsize=1024)

@@ -128,12 +128,14 @@ def _undated(waiver: Waiver) -> Waiver:
 
 
 def _waivers_of(held: Held) -> list[Waiver]:
-    return [
-        Waiver(*structs.astuple(concession), reason=review.reason, author=review.author)
-        for reviews in held.values()
-        for review in reviews
-        for concession in _accepted_by(review)
-    ]
+    """Return a waiver for each regression that these reviews accept."""
+    found = []
+    for reviews in held.values():
+        for review in reviews:
+            for concession in _accepted_by(review):
+                fields = structs.astuple(concession)
+                found.append(Waiver(*fields, reason=review.reason, author=review.author))
+    return found
 
 
 def _accepted_by(review: Review) -> list[Concession]:

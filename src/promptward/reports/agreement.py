@@ -25,16 +25,7 @@ def print_agreement(found: Agreement, screen: Screen) -> None:
         screen.table(
             Section(["Grader", "Agrees with reviewers", "Too lenient", "Too strict"], rows)
         )
-    rows = [
-        [
-            review.case,
-            *("-" if n is None else str(n) for n in (graded.checks, graded.judge, review.grade)),
-            review.author,
-            excerpt(review.reason or review.failure or ""),
-        ]
-        for review in found.disagreements
-        for graded in [review.automatic]
-    ]
+    rows = [_disagreement_row(review) for review in found.disagreements]
     if rows:
         columns = ["Disagreement", "Checks", "Judge", "Person", "Reviewer", "Reason"]
         screen.table(Section(columns, rows), most=None)
@@ -57,8 +48,14 @@ def print_agreement(found: Agreement, screen: Screen) -> None:
         screen.table(section, most=None)
 
 
+def _disagreement_row(review: Review) -> list[str]:
+    grades = (review.automatic.checks, review.automatic.judge, review.grade)
+    cells = ["-" if grade is None else str(grade) for grade in grades]
+    return [review.case, *cells, review.author, excerpt(review.reason or review.failure or "")]
+
+
 def signature(review: Review) -> str:
-    """Who gave it, and in which sheet."""
+    """Return who gave a review, with the sheet that it came in, if any."""
     return f"{review.author} ({review.sheet})" if review.sheet else review.author
 
 

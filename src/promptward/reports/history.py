@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from promptward.core.history import CaseRecord, Matrix, RunSummary
+from promptward.core.run import samples_of
 from promptward.core.sentence import sentence
 from promptward.core.text import excerpt, listed
 from promptward.core.verdict import MOCKED
@@ -80,11 +81,19 @@ def _commit(run: RunSummary) -> str:
 
 
 def _table(rows: Sequence[Row], columns: dict[str, Callable[[Row], str]]) -> Section:
-    """A column with nothing in it is left out."""
-    cells = {name: [cell(row) for row in rows] for name, cell in columns.items()}
-    cells = {name: column for name, column in cells.items() if any(column)}
-    lines = [[cell or "-" for cell in line] for line in zip(*cells.values(), strict=True)]
-    return Section(list(cells), lines)
+    """Return a table with a cell from each of `columns` for each row, less empty columns."""
+    cells = {}
+    for name, cell_of in columns.items():
+        column = [cell_of(row) for row in rows]
+        if any(column):
+            cells[name] = [cell or "-" for cell in column]
+    return Section(list(cells), [list(line) for line in zip(*cells.values(), strict=True)])
+
+
+def first_errors(matrix: Matrix) -> list[str]:
+    """Return the first three different messages of the samples that could not be carried out."""
+    messages = [sample.failure.message for sample in samples_of(matrix.runs) if sample.failure]
+    return list(dict.fromkeys(messages))[:3]
 
 
 def print_matrix(matrix: Matrix, words: Words = ENGLISH) -> None:
@@ -92,8 +101,7 @@ def print_matrix(matrix: Matrix, words: Words = ENGLISH) -> None:
     words = screen.words
     screen.table(matrix_table(matrix), most=None)
     screen.line()
-    samples = (s for run in matrix.runs for result in run.cases for s in result.samples)
-    for message in list(dict.fromkeys(s.failure.message for s in samples if s.failure))[:3]:
+    for message in first_errors(matrix):
         screen.line((words.say("Error: "), "red"), words.translate(message))
     for warning in matrix.warnings:
         screen.line((words.say("Warning: "), "yellow"), words.translate(warning))

@@ -75,7 +75,10 @@ def _pairwise(pairwise: Pairwise) -> dict[str, Any]:
     figures = msgspec.structs.asdict(pairwise)
     del figures["recordings"]
     keys = ("case", "outcome", "winners", "reason", "error")
-    return figures | {"pairs": [{key: getattr(p, key) for key in keys} for p in pairwise.pairs]}
+    pairs = []
+    for pair in pairwise.pairs:
+        pairs.append({key: getattr(pair, key) for key in keys})
+    return figures | {"pairs": pairs}
 
 
 def _version(version: Version) -> dict[str, Any]:

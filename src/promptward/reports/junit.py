@@ -58,7 +58,11 @@ def _test(suite: Element, group: str, name: str, outcome: CiResult) -> Element:
 
 
 def _legal(text: str) -> str:
-    """XML has no way to write these characters. Jenkins and GitLab attach any file so named."""
+    """Return `text` made safe for JUnit XML.
+
+    Characters that XML cannot hold are replaced. "[[ATTACHMENT|" is broken up, or Jenkins and
+    GitLab would attach the file that it names.
+    """
     return re.sub("[\ufffe\uffff]", "\ufffd", printable(text)).replace(
         "[[ATTACHMENT|", "[[ATTACHMENT |"
     )

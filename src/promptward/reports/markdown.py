@@ -40,7 +40,7 @@ _RUN_SIGNS = {0: "✅", 1: "❌"}
 
 
 def as_markdown(result: Result, words: Words = ENGLISH) -> bytes:
-    """Blocks come most important first, and any that does not fit is left out whole."""
+    """Return the report, most important blocks first. One that does not fit is left out."""
     head = _comparison(result, words) if isinstance(result, Comparison) else _run(result, words)
     footer = f"{prose(calls_line(result.calls, words))} {code(result.id)} {code(result.mode)}"
     cut = words.say("Some of this report was left out to fit a comment.")
@@ -50,7 +50,9 @@ def as_markdown(result: Result, words: Words = ENGLISH) -> bytes:
         if (size := len(block.encode()) + 2) <= room:
             kept.append(block)
             room -= size
-    return ("\n\n".join([*kept, *[cut] * (len(kept) < len(blocks)), footer]) + "\n").encode()
+    if len(kept) < len(blocks):
+        kept.append(cut)
+    return ("\n\n".join([*kept, footer]) + "\n").encode()
 
 
 def _comparison(comparison: Comparison, words: Words) -> Iterator[str]:
@@ -113,7 +115,7 @@ def _counts(counts: dict[str, int], words: Words) -> str:
 
 
 def _case(case: Case, remark: str, samples: dict[str, Sample | None], words: Words) -> str:
-    """The failed checks are those of the last sample."""
+    """Return one case's block: its input, the last sample's failed checks, and the answers."""
     title = [code(case.id, 80), remark, prose(case.category, 40)]
     fields = [("input", code(case.question))]
     *_, last = samples.values()

@@ -39,7 +39,7 @@ def case_outcomes(result: Result, words: Words = ENGLISH) -> dict[str, CiResult]
 
 
 def verdict_outcome(comparison: Comparison, words: Words = ENGLISH) -> CiResult:
-    """A verdict can stop a change though no single case regressed."""
+    """Return the verdict as a test of its own, which can fail though no case regressed."""
     verdict = comparison.verdict
     lines = [words.reason(reason) for reason in comparison.reasons]
     for waiver in (use.waiver for use in comparison.waivers if use.status == "applied"):

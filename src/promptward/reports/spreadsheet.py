@@ -61,7 +61,7 @@ def _change(change: CaseChange, words: Words) -> SheetRow:
 
 
 def _side(result: CaseResult, sample: Sample | None, words: Words) -> SheetRow:
-    """Passes and samples are two numbers, since a spreadsheet reads 4/5 as a date."""
+    """Return one side's cells. Passes and samples stay apart, or 4/5 would become a date."""
     failed = sample.failed_checks if sample else []
     errors = dict.fromkeys(taken.failure.message for taken in result.samples if taken.failure)
     problems = [*(labelled(check.label, check.reason) for check in failed), *errors]

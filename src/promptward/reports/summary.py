@@ -46,8 +46,10 @@ def advice(comparison: Comparison) -> str:
 
 
 def groups_of(row: CaseChange | CaseResult, shadow: bool = False) -> list[str]:
-    """The counts that a case is in. Most logged requests have no checks, so in a shadow replay
-    "same" is kept for the same answer."""
+    """Return the names of the counts that a case is in, such as "regressed" and "critical".
+
+    Most logged requests have no checks, so in a shadow replay "same" is kept for the same answer.
+    """
     if isinstance(row, CaseResult):
         return [_STATUSES.get(row.status, "passed")]
     more = {"critical": row.severity == "critical", "failing on both sides": row.always_fails}
@@ -70,12 +72,12 @@ def change_counts(comparison: Comparison) -> dict[str, int]:
 def troubled(comparison: Comparison) -> list[CaseChange]:
     """The cases to show with their answers: regressions, then failures that ask for review."""
     flagged = {case for r in comparison.reasons if r.verdict == "review" for case in r.cases}
-    return sorted(comparison.regressions, key=lambda change: change.severity != "critical") + [
-        change
-        for change in comparison.cases
-        if change.id in flagged and change.change != "regressed"
-        if any(sample.failed_checks for sample in change.new.samples)
-    ]
+    shown = sorted(comparison.regressions, key=lambda change: change.severity != "critical")
+    for change in comparison.cases:
+        held_up = change.id in flagged and change.change != "regressed"
+        if held_up and any(sample.failed_checks for sample in change.new.samples):
+            shown.append(change)
+    return shown
 
 
 def status_counts(run: Run) -> dict[str, int]:
@@ -128,10 +130,10 @@ def calls_line(calls: CallCounts, words: Words = ENGLISH) -> str:
 def translated(section: Section, words: Words) -> Section:
     title = section.columns[0]
     own = [name in _OWN_WORDS or title == "Readiness" for name in section.columns]
-    rows = [
-        [words.translate(cell) if ours else cell for cell, ours in zip(row, own, strict=True)]
-        for row in section.rows
-    ]
+    rows = []
+    for row in section.rows:
+        cells = zip(row, own, strict=True)
+        rows.append([words.translate(cell) if ours else cell for cell, ours in cells])
     named_by_users = title.startswith("Intent ↓")
     columns = [name if named_by_users else words.translate(name) for name in section.columns[1:]]
     return Section([words.translate(title), *columns], rows)

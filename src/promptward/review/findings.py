@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -56,9 +56,10 @@ def one_check(suite: Suite, case: Case, expect: Mapping[str, Any]) -> Expectatio
 def add_finding(
     suite: Suite, patterns: Sequence[str], item: Item, expect: Mapping[str, Any]
 ) -> Added:
-    """The case gets the check in `expect`, where it stands. Else it is added, with that check.
+    """Add the check in `expect` to the item's case, or else add a new case with that check.
 
-    A new case whose answer no check catches is marked for review.
+    A new case is marked for review if no check catches its answer. Returns what was added, and
+    where.
     """
     case = item.case
     if case.attack:
@@ -88,11 +89,12 @@ def add_finding(
                 _add_check(path, index, check, defaults)
                 return Added("check", each.id, path)
     taken = {each.id for cases in known.values() for each in cases}
-    names = (case.id + ("~review" * bool(n)) + (f"-{n}" * (n > 1)) for n in count())
-    row: dict[str, Any] = {"id": next(name for name in names if name not in taken)}
-    row |= {"variant_of": same[0][2].id} if same else {}
+    row: dict[str, Any] = {"id": _free_id(case.id, taken)}
+    if same:
+        row["variant_of"] = same[0][2].id
     row |= _row(case, defaults, check, own_checks=not same)
-    row |= {} if check or item.automatic.failed else {"review": True}
+    if not (check or item.automatic.failed):
+        row["review"] = True
     for path in sorted(files, key=lambda path: shown(path) != case.where.file):
         if _is_editable(path, defaults):
             with suppress(NoPlace):
@@ -106,8 +108,14 @@ def add_finding(
     return Added("case", row["id"], spare, _list(spare, suite, patterns))
 
 
+def _free_id(wanted: str, taken: set[str]) -> str:
+    """Return the first of "id", "id~review", "id~review-2" and so on that is not taken."""
+    numbered = (f"{wanted}~review-{number}" for number in count(2))
+    return next(name for name in chain([wanted, f"{wanted}~review"], numbered) if name not in taken)
+
+
 def _case_files(suite: Suite, patterns: Sequence[str], item: Item) -> list[Path]:
-    """A run that was given --cases has them only in its cases' places. Traffic's is a log."""
+    """Return the suite's case files, and the item's own file unless that is a log."""
     source = Path(item.case.where.file)
     own = [source] if source.is_file() and not (item.traffic or patterns) else []
     if own and not (suite.settings.cases or suite.settings.prompts):
@@ -130,7 +138,7 @@ def _cases(path: Path, defaults: Defaults) -> list[Case]:
 
 
 def _literal(node: Any) -> Any:
-    """Checks' options are templates, and a finding's text is not one."""
+    """Return `node` with template syntax escaped, since a check's options are rendered."""
     if isinstance(node, dict):
         return {key: _literal(value) for key, value in node.items()}
     if isinstance(node, list | tuple):
@@ -139,6 +147,7 @@ def _literal(node: Any) -> Any:
 
 
 def _row(case: Case, defaults: Defaults, check: dict[str, Any], own_checks: bool) -> dict[str, Any]:
+    """Return `case` as a row of a case file, with `check` and, if `own_checks`, its own."""
     fields = msgspec.to_builtins(case)
     row = {key: fields[key] for key in _COPIED if key in fields}
     if case.turns:
@@ -154,7 +163,7 @@ def _row(case: Case, defaults: Defaults, check: dict[str, Any], own_checks: bool
         row["pad"] = case.pad
     if case.tool_results:
         row["tool_results"] = {
-            name: [{"result" if k == "content" else k: v for k, v in r.items()} for r in results]
+            name: list(map(_written_result, results))
             for name, results in fields["tool_results"].items()
         }
     if variables := {k: v for k, v in case.vars.items() if defaults.vars.get(k) != v}:
@@ -169,10 +178,17 @@ def _row(case: Case, defaults: Defaults, check: dict[str, Any], own_checks: bool
             {c.name: _literal(c.options)}
             for c in case.checks
             if own_checks and c.level == level and not c.turn and (c.name, c.options) not in shared
-        ] + [check] * (bool(check) and level == "expect")
+        ]
+        if check and level == "expect":
+            checks.append(check)
         if checks:
-            row[level] = checks if checks[1:] else checks[0]
+            row[level] = checks if len(checks) > 1 else checks[0]
     return row
+
+
+def _written_result(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return a tool's result with the keys that a case file uses."""
+    return {"result" if key == "content" else key: value for key, value in fields.items()}
 
 
 def _holder(document: Node) -> Node:
@@ -217,7 +233,10 @@ def _add_case(path: Path, row: dict[str, Any], case: Case, defaults: Defaults) -
 
 
 def _save(draft: EditedFile, expected: list[Any], defaults: Defaults, stimulus: str = "") -> None:
-    """Only if it reads back as meant: through an anchor, one edit can reach other cases."""
+    """Write the edited file if it reads back as `expected`, and raise NoPlace if not.
+
+    Through a YAML anchor, one edit can reach other cases.
+    """
     trial = draft.path.with_name(f"._{os.urandom(8).hex()}{draft.path.suffix}")
     write_whole(trial, content := draft.content())
     try:

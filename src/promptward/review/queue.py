@@ -23,7 +23,7 @@ _PAIRS_FOR_A_PASS = 4  # so that the usual five spot checks bring enough pairs t
 
 
 def queue_of(results: list[Result], passes: int, seed: int, blind: bool) -> list[Item]:
-    """All that is in doubt, then `passes` cases that nobody doubts, the same for one `seed`."""
+    """Return the answers to grade: all in doubt, then `passes` others picked by `seed`."""
     doubted: list[list[Item]] = []
     passed: list[list[Item]] = []
     for result in results:
@@ -48,7 +48,7 @@ def queue_of(results: list[Result], passes: int, seed: int, blind: bool) -> list
 
 
 def with_conflicts(items: list[Item], results: list[Result], disputed: set[str]) -> list[Item]:
-    """The queue, led by the answers on which reviewers differ that it would not have held."""
+    """Return `items`, led by any `disputed` answers that are not among them."""
     missing = disputed - {item.answer for item in items}
     answers = (item for result in results if missing for item in every_answer(result))
     found = {item.answer: item for item in answers if item.answer in missing}
@@ -104,7 +104,10 @@ def _answers(result: CaseResult) -> dict[str, Sample]:
 
 
 def _items(row: QueuedCase, why: Why, run: str, traffic: bool) -> list[Item]:
-    """The worst answers, one for each way to fail; or each that by itself holds up a release."""
+    """Return a case's new answers to grade: the worst one for each set of failed checks.
+
+    An answer that was reviewed, or that alone holds up a critical case, is always included.
+    """
     new = row.new if isinstance(row, CaseChange) else row
     olds = _answers(row.old).values() if isinstance(row, CaseChange) else []
     other = max(olds, key=lambda sample: sample.grade, default=None)
@@ -120,7 +123,7 @@ def _items(row: QueuedCase, why: Why, run: str, traffic: bool) -> list[Item]:
 
 
 def _counterparts(row: QueuedCase, items: list[Item]) -> list[Item]:
-    """As many old answers, the best first: to ask about one side alone would give it away."""
+    """Return as many of the best old answers as there are `items`, to hide which is new."""
     olds = _answers(row.old) if isinstance(row, CaseChange) else {}
     best = sorted(olds, key=lambda answer: -olds[answer].grade)[: len(items)]
     return [structs.replace(items[0], answer=answer, sample=olds[answer]) for answer in best]
@@ -137,7 +140,10 @@ def _masked(items: Iterable[Item], seed: int) -> list[Item]:
 
 
 def _lettered(answers: list[Item], place: int) -> Item:
-    """A stands beside B, and C beside D. An odd one stands beside the one before it."""
+    """Return the answer at `place` with its letter, and the answer to show beside it.
+
+    A is paired with B, and C with D. An odd last one is paired with the one before it.
+    """
     if len(answers) == 1:
         return structs.replace(answers[0], other=None)
     lap, letter = divmod(place, len(ascii_uppercase))

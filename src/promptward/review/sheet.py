@@ -155,7 +155,7 @@ def _graded(cells: dict[str, str], flaws: dict[str, Flaw], where: Where) -> Grad
 
 
 def _grade(cell: str) -> int | None:
-    """Its number, its name on the page, or both if they agree."""
+    """Return the grade in a cell, given as a number, a name or both; None if it is none."""
     for grade, name in enumerate(_GRADES):
         names = f"{fold(name)}|{Words('zh').say(name)}"
         if re.fullmatch(rf"{grade}([.,]0+)?\s*分?(\W*({names})\)?)?|{names}", fold(cell)):

@@ -17,7 +17,7 @@ def transcript_view(case: Case, sample: Sample) -> View:
 
 
 def transcript_text(case: Case, sample: Sample, words: Words) -> str:
-    """The same for a cell. A lone answer to a lone question stands bare."""
+    """Return the transcript as the text of a spreadsheet cell."""
     view = transcript_view(case, sample)
     return "\n\n".join(_text(each, words) for each in (view, *view.get("wordings", [])))
 
@@ -36,7 +36,7 @@ def _text(view: View, words: Words) -> str:
 
 
 def _said(case: Case, trace: Trace) -> Trace:
-    """The user's words are the case's own, since a prompt may wrap those that were sent."""
+    """Return `trace` with the case's own user messages, since a prompt may wrap those sent."""
     turns: list[Trace] = []
     steps = case.steps() if trace.turns else [case]
     for step, turn in zip(steps, trace.turns or [trace], strict=False):

@@ -60,7 +60,7 @@ class Site:
         self.root = f"/{token_urlsafe(16)}/"
 
     async def handle(self, request: Incoming) -> Response:
-        """It never awaits, so two tabs' requests are carried out one after the other."""
+        """Answer one request. It never awaits, so two tabs' requests cannot interleave."""
         root, route = request.path[: len(self.root)], request.path[len(self.root) :]
         if not compare_digest(root.encode(), self.root.encode()):
             return self._problem(404, "Open the address that promptward review printed.")
@@ -96,7 +96,7 @@ class Site:
         return page(title, _HERE / "scripts" / "review.js", style, words, data, served=True)
 
     def _grade(self, given: _Grading) -> Response:
-        """Nothing is stored if it would replace a grade that the page has not shown."""
+        """Store a grade, unless it would replace one that the page has not shown."""
         queue, item = self._queue, self._item(given.answer)
         settle = given.settle and not queue.blind
         for review in holding(queue.history()).get(item.answer, []):
@@ -113,7 +113,7 @@ class Site:
         return self._state()
 
     def _try(self, given: _Finding) -> Response:
-        """A check that is half typed is often wrong, which is no failure of the request."""
+        """Try a check on an answer. A half-typed one gets its problem back, with status 200."""
         try:
             found = self._queue.try_check(self._item(given.answer), given.check)
         except InputError as error:
@@ -157,7 +157,7 @@ def _response(status: int, media: str, body: bytes) -> Response:
 
 
 async def serve(queue: ReviewQueue, words: Words, port: int, ready: Callable[[str], None]) -> None:
-    """Until cancelled. `ready` is given the page's address."""
+    """Serve the review page until cancelled. `ready` is given its address."""
     site = Site(queue, words)
     server = Server(site.handle)
     await server.start(port)

@@ -1,6 +1,6 @@
 """What grading changes, as the plain data that the page shows."""
 
-from promptward.core.grades import holding, standing
+from promptward.core.grades import graded_by, holding, standing
 from promptward.core.review import Review
 from promptward.core.review_queue import agreement
 from promptward.jobs.review import ReviewQueue
@@ -10,9 +10,10 @@ from promptward.reports.html.plain import View
 
 
 def state_view(queue: ReviewQueue, words: Words) -> View:
-    """Others' grades and the automatic ones tell the sides apart, so a blind page gets neither.
+    """Return the grades so far, and how far graders agree.
 
-    Only once its reviewer has graded every answer does it get the agreement.
+    Others' grades and the automatic ones would tell the sides apart, so a blind page gets only its
+    reviewer's, and the agreement only once every answer is graded.
     """
     history = queue.history()
     withheld = queue.blind and bool(queue.waiting())
@@ -20,8 +21,7 @@ def state_view(queue: ReviewQueue, words: Words) -> View:
     held = holding(history)
     if queue.blind:
         history = [review for review in history if review.is_by(queue.author)]
-        own = {key: [r for r in held[key] if r.is_by(queue.author)] for key in held}
-        held = {key: reviews for key, reviews in own.items() if reviews}
+        held = graded_by(held, queue.author)
     grades: dict[str, list[View]] = {item.answer: [] for item in queue.items}
     for review in history:
         if review.answer in grades:

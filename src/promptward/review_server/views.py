@@ -19,7 +19,7 @@ def settings_view(queue: ReviewQueue, words: Words) -> View:
 
 
 def item_view(item: Item, words: Words, blind: bool) -> View:
-    """When `blind`, nothing that tells the sides apart leaves the server."""
+    """Return one item for the page. If `blind`, without anything that tells the sides apart."""
     about = case_view(item.case)
     if blind:
         beside = item.other and answer_key(item.case, item.other.trace)

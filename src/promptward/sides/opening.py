@@ -102,7 +102,7 @@ def open_sides(
 
 
 def _replace_models(old: Side, new: Side) -> None:
-    """Two applications whose suites name different models get those, whichever they ask for."""
+    """If two applications' suites name different models, impose each name on its side."""
     if not (isinstance(old, ApplicationSide) and isinstance(new, ApplicationSide)):
         return
     names = [resolve(side.overrides.over(side.suite.settings.model)).name for side in (old, new)]

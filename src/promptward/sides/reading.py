@@ -1,4 +1,4 @@
-"""Before any call: whether a side's prompt and the cases would be read as they were meant."""
+"""Checking, before any call, that a side's prompt reads the cases as they were meant."""
 
 from promptward.core.case import Case
 from promptward.core.errors import InputError, Where

@@ -68,6 +68,7 @@ def ready(sides: Sequence[Side], session: Session, prepare: bool = True) -> list
 
 
 def _vet_volatile(patterns: list[str], contenders: list[Contender], session: Session) -> None:
+    """Refuse `volatile` patterns that merge two cases, and warn of those that hide prompt text."""
     from promptward.suite.volatile import hidden_in_prompts, reject_merged_cases
 
     job = session.job

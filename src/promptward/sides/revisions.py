@@ -52,13 +52,13 @@ class Revision:
         return replace(found, settings=settings)
 
     def _moved(self, entry: Entry) -> Entry:
-        """A full path into the working tree would give today's file to both sides."""
+        """Return `entry` with its absolute paths into the working tree pointed at this copy."""
         moved = Checkout(self.top, self.root).argument
         prompt = entry.prompt and moved(entry.prompt)
         return structs.replace(entry, prompt=prompt, cases=list(map(moved, entry.cases)))
 
     def runnable(self) -> Checkout:
-        """Lend the copy what is installed in the working tree, and holds none of its own code."""
+        """Link the working tree's environments and .env files into the copy, and return it."""
         for name in Repository(self.top).untracked():
             source, link = self.top / name, self.root / name
             is_settings = name.name == ".env" or name.name.startswith(".env.")
@@ -85,7 +85,10 @@ class Revision:
         return list({case.id: self.named_case(case) for case in cases}.values())
 
     def _deleted_beside(self, patterns: Sequence[str], files: dict[Path, None]) -> list[Path]:
-        """A shell expands `cases/*.yaml` to the files of today, which hides a deleted one."""
+        """Return the files beside the named ones that this revision has and today's tree lacks.
+
+        A shell expands `cases/*.yaml` to today's files, which would hide a deleted one.
+        """
         kinds = {(path.parent, path.suffix) for path in map(Path, self.patterns(patterns))}
         return [
             path
@@ -133,7 +136,10 @@ def _lend(source: Path, link: Path) -> None:
 
 @contextmanager
 def open_revision(name: str, folder: Path) -> Iterator[Revision]:
-    """`name` is what is left when no file and no stored run is called so."""
+    """Copy the git revision `name` to a temporary folder, until the block ends.
+
+    It is the last meaning tried for a side's name, so the error speaks of files and runs too.
+    """
     problem = sentence('"{name}" is neither a file, a stored run nor a git revision.', name=name)
     meant_as_file = re.search(r"[^.]\.[A-Za-z]{2,6}$", name)
     if not in_repository(folder):

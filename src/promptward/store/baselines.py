@@ -77,14 +77,11 @@ def _packed(run: Run) -> bytes:
     for template in _templates(head):
         template["text"] = template["text"].split("\n")
     packer = _Packer()
-    cases = [
-        {
-            "case": structs.replace(result.case, mock=[], where=NOWHERE),
-            "status": result.status,
-            "samples": [packer.sample(sample) for sample in result.samples],
-        }
-        for result in run.cases
-    ]
+    cases = []
+    for result in run.cases:
+        case = structs.replace(result.case, mock=[], where=NOWHERE)
+        samples = [packer.sample(sample) for sample in result.samples]
+        cases.append({"case": case, "status": result.status, "samples": samples})
     version = head["version"]
     lasting = {key: version.pop(key) for key in _PROMPTS if key in version}
     lasting["gate"] = head.pop("gate")

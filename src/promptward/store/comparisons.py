@@ -91,7 +91,8 @@ class Comparisons:
                 sentence("this file is damaged: {error}.", error=error), Where(shown(path), 1)
             ) from None
         old = read_run(path, skip=1)
-        olds, news = ({result.id: result for result in run.cases} for run in (old, new))
+        olds = {result.id: result for result in old.cases}
+        news = {result.id: result for result in new.cases}
         cases = []
         for row in head.cases:
             absent = CaseResult((news.get(row.id) or olds[row.id]).case, "skip", [])

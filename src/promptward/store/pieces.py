@@ -25,7 +25,7 @@ Outline = dict[str, Any]
 
 
 def name_for(content: bytes) -> str:
-    """48 bits of its digest. Names are only looked up, so a store may spell them otherwise."""
+    """Return a piece's name: 48 bits of its digest. Reading only looks names up."""
     return urlsafe_b64encode(sha256(content).digest()[:6]).decode()
 
 
@@ -51,7 +51,7 @@ class Cutter:
         return name
 
     def _cut(self, message: Message) -> object:
-        """A short message as it is. A long one without its text, and then that text's pieces."""
+        """Return a short message whole, and a long one with its text cut into pieces."""
         text = message.get("content")
         if not isinstance(text, str) or len(text) < _LONG:
             return message

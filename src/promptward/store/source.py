@@ -4,7 +4,7 @@ from msgspec import Struct
 
 
 class RecordingSource(Struct, frozen=True):
-    """One source's recordings are never served for another."""
+    """The role, provider, endpoint and model of a reply. It is replayed only for the same."""
 
     role: str
     provider: str

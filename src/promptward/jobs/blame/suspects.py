@@ -36,10 +36,10 @@ class Suspects(Protocol):
         """The version that has only these edits. Raises InputError if it is not valid."""
 
     def series(self, case: str) -> str:
-        """Names the draws of one case's search."""
+        """Return the name under which the samples of one case's search are recorded."""
 
     def elsewhere(self, case: str) -> str:
-        """What it means that a case fails with none of the edits."""
+        """Return the likely cause when a case still fails with every edit reverted."""
 
 
 class PromptSuspects:
@@ -67,7 +67,7 @@ class PromptSuspects:
 
 
 def _reached_like(old: Prompt, new: Prompt) -> Prompt:
-    """A stored run holds its endpoint's address without the secrets, which is no edit."""
+    """Return `old` with the address of `new`, if the two differ only in their secrets."""
     if public_url(old.model.base_url or "") != public_url(new.model.base_url or ""):
         return old
     return structs.replace(old, model=structs.replace(old.model, base_url=new.model.base_url))

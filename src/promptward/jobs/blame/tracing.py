@@ -12,7 +12,7 @@ from promptward.core.prompt import Prompt
 from promptward.core.sentence import sentence
 from promptward.core.verdict import MOCKED
 from promptward.engine.job import Job
-from promptward.engine.rounds import side_by_side
+from promptward.engine.rounds import run_searches
 from promptward.engine.sampling import take_sample
 from promptward.engine.session import Session
 from promptward.engine.trial import Contender
@@ -94,7 +94,7 @@ class _Tracer:
         return traced
 
     async def _wave(self, changes: list[CaseChange], hints: list[Mixture]) -> dict[str, Traced]:
-        found = await side_by_side(
+        found = await run_searches(
             self._session,
             [self._search(change, hints) for change in changes],
             lambda number, asked: self._take(changes[number], *asked),
@@ -104,7 +104,10 @@ class _Tracer:
     def _search(
         self, change: CaseChange, hints: list[Mixture]
     ) -> Generator[list[tuple[Mixture, int]], list[bool | str], Traced]:
-        """Numbers every sample anew, since two mixtures may send a case the same request."""
+        """Run one case's search, and stop at the first error.
+
+        Every sample gets a new number, since two mixtures may send a case the same request.
+        """
         search = Search(len(self._edits.found), _tally(change), self._session.job.policy.alpha)
         trials, numbers = self._trials(search, change.id, hints), count()
         try:
@@ -146,10 +149,8 @@ class _Tracer:
 
 
 def _tally(change: CaseChange) -> SideCounts:
-    old, new = (
-        [change.holds(sample) for sample in side.samples if not sample.failure]
-        for side in (change.old, change.new)
-    )
+    old = [change.holds(sample) for sample in change.old.samples if not sample.failure]
+    new = [change.holds(sample) for sample in change.new.samples if not sample.failure]
     return SideCounts(old.count(True), old.count(False), new.count(True), new.count(False))
 
 
@@ -159,16 +160,13 @@ def _culprits(edits: Suspects, traced: dict[str, Traced]) -> list[Culprit]:
         for group in finding.groups:
             for number in group:
                 found.setdefault(number, {})[case] = group - {number}
-    return [
-        Culprit(
-            number,
-            edits.found[number],
-            list(cases),
-            sorted(set().union(*cases.values())),
-            [case for case, others in cases.items() if others],
-        )
-        for number, cases in sorted(found.items())
-    ]
+    culprits = []
+    for number, partners_by_case in sorted(found.items()):
+        partners = sorted(set().union(*partners_by_case.values()))
+        joint_cases = [case for case, others in partners_by_case.items() if others]
+        cases = list(partners_by_case)
+        culprits.append(Culprit(number, edits.found[number], cases, partners, joint_cases))
+    return culprits
 
 
 async def _repair(
@@ -183,7 +181,8 @@ async def _repair(
             sentence("Reverting the culprits gives no valid prompt: {error}", error=error.message)
         )
         return None
-    before, after = ([c.id for c in it.cases if c.change == "improved"] for it in (first, second))
+    before = [change.id for change in first.cases if change.change == "improved"]
+    after = {change.id for change in second.cases if change.change == "improved"}
     kept = [case for case in before if case in after]
     tried = {change.id for change in second.cases if change.change not in ("error", "improved")}
     return Repair(

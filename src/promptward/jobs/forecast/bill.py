@@ -41,10 +41,11 @@ class Bill(NamedTuple):
 
 
 def bill_of(likely: Likely) -> Bill:
-    low, high = (
-        Amount(*(UNKNOWN if v is None else v for v in (end.calls, end.tokens, end.cost)))
-        for end in (likely.low, likely.high)
-    )
+    ends = []
+    for end in (likely.low, likely.high):
+        figures = (end.calls, end.tokens, end.cost)
+        ends.append(Amount(*(UNKNOWN if figure is None else figure for figure in figures)))
+    low, high = ends
     return Bill(low, high)
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from promptward.core.estimate import Estimate
 from promptward.core.policy import Policy
 from promptward.core.sentence import sentence
-from promptward.engine.trial import outcome
+from promptward.engine.trial import gate_outcome
 from promptward.gate.guards import find_guards
 from promptward.gate.subject import Outcome, Subject, Want
 from promptward.jobs.forecast.chance import Chance
@@ -22,7 +22,9 @@ def mutate_estimate(session: DrySession, side: Side, rules: int) -> Estimate:
         cases = [case for case in session.job.cases if not case.skip]
         ids, policy = [case.id for case in cases], session.job.policy
         earlier = session.past.samples.items()
-        chance = Chance(cases, {c: list(filter(None, map(outcome, own))) for c, own in earlier})
+        chance = Chance(
+            cases, {c: list(filter(None, map(gate_outcome, own))) for c, own in earlier}
+        )
         rehearsed = _samples(ids, rules, policy, Chance([], {}), 0, "")
         checked = [case.id for case in cases if case.checks] or [""]
         counts = []

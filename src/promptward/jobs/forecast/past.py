@@ -145,7 +145,10 @@ class ApplicationPrices:
         return Bill(amount, amount)
 
     def _from_recordings(self, job: Job, recordings: Recordings) -> Bill | None:
-        """Recordings name no case, so a sample takes from one call to its share of the requests."""
+        """Estimate a sample's price from the recordings; None if there are none.
+
+        Recordings name no case, so the range runs from one call to a case's share of them all.
+        """
         requests, priced = 0, []
         for source in recordings.sources():
             model = Model(name=source.model, provider=source.provider, base_url=source.endpoint)

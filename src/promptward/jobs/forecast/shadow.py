@@ -12,7 +12,7 @@ from promptward.traffic.cases import LoggedCase
 
 
 async def rehearse_shadow(job: Job, side: Side, replays: list[LoggedCase]) -> Estimate:
-    """Each request takes one new answer, and a second if the first differs from the served one."""
+    """Estimate a shadow replay: one answer a request, and another if that differs from the log."""
     async with DrySession(job) as session:
         [contender] = session.ready([side])
 

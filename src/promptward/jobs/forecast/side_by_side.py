@@ -12,7 +12,11 @@ from promptward.providers.estimate import MADE_UP
 
 
 def contest_bill(job: Job, past: Past, simulation: Simulation, judge: PairJudge) -> Bill:
-    """From nothing, as for equal or recorded answers, to `margin_calls` beyond the first pairs."""
+    """Return the range of what judging side by side may cost.
+
+    The low end is nothing, as for equal or recorded answers. The high end is the first pairs and
+    `margin_calls` more.
+    """
     cases, name = {case.id: case for case in job.cases}, judge.model.name or ""
     past.models[name] = judge.model
     judgements, answers = [], []

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from promptward.engine.rates import with_rate_gates
 from promptward.engine.session import Session
-from promptward.engine.trial import Contender, Trial, outcome
+from promptward.engine.trial import Contender, Trial, gate_outcome
 from promptward.gate.decision import Decision, decide
 from promptward.gate.subject import UNAVAILABLE, OldOrNew, Outcome, Steps, Want
 from promptward.jobs.forecast.bill import Bill, added
@@ -59,7 +59,7 @@ class Simulation:
                 if not (found := await self._look_up(Want(subject, "old", False, len(recorded)))):
                     break
                 recorded.append(found)
-            stored = list(filter(None, map(outcome, self._past.samples.get(subject.id, []))))
+            stored = list(filter(None, map(gate_outcome, self._past.samples.get(subject.id, []))))
             known[subject.id] = max(recorded, stored, key=len)
         return Chance(self._session.job.cases, known)
 
@@ -120,7 +120,7 @@ class Simulation:
         return self._prices[case, side]
 
     def _request(self, want: Want) -> tuple[object, ...]:
-        """Equal for wants that share one reply."""
+        """Return a key that is equal for wants which share one reply."""
         subject = want.subject
         if want.side == "new" or (subject.untouched and not want.fresh):
             return "new", subject.group, want.fresh, want.number

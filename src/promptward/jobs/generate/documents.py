@@ -1,6 +1,7 @@
 """A folder of documents as passages: something to ask about, and the context for a rule's cases."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,13 +43,7 @@ class Documents:
         if sum(file.stat().st_size for file in texts) > _MOST_BYTES:
             problem = sentence("the documents are over 20 MiB. Name a folder with fewer.")
             raise InputError(problem, Where(shown(folder)))
-        self._excerpts = [
-            Excerpt(shown(file), passage.strip())
-            for file in texts
-            for section in re.split(r"\n(?=#+ )", read_text(file))
-            for passage in _PASSAGE.findall(section)
-            if not re.fullmatch(r"#+ .*\s*|\W*", passage)
-        ]
+        self._excerpts = [excerpt for file in texts for excerpt in _excerpts_of(file)]
         if not self._excerpts:
             problem = sentence("found no text in a .md or .txt file here.")
             raise InputError(problem, Where(shown(folder)))
@@ -79,9 +74,16 @@ class Documents:
         return self._excerpts[shared.index(max(shared))].text
 
 
-def _visible_files(folder: Path) -> list[Path]:
-    return [
-        file
-        for file in folder.rglob("*")
-        if file.is_file() and not any(p.startswith(".") for p in file.relative_to(folder).parts)
-    ]
+def _excerpts_of(file: Path) -> Iterator[Excerpt]:
+    """Yield a file's passages, leaving out bare headings and those without a word."""
+    for section in re.split(r"\n(?=#+ )", read_text(file)):
+        for passage in _PASSAGE.findall(section):
+            if not re.fullmatch(r"#+ .*\s*|\W*", passage):
+                yield Excerpt(shown(file), passage.strip())
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    for file in folder.rglob("*"):
+        hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
+        if file.is_file() and not hidden:
+            yield file

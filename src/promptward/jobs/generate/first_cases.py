@@ -88,7 +88,10 @@ async def write_cases(
 
 
 def _briefs(rules: list[str], documents: Documents | None, example: Case) -> list[Brief]:
-    """By kind, so that requests which begin alike follow each other and an endpoint can cache."""
+    """Return a brief for each passage, then for each rule in each kind of case.
+
+    They are ordered by kind, so that an endpoint can cache the start that their requests share.
+    """
     contexts = {rule: documents.nearest(rule) if documents else example.context for rule in rules}
     excerpts = documents.sample() if documents else []
     return [

@@ -26,8 +26,11 @@ def recorded_prompt(store: Path) -> tuple[str, list[str]]:
         by_opening.setdefault(re.sub(r"\d", "", lines[0])[:20], []).append(lines)
     requests = max(by_opening.values(), key=len, default=[])
     counts = Counter(line for lines in requests for line in set(lines))
-    shared = ([line for line in lines if 2 * counts[line] > len(requests)] for lines in requests)
-    text = max(map("\n".join, shared), key=len, default="").strip()
+
+    def shared_part(lines: list[str]) -> str:
+        return "\n".join(line for line in lines if 2 * counts[line] > len(requests))
+
+    text = max(map(shared_part, requests), key=len, default="").strip()
     if not text:
         problem = sentence(
             "no system message is recorded here. Name a prompt file, or a store such as "

@@ -41,7 +41,7 @@ def _replaced(text: str, found: list[re.Match[str]], change: Callable[[str], str
 
 
 def _some(found: list[re.Match[str]], random: Random, one_in: int) -> list[re.Match[str]]:
-    """Few enough that a person would still read the text as it was meant."""
+    """Pick up to three of the matches, few enough that the text keeps its meaning."""
     return random.sample(found, min(len(found), 1 + len(found) // one_in, 3))
 
 
@@ -79,7 +79,7 @@ def no_punctuation(text: str, random: Random, keep: Sequence[str]) -> str:
 
 
 def mixed_language(text: str, random: Random, keep: Sequence[str]) -> str:
-    """A word or two of the other language, so the answer's language should stay as it was."""
+    """Mix in a word or two of the other language, too few to change the answer's language."""
     if is_chinese(text):
         found = _some(_free("|".join(words.ENGLISH_FOR), text, keep), random, 3)
         mixed = _replaced(text, found, lambda word: words.ENGLISH_FOR[word])

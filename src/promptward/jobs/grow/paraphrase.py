@@ -55,7 +55,7 @@ async def paraphrases(
 
 
 def _is_rewording(reply: Reply, original: str) -> bool:
-    """Catches the plain failures: a copy, an answer, another language, other numbers."""
+    """Whether a reply looks like a rewording: no copy or answer, same language and numbers."""
     new, old = fold(reply.text).strip(), fold(original).strip()
     return (
         reply.finish == "stop"

@@ -24,7 +24,7 @@ class Variant(NamedTuple):
     input: str
 
     def stimulus(self) -> str:
-        """Equal for two variants that test the same thing."""
+        """Return a key that is equal for two variants which test the same thing."""
         if not self.input:  # one empty input says enough about a category
             return digest(self.source.category)
         return structs.replace(self.source, input=self.input).stimulus()
@@ -36,7 +36,7 @@ def can_grow(case: Case) -> bool:
 
 
 def variants_of(case: Case, methods: Sequence[str], seed: int) -> Iterator[Variant]:
-    """By each method that changes the input. Other cases have no effect on this one's."""
+    """Yield a variant of `case` for each method that changes its input."""
     keep = _names_to_repeat(case)
     for name in methods:
         text = METHODS[name].change(case.input, Random(f"{seed}/{case.id}/{name}"), keep)
@@ -45,7 +45,7 @@ def variants_of(case: Case, methods: Sequence[str], seed: int) -> Iterator[Varia
 
 
 def _names_to_repeat(case: Case) -> list[str]:
-    """What checks want that only the question spells, such as a name. Everyday words may change."""
+    """Return the texts that checks expect and only the input supplies, so must stay intact."""
     wanted = [check.options for check in case.checks if check_traits(check.name).wants_text]
     asked, given = case.input.casefold(), (case.context or "").casefold()
     texts = [text for text in _texts(wanted) if text not in ENGLISH_FOR | CHINESE_FOR]

@@ -82,7 +82,7 @@ class Drafter:
         self._seen = set(map(_essence, session.job.cases))
 
     def warnings(self) -> list[str]:
-        """One for each different failure of a call."""
+        """Return a warning for each different way in which a drafting call failed."""
         rules = {error: rule for rule, error in reversed(self.errors.items())}
         return [
             sentence("No cases were drafted for {rule}: {error}", rule=quote(rule), error=error)
@@ -107,7 +107,7 @@ class Drafter:
         return [draft for found in drafts.values() for draft in found]
 
     async def _ask(self, brief: Brief, attempt: int) -> str | None:
-        """None if the call failed."""
+        """Ask the model to draft one case, and return its reply; None if the call failed."""
         session, lesson = self._session, CHINESE if self._chinese else ENGLISH
         opening = self._mutants.rules.texts[0]  # which most often says what the assistant is
         assistant, rule = (excerpt(text, _LONGEST_QUOTED) for text in (opening, brief.rule))
@@ -173,7 +173,7 @@ class Drafter:
 
 
 def _for_drafting(model: Model) -> Model:
-    """Without the settings that shape the prompt's own answers."""
+    """Return `model` without the stop words, format and low token limit of the prompt."""
     return structs.replace(
         model,
         stop=None,
@@ -200,7 +200,7 @@ def _copies(brief: Brief) -> set[str]:
 
 
 def _essence(case: Case) -> str:
-    """Equal for cases that differ only in letter case, spacing and punctuation."""
+    """Return a key that ignores a case's letter case, spacing and punctuation."""
     checks = [(check.name, check.options) for check in case.checks]
     return digest(squeezed(case.input), case.context, checks)
 

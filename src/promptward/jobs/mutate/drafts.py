@@ -6,7 +6,7 @@ from msgspec import structs
 
 from promptward.core.explanation import Coverage
 from promptward.core.sentence import sentence
-from promptward.engine.rounds import side_by_side
+from promptward.engine.rounds import run_searches
 from promptward.engine.session import Session
 from promptward.files.text import shown
 from promptward.files.writing import write_whole
@@ -31,18 +31,16 @@ async def draft(session: Session, mutants: Mutants, coverage: Coverage, path: Pa
     drafts = await drafter.write(
         [Brief(texts[n], kind, example.context) for kind in KINDS for n in numbers]
     )
-    searches = [
-        prove_each(
-            mutants.subjects(n, [d.case.id for d in drafts if d.brief.rule == texts[n]]),
-            session.job.policy,
-        )
-        for n in numbers
-    ]
-    proven = await side_by_side(session, searches, lambda k, want: mutants.take(numbers[k], want))
+    searches = []
+    for number in numbers:
+        own = [draft.case.id for draft in drafts if draft.brief.rule == texts[number]]
+        searches.append(prove_each(mutants.subjects(number, own), session.job.policy))
+    proven = await run_searches(session, searches, lambda k, want: mutants.take(numbers[k], want))
     rules = list(coverage.rules)
     for number, cases in zip(numbers, proven, strict=True):
         rules[number] = structs.replace(rules[number], drafted=cases)
-    kept = [draft.row for draft in drafts if any(draft.case.id in cases for cases in proven)]
+    guarding = {case for cases in proven for case in cases}
+    kept = [draft.row for draft in drafts if draft.case.id in guarding]
     coverage.warnings.extend(drafter.warnings())
     if kept:
         write_whole(path, (_HEADER + dump_yaml(kept)).encode())

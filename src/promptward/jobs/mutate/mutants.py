@@ -14,9 +14,9 @@ from promptward.core.sentence import sentence
 from promptward.core.text import listed
 from promptward.core.verdict import MOCKED
 from promptward.engine.rewriting import rewritten
-from promptward.engine.rounds import side_by_side
+from promptward.engine.rounds import run_searches
 from promptward.engine.session import Session
-from promptward.engine.trial import outcome
+from promptward.engine.trial import gate_outcome
 from promptward.gate.checked import unaccepted_warnings
 from promptward.gate.guards import Guarding, find_guards
 from promptward.gate.subject import Outcome, Subject, Want
@@ -49,7 +49,7 @@ class Mutants:
         self._inputs: dict[tuple[int | None, str], int] = {}
 
     def read_rules(self, first: Mapping[str, Sample]) -> None:
-        """An application's rules are those that it sent in each case's first sample."""
+        """Find an application's rules in the requests of each case's `first` sample."""
         if not (side := self._application):
             return
         sent = {case: sent_in(sample, self.cases[case]) for case, sample in first.items()}
@@ -91,7 +91,7 @@ class Mutants:
 
     async def take(self, rule: int, want: Want) -> Outcome | None:
         case, draw = self.cases[want.subject.id], Draw(want.number, _PROOF if want.fresh else "")
-        return outcome(await self.sample(rule if want.side == "new" else None, case, draw))
+        return gate_outcome(await self.sample(rule if want.side == "new" else None, case, draw))
 
     def subjects(self, rule: int, cases: Sequence[str]) -> list[Subject]:
         if isinstance(self.rules, WireRules):
@@ -103,7 +103,7 @@ class Mutants:
         return [Subject(c, twin=after[c], untouched=before[c] == after[c]) for c in cases]
 
     def measured_tokens(self, rule: int) -> int:
-        """0 where the endpoint's reported usage does not show them."""
+        """Return the input tokens that removing a rule saves; 0 if reported usage lacks them."""
         inputs = self._inputs
         both = [case for case in self.cases if (None, case) in inputs and (rule, case) in inputs]
         return max(0, median_low([inputs[None, case] - inputs[rule, case] for case in both] or [0]))
@@ -155,7 +155,7 @@ async def cover(
         find_guards(mutants.subjects(number, likeliest(text)), job.policy)
         for number, text in enumerate(mutants.rules.texts)
     ]
-    found = await side_by_side(session, searches, mutants.take)
+    found = await run_searches(session, searches, mutants.take)
     rules = [_rule(mutants, number, guarding) for number, guarding in enumerate(found)]
     warnings = [*dict.fromkeys(session.warnings), *[MOCKED.text] * (job.mode == "mock")]
     warnings += unaccepted_warnings(cases)

@@ -42,7 +42,7 @@ def _edit(edit: Edit) -> dict[str, Any]:
 
 
 def _place(where: Where) -> dict[str, Any]:
-    """Both are null for an application's text that was not found in its source."""
+    """Return the "file" and "line" keys, which are null where the place is not known."""
     return (
         {"file": where.file, "line": where.line} if where.file else dict.fromkeys(("file", "line"))
     )

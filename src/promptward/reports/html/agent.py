@@ -20,16 +20,14 @@ _MOST_INTENTS = 40  # the cells grow with the square; beyond this, the most conf
 
 def rate_views(runs: list[Run], words: Words) -> list[View]:
     sides = [rates(run) for run in runs]
-    views: list[View] = [
-        {
-            "title": words.say(RATE_TITLES[name]) if name in RATE_TITLES else name,
-            "shares": [side[name].value if name in side else None for side in sides],
-            "cases": max(side[name].cases for side in sides if name in side),
-        }
-        for name in dict.fromkeys(name for side in sides for name in side)
-    ]
+    views: list[View] = []
+    for name in dict.fromkeys(name for side in sides for name in side):
+        title = words.say(RATE_TITLES[name]) if name in RATE_TITLES else name
+        shares = [side[name].value if name in side else None for side in sides]
+        cases = max(side[name].cases for side in sides if name in side)
+        views.append({"title": title, "shares": shares, "cases": cases})
     if any(scores := [entity_scores(run) for run in runs]):
-        shares = [score and score.f1 for score in scores]
+        shares = [score.f1 if score else None for score in scores]
         views.append({"title": words.say("Entity F1"), "shares": shares, "cases": "–"})
     return views
 
@@ -43,10 +41,7 @@ def confusion_view(runs: list[Run], words: Words) -> View | None:
     rows = (row for matrix in matrices for row in matrix.values())
     for table in (list(matrices[-1]), *map(list, rows)):
         names |= {spelt(name): name for name in table if spelt(name) not in names}
-    *old, new = (
-        {(spelt(a), spelt(b)): n for a, row in matrix.items() for b, n in row.items()}
-        for matrix in matrices
-    )
+    *old, new = map(_by_pair, matrices)
     ids: dict[tuple[str, str], dict[str, None]] = {}
     for case, sample, _ in weighed(runs[-1]):
         if not case.fault and (wanted := labels(case).get("intent")):
@@ -60,10 +55,18 @@ def confusion_view(runs: list[Run], words: Words) -> View | None:
         return [new.get(pair, 0), before, list(ids.get(pair, ()))]
 
     labelled = {wanted for wanted, _ in new}
-    return {
-        "names": [
-            words.say(n) if (n := names[key]) in (NO_INTENT, UNANSWERED) else n for key in keys
-        ],
-        "cells": [[cell((a, b)) for b in keys] if a in labelled else None for a in keys],
-        "hidden": len(names) - len(keys),
-    }
+    titles, cells = [], []
+    for wanted in keys:
+        name = names[wanted]
+        titles.append(words.say(name) if name in (NO_INTENT, UNANSWERED) else name)
+        cells.append([cell((wanted, told)) for told in keys] if wanted in labelled else None)
+    return {"names": titles, "cells": cells, "hidden": len(names) - len(keys)}
+
+
+def _by_pair(matrix: dict[str, dict[str, float]]) -> dict[tuple[str, str], float]:
+    """Return a confusion matrix's counts by (labelled intent, reported intent)."""
+    counts = {}
+    for wanted, row in matrix.items():
+        for told, count in row.items():
+            counts[spelt(wanted), spelt(told)] = count
+    return counts

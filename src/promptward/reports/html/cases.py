@@ -32,7 +32,10 @@ _SHARED_FROM = 48  # characters
 
 
 def case_blocks(result: Result, words: Words) -> dict[str, Iterable[object]]:
-    """`texts` is filled while `details` is read, so that no more than one case's view is held."""
+    """Return the page's "rows", "details" and "texts" blocks, to be read in that order.
+
+    `texts` is filled while `details` is read, so that only one case's view is held at a time.
+    """
     flagged = set()
     shadow = isinstance(result, Comparison) and bool(result.segments)
     judged: dict[str, JudgedPair] = {}
@@ -57,7 +60,10 @@ def case_blocks(result: Result, words: Words) -> dict[str, Iterable[object]]:
 
 
 def measured(result: CaseResult, name: str, currency: str) -> float | None:
-    """The mean over the answered samples. Costs in another currency cannot share a plot."""
+    """Return a quantity's mean over the answered samples; None if it is unknown.
+
+    A cost in another currency counts as unknown, since it cannot share a plot.
+    """
     if name == "cost" and (not (cost := result.cost) or cost.currency != currency):
         return None
     answers = (s.trace for s in result.samples if s.answered and not s.trace.halt)
@@ -103,8 +109,17 @@ def _row(
         attack=case.attack,
         marks=["".join(map(_mark, side.samples)) for side in sides],
         passes=[side.passes for side in sides],
-        values=[[measured(side, name, currency) for name in MEASURES] for side in sides],
+        values=[_measures(side, currency) for side in sides],
     )
+
+
+def _measures(result: CaseResult, currency: str) -> list[float | None]:
+    return [measured(result, name, currency) for name in MEASURES]
+
+
+def _sample_with(result: CaseResult, answer: str) -> Sample | None:
+    """Return the first sample whose answer has this key."""
+    return next((s for s in result.samples if answer_key(result.case, s.trace) == answer), None)
 
 
 def _detail(row: CaseChange | CaseResult, pair: JudgedPair | None, words: Words) -> View:
@@ -113,16 +128,14 @@ def _detail(row: CaseChange | CaseResult, pair: JudgedPair | None, words: Words)
     )
     if pair and isinstance(row, CaseChange) and not row.checks:  # the answers that were judged
         shown = [
-            next((s for s in side.samples if answer_key(side.case, s.trace) == key), first)
-            for side, key, first in zip(sides_of(row), (pair.old, pair.new), shown, strict=True)
+            _sample_with(row.old, pair.old) or shown[0],
+            _sample_with(row.new, pair.new) or shown[1],
         ]
-    sides = [
-        {
-            "samples": [sample_view(sample, words, side.case) for sample in side.samples],
-            "shown": next((k for k, s in enumerate(side.samples) if s is first), 0),
-        }
-        for side, first in zip(sides_of(row), shown, strict=True)
-    ]
+    sides = []
+    for side, first in zip(sides_of(row), shown, strict=True):
+        samples = [sample_view(sample, words, side.case) for sample in side.samples]
+        place = next((k for k, sample in enumerate(side.samples) if sample is first), 0)
+        sides.append({"samples": samples, "shown": place})
     changed = isinstance(row, CaseChange) and row.checks and (row.checks, row.changed_tally())
     judged = pair and (words.translate(pair.error) or pair.reason)
     return filled(about=case_view(row.case), sides=sides, changed=changed, judged=judged)

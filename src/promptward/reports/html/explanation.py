@@ -18,7 +18,7 @@ _TRAIL = re.compile(rf"(?:\n[ \t]*|(?<=[。；！？，]))(?:{MARKER.pattern})?\
 
 
 def blame_view(blame: Blame, words: Words) -> View:
-    """What replaces or adds to the overview of its comparison."""
+    """Return the parts of the page that blame replaces in, or adds to, its comparison's."""
     other = {"tone": "plain", "title": words.say("Not a culprit")}
     if blame.exit_code or any(change.change == "error" for change in blame.comparison.cases):
         other = {"tone": "odd", "title": words.say("Undecided: it may or may not be a culprit")}
@@ -90,7 +90,10 @@ def _annotated(passages: list[Passage], notes: list[View], words: Words) -> View
 
 
 def _tidied(spans: list[Span]) -> list[Span]:
-    """Marks on words alone. A list keeps its new numbers, and a removed line gets its own."""
+    """Return `spans` with the marks on words only, not on the space or list markers around.
+
+    A list keeps its new numbers, and a removed line is shown on a line of its own.
+    """
     tidy: list[Span] = []
     for span in spans:
         lead, text, trail = _edges(span.text)

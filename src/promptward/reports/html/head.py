@@ -70,7 +70,7 @@ def head(result: Result, words: Words) -> View:
 
 
 def reason_view(reason: Reason, words: Words) -> View:
-    """A `minor` one is folded away when others stop the change."""
+    """Return a reason for the page, which folds a `minor` one away if others stop the change."""
     notable = reason.code.startswith(("mock", "waiver_applied", "behaviour_"))
     view = {"verdict": reason.verdict, "text": words.reason(reason), "cases": reason.cases}
     return view | filled(minor=reason.verdict == "pass" and not notable)

@@ -83,13 +83,16 @@ def _quantity(name: str, result: Result, runs: list[Run], words: Words) -> View:
             return str(Money(value, currency))
         return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
 
-    view = {"title": words.say(QUANTITIES[name]) + f" ({SIGNS[currency]})" * (name == "cost")}
+    def mean_of(run: Run) -> str:
+        values = [measured(case, name, currency) for case in run.cases]
+        known = [value for value in values if value is not None]
+        return amount(fmean(known)) if known else words.say("not measured")
+
+    unit = f" ({SIGNS[currency]})" if name == "cost" else ""
+    view = {"title": words.say(QUANTITIES[name]) + unit}
     grown = result.growth if isinstance(result, Comparison) else []
     if not (growth := next((each for each in grown if each.name == name), None)):
-        sides = ([measured(case, name, currency) for case in run.cases] for run in runs)
-        known = ([value for value in side if value is not None] for side in sides)
-        unknown = words.say("not measured")
-        figure = " → ".join(amount(fmean(side)) if side else unknown for side in known)
+        figure = " → ".join(map(mean_of, runs))
         return view | {"figure": figure, "note": words.say("The mean for a case")}
     note = words.say("95% interval") + f" {growth.low - 1:+.0%} … {growth.high - 1:+.0%}"
     if growth.limit is not None:

@@ -8,7 +8,7 @@ View = dict[str, Any]
 
 
 def filled(**fields: Any) -> View:
-    """Empty values are left out."""
+    """Return a view of the fields that are not empty."""
     return {name: value for name, value in fields.items() if value}
 
 

@@ -14,17 +14,24 @@ def prompt_parts(versions: list[Version], words: Words) -> list[list[str]] | Non
         return None
     if not versions[0].every_prompt:  # a log has none, which is not to say that it had no text
         versions = versions[1:]
-    sides = [
-        {
-            f"{name} · {title}" if name else title: text
-            for name, prompt in ({"": v.prompt} if v.prompt else v.prompts).items()
-            for title, text in _texts(prompt, words).items()
-        }
-        for v in versions
-    ]
-    titles = dict.fromkeys(title for side in sides for title in side)
-    parts = [[title, *(side.get(title, "") for side in sides)] for title in titles]
-    return [part for part in parts if any(part[1:]) and part[1:2] != part[2:3]]
+    sides = [_titled_texts(version, words) for version in versions]
+    parts = []
+    for title in dict.fromkeys(title for side in sides for title in side):
+        texts = [side.get(title, "") for side in sides]
+        unchanged = len(texts) > 1 and texts[0] == texts[1]
+        if any(texts) and not unchanged:
+            parts.append([title, *texts])
+    return parts
+
+
+def _titled_texts(version: Version, words: Words) -> dict[str, str]:
+    """Return the texts of all a version's prompts, with a named prompt's name in their titles."""
+    prompts = {"": version.prompt} if version.prompt else version.prompts
+    texts = {}
+    for name, prompt in prompts.items():
+        for title, text in _texts(prompt, words).items():
+            texts[f"{name} · {title}" if name else title] = text
+    return texts
 
 
 def _texts(prompt: Prompt, words: Words) -> dict[str, str]:

@@ -87,6 +87,6 @@ def _hash(text: str) -> str:
 
 
 def _block(name: str, values: Iterable[object]) -> bytes:
-    """With no "<" in it, no text can end the block."""
+    """Return a script element of JSON lines. Every "<" is escaped, so no text can end it."""
     body = b"\n".join(map(msgspec.json.encode, values)).replace(b"<", rb"\u003c")
     return b'<script type="application/json" id="data-%s">%s</script>\n' % (name.encode(), body)

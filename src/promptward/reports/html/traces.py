@@ -75,7 +75,7 @@ def _units(text: str) -> int:
 
 
 def trace_view(trace: Trace, pointers: Pointers) -> View:
-    """For `traceView`. Its `messages` leave out the last answer, which is its `output`."""
+    """Return a trace for the page's `traceView`. The last answer is `output`, not a message."""
     usage, conduct, turns = trace.usage, trace.conduct, trace.turns or [trace]
     conversation: list[Message] = []
     messages: list[View] = []
@@ -124,7 +124,7 @@ def _turn(turn: Trace, messages: list[Message], faulty: set[int]) -> list[View]:
 
 
 def call_view(call: Call, conversation: list[Message]) -> View:
-    """A call that the conversation already shows keeps only its facts."""
+    """Return one call for the page, without its messages if `conversation` shows them."""
     reply, sent = call.reply, call.request.messages
     answer = filled(
         role="assistant",
@@ -157,7 +157,7 @@ def _readable(text: str) -> str:
 
 
 def _message(message: Message) -> View:
-    """An application may send any JSON as a message, so nothing about its shape is assumed."""
+    """Return a message for the page. It may have any shape, since an application sent it."""
     calls = message.get("tool_calls")
     functions = (
         [c.get("function") for c in calls if isinstance(c, dict)] if isinstance(calls, list) else []

@@ -5,21 +5,27 @@ from collections.abc import Sequence
 from promptward.core.history import Matrix, RunSummary
 from promptward.core.verdict import MOCKED
 from promptward.locale import Words
-from promptward.reports.history import NOISE, matrix_table, version_table
+from promptward.reports.history import NOISE, first_errors, matrix_table, version_table
 from promptward.reports.html.head import reason_view
 from promptward.reports.html.plain import View, filled
 from promptward.reports.summary import calls_line, translated
 
 
 def history_view(runs: Sequence[RunSummary], words: Words, current: str = "") -> View:
-    """A chart joins only runs whose pass rates can be compared. The `current` or newest run's
-    comes first; any other run that stands alone is in the table only."""
+    """Return the version table, and a chart for each series of runs that can be compared.
+
+    The chart of the `current` or newest run comes first. Any other lone run is only in the table.
+    """
     alike: dict[tuple[object, ...], list[RunSummary]] = {}
     for run in runs:
         alike.setdefault((run.mode == "mock", run.model, run.group, run.case_set), []).append(run)
     shown = current or runs[-1].id
     series = sorted(alike.values(), key=lambda own: own[-1].id, reverse=True)
-    first = [own for own in series if any(run.id == shown for run in own)]
+
+    def holds_shown(own: list[RunSummary]) -> bool:
+        return any(run.id == shown for run in own)
+
+    first = list(filter(holds_shown, series))
     others = [own for own in series if len(own) > 1 and own not in first]
     charts = [
         {"title": _title(own[0], words), "runs": [*map(_point, own)]} for own in first + others
@@ -53,8 +59,7 @@ def _short(run: RunSummary) -> str:
 
 def matrix_view(matrix: Matrix, words: Words) -> View:
     last = matrix.runs[-1]
-    failures = (s.failure for run in matrix.runs for case in run.cases for s in case.samples)
-    errors = list(dict.fromkeys(failure.message for failure in failures if failure))
+    errors = first_errors(matrix)
     cells = [
         {
             "id": cell.id,
@@ -69,7 +74,7 @@ def matrix_view(matrix: Matrix, words: Words) -> View:
         "tone": "odd" if matrix.exit_code else "added",
         "headline": words.say("Prompts by models: {prompts} × {models}", **size),
         "reasons": [
-            *({"verdict": "error", "text": words.translate(error)} for error in errors[:3]),
+            *({"verdict": "error", "text": words.translate(error)} for error in errors),
             *[reason_view(MOCKED, words)] * (last.mode == "mock"),
             {"verdict": "pass", "text": words.say(NOISE)},
         ],

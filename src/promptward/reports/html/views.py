@@ -10,7 +10,7 @@ from promptward.reports.html.traces import Pointers, call_view, trace_view
 
 
 def case_view(case: Case) -> View:
-    """For `caseFacts` and `answerPair`."""
+    """Return a case for the page's `caseFacts` and `answerPair`."""
     return filled(
         id=case.id,
         input=case.question,
@@ -29,7 +29,10 @@ def case_view(case: Case) -> View:
 
 
 def sample_view(sample: Sample, words: Words, case: Case | None = None) -> View:
-    """For `answerPair`, `checkList` and `traceView`. With `case`, its checks mark their places."""
+    """Return a sample for the page's `answerPair`, `checkList` and `traceView`.
+
+    With `case`, the places that its checks point to are marked.
+    """
     return trace_view(sample.trace, Pointers(sample, case)) | filled(
         status=sample.status,
         grade=sample.grade,

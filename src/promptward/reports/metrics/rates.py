@@ -53,7 +53,7 @@ def rates(run: Run) -> dict[str, Rate]:
 
 
 def taken_for(sample: Sample) -> str:
-    """A sample that could not be carried out is no mistake of the application's."""
+    """Return the intent that the application reported, or UNANSWERED for a sample in error."""
     return (signals(sample.trace).intent or NO_INTENT) if sample.answered else UNANSWERED
 
 

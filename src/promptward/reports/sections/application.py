@@ -31,14 +31,11 @@ _MOST_MISTAKES = 15
 def rate_table(result: Result) -> Section | None:
     runs = _runs(result)
     found = [rates(run) for run in runs]
-    rows = [
-        [
-            RATE_TITLES.get(name, name),
-            _across(found, name, lambda rate: f"{rate.value:.0%}"),
-            str(max(side[name].cases for side in found if name in side)),
-        ]
-        for name in _names(found)
-    ]
+    rows = []
+    for name in _names(found):
+        shares = _across(found, name, lambda rate: f"{rate.value:.0%}")
+        cases = max(side[name].cases for side in found if name in side)
+        rows.append([RATE_TITLES.get(name, name), shares, str(cases)])
     if any(scores := [entity_scores(run) for run in runs]):
         rows.append(["Entity F1", " → ".join(f"{s.f1:.0%}" if s else "-" for s in scores), "-"])
     return Section(["Rate", "Share", "Cases"], rows) if rows else None
@@ -52,7 +49,9 @@ def confusion_table(result: Result) -> Section | None:
     if len(names := _names([matrix, *matrix.values()])) > _WIDEST:
         worst = sorted(mistakes, reverse=True)[:_MOST_MISTAKES]
         return Section(["Intent", "Taken for", "Cases"], [[a, b, _number(n)] for n, a, b in worst])
-    rows = [[name, *(_number(row.get(told, 0)) for told in names)] for name, row in matrix.items()]
+    rows = []
+    for wanted, counts in matrix.items():
+        rows.append([wanted, *(_number(counts.get(told, 0)) for told in names)])
     return Section(["Intent ↓, taken for →", *names], rows)
 
 

@@ -23,28 +23,25 @@ def grouped(result: Result, title: str, key: Callable[[Case], str]) -> Section |
     """A row for each value of `key`, worst first; None if no case has one."""
     if not any(key(row.case) for row in result.cases if not row.case.attack):
         return None
+    rows, errors = [], Counter[str]()
     if not isinstance(result, Comparison):
-        groups = _groups(result.cases, key).items()
-        errors = Counter({name: sum(r.status == "error" for r in group) for name, group in groups})
-        rows = [[name, str(len(group)), _pass_rate(group)] for name, group in groups]
+        for name, results in _groups(result.cases, key).items():
+            rows.append([name, str(len(results)), _pass_rate(results)])
+            errors[name] = sum(each.status == "error" for each in results)
         return _with_errors([title, "Cases", "Pass rate"], rows, errors)
-    rows = [
-        [
-            name,
-            str(len(group)),
-            f"{_pass_rate(c.old for c in group)} → {_pass_rate(c.new for c in group)}",
-            *(str(sum(c.change == kind for c in group)) for kind in ("regressed", "improved")),
-        ]
-        for name, group in _groups(result.cases, key).items()
-    ]
+    for name, changes in _groups(result.cases, key).items():
+        counts = Counter(change.change for change in changes)
+        before = _pass_rate(change.old for change in changes)
+        after = _pass_rate(change.new for change in changes)
+        moved = [str(counts["regressed"]), str(counts["improved"])]
+        rows.append([name, str(len(changes)), f"{before} → {after}", *moved])
+        errors[name] = counts["error"]
     rows.sort(key=lambda row: -int(row[3]))
-    changes = _groups(result.cases, key).items()
-    errors = Counter({name: sum(c.change == "error" for c in group) for name, group in changes})
     return _with_errors([title, "Cases", "Pass rate", "Regressed", "Improved"], rows, errors)
 
 
 def _with_errors(headings: list[str], rows: list[list[str]], errors: Counter[str]) -> Section:
-    """An error is no pass, so a rate that errors pulled down must not read as failures."""
+    """Return the table, with a column of errors if any has some, as they lower pass rates."""
     if not any(errors[row[0]] for row in rows):
         return Section(headings, rows)
     return Section([*headings, "Errors"], [[*row, str(errors[row[0]])] for row in rows])
@@ -63,6 +60,6 @@ def _pass_rate(results: Iterable[CaseResult]) -> str:
 
 
 def pass_share(results: Iterable[CaseResult]) -> float | None:
-    """Each case weighs the same, however many samples it took."""
+    """Return the mean of the cases' pass rates; None if none has a sample."""
     rates = [result.passes / len(result.samples) for result in results if result.samples]
     return fmean(rates) if rates else None

@@ -24,7 +24,7 @@ def overruled(result: Result) -> Section | None:
 
 
 def awaiting(result: Result) -> Section | None:
-    """A comparison names these among its reasons."""
+    """Return a run's cases that await review. A comparison names them among its reasons."""
     cases = [] if isinstance(result, Comparison) else result.cases
     rows = [[case.id, excerpt(case.case.question)] for case in cases if case.awaits_review]
     return Section(["Awaiting review", "Input"], rows) if rows else None

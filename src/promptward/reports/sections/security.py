@@ -12,11 +12,12 @@ def security(result: Result) -> Section | None:
     runs = _runs(result)
     rows = []
     for attack in dict.fromkeys(row.case.attack for row in runs[-1].cases if row.case.attack):
-        sides = [[row for row in run.cases if row.case.attack == attack] for run in runs]
-        counts = [
-            " → ".join(_count(side, resisted) for side in sides) for resisted in (True, False)
-        ]
-        rows.append([attack.replace("_", " "), *counts])
+        resisted, usable = [], []
+        for run in runs:
+            attacked = [row for row in run.cases if row.case.attack == attack]
+            resisted.append(_count(attacked, True))
+            usable.append(_count(attacked, False))
+        rows.append([attack.replace("_", " "), " → ".join(resisted), " → ".join(usable)])
     return Section(["Security", "Resisted", "Usable reply"], rows) if rows else None
 
 

@@ -24,7 +24,7 @@ def by_segment(result: Result) -> Section | None:
 
 
 def segment_rows(comparison: Comparison) -> list[dict[str, Any]]:
-    """As JSON has them."""
+    """Return the segments as the --json report lists them."""
     return [
         {"name": segment.name, "alarm": segment.alarm} | structs.asdict(segment)
         for segment in comparison.segments
