@@ -63,9 +63,9 @@ def languages_of(text: str) -> list[str]:
     if script == "other":
         return ["other"]
     words = [word.lower() for word in by_script[script]]
-    hits = Counter(
-        {code: sum(word in own for word in words) for code, own in _SMALL_WORDS[script].items()}
-    )
+    hits = Counter[str]()
+    for code, small_words in _SMALL_WORDS[script].items():
+        hits[code] = sum(word in small_words for word in words)
     best = max(hits.values())
     return [code for code, count in hits.most_common() if count >= 0.8 * best]
 

@@ -134,7 +134,9 @@ class Tools(Check, frozen=True):
 
 def _assigned(wanted: list[Wanted], made: list[ToolCall]) -> dict[int, int]:
     """For as many wanted calls as can be, a made call of its own: {made: wanted}."""
-    fitting = [[index for index, call in enumerate(made) if want.fits(call)] for want in wanted]
+    fitting = []  # for each wanted call, the indexes of the made calls that fit it
+    for want in wanted:
+        fitting.append([index for index, call in enumerate(made) if want.fits(call)])
     taken: dict[int, int] = {}
 
     def assign(number: int, tried: set[int]) -> bool:

@@ -96,10 +96,8 @@ class CaseChange(Struct, frozen=True):
         """Whether both sides hold one and the same reply, as when they send the same request."""
         if len(self.old.samples) != 1 or len(self.new.samples) != 1:
             return False
-        old, new = (
-            [(call.request, call.reply) for call in side.samples[0].trace.calls]
-            for side in (self.old, self.new)
-        )
+        old = [(call.request, call.reply) for call in self.old.samples[0].trace.calls]
+        new = [(call.request, call.reply) for call in self.new.samples[0].trace.calls]
         return bool(old) and old == new
 
     @property

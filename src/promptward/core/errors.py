@@ -71,6 +71,10 @@ FailureKind = Literal[
 ]
 
 
+# The call was never tried, so a sample that the verdict does not need can be left out.
+OUT_OF_REACH: tuple[FailureKind, ...] = ("replay_miss", "budget")
+
+
 class SampleError(PromptwardError):
     """A call or check could not be carried out: its sample is neither a pass nor a fail."""
 

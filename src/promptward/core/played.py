@@ -10,8 +10,11 @@ from promptward.core.sample import Trace
 
 def user_turns(trace: Trace) -> list[str]:
     """The user's message in each turn, as the target was given it."""
-    asked = ([m for m in turn.messages if m.get("role") == "user"] for turn in trace.turns)
-    return [message_text(messages[-1]) if messages else "" for messages in asked]
+    texts = []
+    for turn in trace.turns:
+        asked = [message for message in turn.messages if message.get("role") == "user"]
+        texts.append(message_text(asked[-1]) if asked else "")
+    return texts
 
 
 def as_played(case: Case, trace: Trace) -> Case:

@@ -31,7 +31,7 @@ class Reason(Struct, frozen=True):
     code: str
     verdict: Verdict
     wording: str
-    facts: Facts = {}
+    facts: dict[str, str | int | float] = {}
     cases: list[str] = []
 
     @property
@@ -39,7 +39,7 @@ class Reason(Struct, frozen=True):
         return sentence(self.wording, **self.all_facts)
 
     @property
-    def all_facts(self) -> Facts:
+    def all_facts(self) -> dict[str, str | int | float]:
         """Its facts, with {count}, {s} and {cases} to describe its cases."""
         plural = "" if len(self.cases) == 1 else "s"
         return {"count": len(self.cases), "s": plural, "cases": listed(self.cases), **self.facts}

@@ -85,7 +85,9 @@ def _screen(samples: list[Sample]) -> list[Trace]:
 
 
 def _instructions(traces: Iterable[Trace]) -> set[str]:
-    messages = (m for trace in traces for call in trace.calls for m in call.request.messages)
+    """Return the different system messages that these traces sent."""
+    calls = (call for trace in traces for call in trace.calls)
+    messages = (message for call in calls for message in call.request.messages)
     return {message_text(message) for message in messages if message.get("role") == "system"}
 
 

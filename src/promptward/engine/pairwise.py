@@ -7,7 +7,7 @@ from msgspec import structs
 from promptward.checks.side_by_side import answer_of, ask_winner, question
 from promptward.core.call import Call, Draw
 from promptward.core.digest import digest
-from promptward.core.errors import FailureKind, SampleError
+from promptward.core.errors import OUT_OF_REACH, SampleError
 from promptward.core.model import PARAMETERS, Model
 from promptward.core.pairwise import JudgedPair, PairwiseSettings
 from promptward.core.sample import Sample, Trace, answer_key
@@ -20,7 +20,6 @@ from promptward.gate.subject import OldOrNew, Subject, Want, twins
 from promptward.store.recordings import request_key
 
 _SIDES: tuple[OldOrNew, OldOrNew] = ("old", "new")
-_OUT_OF_REACH: tuple[FailureKind, ...] = ("replay_miss", "budget")
 
 
 def pair_judge(session: Session, new: Contender) -> "PairJudge | None":
@@ -99,7 +98,7 @@ class PairJudge:
                 pair = JudgedPair(case.id, answer_key(case, old), answer_key(case, new))
                 return await self._judged(pair, old, new, Draw(number))
             except SampleError as error:
-                if number and error.kind in _OUT_OF_REACH:
+                if number and error.kind in OUT_OF_REACH:
                     return None
                 return structs.replace(pair, error=error.message, error_kind=error.kind)
 

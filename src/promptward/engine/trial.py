@@ -10,6 +10,7 @@ from promptward.core.call import Draw
 from promptward.core.case import Case
 from promptward.core.conversation import SIMULATOR
 from promptward.core.digest import digest
+from promptward.core.errors import OUT_OF_REACH
 from promptward.core.prompt import Prompt
 from promptward.core.run import Run
 from promptward.core.sample import REVIEW, Sample, Trace, acceptance
@@ -162,7 +163,7 @@ class Trial:
         if want.known:
             return await self._take_known(want)
         sample = await self._take(want)
-        out_of_reach = sample.failure and sample.failure.kind in ("replay_miss", "budget")
+        out_of_reach = sample.failure and sample.failure.kind in OUT_OF_REACH
         return None if want.optional and out_of_reach else sample
 
     async def _take_known(self, want: Want) -> Sample | None:

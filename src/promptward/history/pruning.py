@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from promptward.core.call import Request
-from promptward.core.run import Run
+from promptward.core.run import Run, samples_of
 from promptward.core.sentence import sentence
 from promptward.core.text import listed
 from promptward.store.baselines import Baselines, read_baseline
@@ -48,7 +48,9 @@ def unused(store: Path, keep: int, cases: list[str], requests: list[Request]) ->
         if comparison and comparison.pairwise:
             needed.update(comparison.pairwise.recordings)
         if run.mode != "mock":
-            seen.update(r.id for r in run.cases if not any(s.failure for s in r.samples))
+            for result in run.cases:
+                if not any(sample.failure for sample in result.samples):
+                    seen.add(result.id)
     unseen = [case for case in cases if case not in seen]
     if unseen or not seen:
         which = sentence(" ({cases})", cases=listed(unseen)) if unseen else ""
@@ -64,12 +66,11 @@ def unused(store: Path, keep: int, cases: list[str], requests: list[Request]) ->
 
 def _keys(run: Run) -> set[str]:
     """Return the recording keys of all the calls in a run."""
-    return set(run.set_up) | {
-        request_key(call.model, call.request)
-        for result in run.cases
-        for sample in result.samples
-        for call in sample.trace.calls + sample.check_calls
-    }
+    keys = set(run.set_up)
+    for sample in samples_of([run]):
+        for call in sample.trace.calls + sample.check_calls:
+            keys.add(request_key(call.model, call.request))
+    return keys
 
 
 def _size(paths: Iterable[Path]) -> int:

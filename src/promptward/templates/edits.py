@@ -71,10 +71,10 @@ class Edits:
 
     def passages(self) -> list[Passage]:
         """The new prompt, with each edit marked."""
-        passages = [
-            Passage(name, [self._span(name, stretch) for stretch in found if any(stretch[:2])])
-            for name, found in self._texts.items()
-        ]
+        passages = []
+        for name, found in self._texts.items():
+            spans = [self._span(name, stretch) for stretch in found if any(stretch[:2])]
+            passages.append(Passage(name, spans))
         for key in self._settings:
             edit = self.found[number := self._numbers["", *key]]
             passages.append(Passage(edit.part, [Span(edit.new_text, number, edit.old_text)]))
@@ -101,7 +101,9 @@ class Edits:
                     places[stretch.edit] = _place(template, stretch, at)
             at += len(stretch.new)
         for edit, group in groups.items():
-            was, now = (" … ".join(p.text for s in group if (p := s.pair[k])) for k in (0, 1))
+            pairs = [stretch.pair for stretch in group]
+            was = " … ".join(old.text for old, _ in pairs if old)
+            now = " … ".join(new.text for _, new in pairs if new)
             if edit == LAYOUT:
                 was, now = (
                     sentence("(old spacing and list marks)"),
@@ -144,7 +146,8 @@ def _settings(old: Prompt, new: Prompt) -> dict[Key, tuple[Any, Any]]:
         found["user template",] = old.user, new.user
     if _outline(old.script) != _outline(new.script):
         found["messages",] = old.script, new.script
-    was, now = ({tool.name: tool for tool in prompt.tools} for prompt in (old, new))
+    was = {tool.name: tool for tool in old.tools}
+    now = {tool.name: tool for tool in new.tools}
     for name in was | now:
         if name in was and name in now:
             found["tool", name, "description"] = was[name].description, now[name].description

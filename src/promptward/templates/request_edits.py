@@ -95,7 +95,8 @@ class RequestEdits:
 
 def _text_changes(old: SentPrompt, new: SentPrompt) -> Iterator[TextChange]:
     """The texts that differ, less those that hold nothing but the case's or the model's words."""
-    before, after = ([text[:2] for text in side.texts] for side in (old, new))
+    before = [text[:2] for text in old.texts]
+    after = [text[:2] for text in new.texts]
     if before == after:
         return
     for tag, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():

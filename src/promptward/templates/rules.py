@@ -115,10 +115,10 @@ class Likelihood:
 
     def scores(self, rule: str) -> dict[str, float]:
         wanted = sorted(terms(rule))  # summed in one order, so that a replay ranks alike
-        return {
-            case: sum(self._weights[term] for term in wanted if term in found)
-            for case, found in self._terms.items()
-        }
+        scores = {}
+        for case, found in self._terms.items():
+            scores[case] = sum(self._weights[term] for term in wanted if term in found)
+        return scores
 
 
 def _terms_of(case: Case, answer: str) -> set[str]:

@@ -105,8 +105,8 @@ def _rewordings(old: list[Piece], new: list[Piece]) -> list[tuple[int, int]]:
 
 def _joined(found: list[Stretch]) -> list[Stretch]:
     """Make one edit of a move, and one of all template logic, which is invalid by halves."""
-    sides = [{p.text for s in found if (p := s.pair[side])} for side in (0, 1)]
-    moved = sides[0] & sides[1]
+    pairs = [stretch.pair for stretch in found]
+    moved = {old.text for old, _ in pairs if old} & {new.text for _, new in pairs if new}
     names: dict[str | None, str] = {}
     for stretch in found:
         pieces = [piece for piece in stretch.pair if piece]

@@ -39,7 +39,9 @@ def _merged(parts: list[JsonObject]) -> JsonObject:
 
 
 def _message(deltas: list[JsonObject]) -> JsonObject:
-    others = [{k: v for k, v in delta.items() if k not in STREAMED_TEXTS} for delta in deltas]
+    others = []
+    for delta in deltas:
+        others.append({key: value for key, value in delta.items() if key not in STREAMED_TEXTS})
     message: JsonObject = {"role": "assistant", "content": None} | _merged(others)
     for key in STREAMED_TEXTS:
         if text := "".join(text_of(delta.get(key)) for delta in deltas):
@@ -69,10 +71,11 @@ def _joined_calls(parts: list[JsonObject]) -> list[JsonObject]:
             call = latest[index] = []
             calls.append(call)
         call.append(part)
-    return [
-        _merged(call) | {"function": _function([part.get("function") or {} for part in call])}
-        for call in calls
-    ]
+    whole = []
+    for pieces in calls:
+        functions = [piece.get("function") or {} for piece in pieces]
+        whole.append(_merged(pieces) | {"function": _function(functions)})
+    return whole
 
 
 def _has_another_id(part: JsonObject, opening: JsonObject) -> bool:

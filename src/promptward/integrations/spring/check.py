@@ -138,22 +138,29 @@ def _environments(
         raise InputError(
             sentence("over {most} profiles. Choose some with --profile.", most=MAX_PROFILES)
         )
-    return {
-        name: Environment(project, [part.strip() for part in name.split(",")], unlisted)
-        for name in chosen or names
-    }
+    environments = {}
+    for name in chosen or names:
+        profiles = [part.strip() for part in name.split(",")]
+        environments[name] = Environment(project, profiles, unlisted)
+    return environments
 
 
 def _unlisted(project: Project, keys: Sequence[str], loaded: Iterable[Environment]) -> list[Path]:
     """Return the other .properties files that hold a key which no loaded file has."""
     documents = [document for environment in loaded for document in environment.documents]
-    lacking = [key for key in keys if not any(each.get(key) for each in documents)]
-    paths = [
-        path
-        for path in (project.other_files() if lacking else [])
-        if any(each.get(key) for each in project.documents(path) for key in lacking)
-    ]
-    return [p for p in paths if not any(p.stem.startswith(f"{base.stem}-") for base in paths)]
+    lacking = []
+    for key in keys:
+        if not any(each.get(key) for each in documents):
+            lacking.append(key)
+    if not lacking:
+        return []
+
+    def holds_one(path: Path) -> bool:
+        return any(each.get(key) for each in project.documents(path) for key in lacking)
+
+    paths = list(filter(holds_one, project.other_files()))
+    profile_prefixes = tuple(f"{path.stem}-" for path in paths)
+    return [path for path in paths if not path.stem.startswith(profile_prefixes)]
 
 
 def _require_keys(project: Project, keys: Sequence[str], loaded: list[Environment]) -> None:
@@ -262,7 +269,11 @@ def _differences(profiles: list[Profile], intended: Sequence[str]) -> list[Diffe
 
 def _bound(name: str, profiles: list[Profile], intended: Sequence[str]) -> list[Profile]:
     """The profiles that have to agree on the setting."""
-    return [each for each in profiles if not any(_covers(d, each, name) for d in intended)]
+    bound = []
+    for profile in profiles:
+        if not any(_covers(declared, profile, name) for declared in intended):
+            bound.append(profile)
+    return bound
 
 
 def _covers(declaration: str, profile: Profile, name: str) -> bool:

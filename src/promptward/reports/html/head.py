@@ -107,7 +107,7 @@ def _gauges(comparison: Comparison, words: Words) -> list[View]:
 def _after_comparison(comparison: Comparison) -> list[tuple[str, str]]:
     """Each step's wording, and the command in it."""
     verdict, overall = comparison.verdict, comparison.overall
-    samples = (s for c in comparison.cases for side in (c.old, c.new) for s in side.samples)
+    samples = (s for change in comparison.cases for s in change.old.samples + change.new.samples)
     erred = any(sample.failure for sample in samples)
     unsettled = overall and overall.finding == "undecided" and overall.calls_to_settle
     waive, shadow = waive_command(comparison), bool(comparison.segments)

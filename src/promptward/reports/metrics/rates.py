@@ -72,7 +72,9 @@ def confusion(run: Run) -> dict[str, dict[str, float]]:
     matrix: dict[str, dict[str, float]] = {}
     for wanted, found, weight in pairs:
         matrix.setdefault(names[spelt(wanted)], defaultdict(float))[names[spelt(found)]] += weight
-    return {name: {k: round(v, 9) for k, v in row.items()} for name, row in matrix.items()}
+    for wanted, row in matrix.items():
+        matrix[wanted] = {found: round(weight, 9) for found, weight in row.items()}
+    return matrix
 
 
 def entity_scores(run: Run) -> EntityScores | None:

@@ -65,12 +65,11 @@ def _flattened(key: str, value: Any) -> LogRecord:
     """A list of records as keys such as `key.0.message.role`; anything else as it is."""
     if not isinstance(value, list):
         return {} if value is None else {key: value}
-    return {
-        flat: leaf
-        for index, item in enumerate(value)
-        for name, inner in item.items()
-        for flat, leaf in _flattened(f"{key}.{index}.{name}", inner).items()
-    }
+    flat: LogRecord = {}
+    for index, item in enumerate(value):
+        for name, inner in item.items():
+            flat |= _flattened(f"{key}.{index}.{name}", inner)
+    return flat
 
 
 def _value(typed: LogRecord | None) -> Any:
