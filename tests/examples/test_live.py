@@ -19,7 +19,8 @@ def prompt(**model):
 def suite(project, clean_environment, real_model, monkeypatch):
     monkeypatch.setenv("LLM_BASE_URL", real_model.url)
     monkeypatch.setenv("LLM_MODEL", real_model.name)
-    project({"promptward.yaml": "cases: [cases.json]", "cases.json": CASES})
+    settings = "cases: [cases.json]\ngate: {tolerate: [truncated], margin: 0}"  # few, short calls
+    project({"promptward.yaml": settings, "cases.json": CASES})
 
 
 def forget_endpoint(monkeypatch):
