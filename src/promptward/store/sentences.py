@@ -84,10 +84,15 @@ def _packed(sentence: Sentence) -> _StoredSentence:
     stored = _StoredSentence(str(sentence), sentence.wording, {})
     for name, fact in sentence.facts.items():
         if isinstance(fact, list):
-            stored.facts[name] = [_packed(p) if isinstance(p, Sentence) else p for p in fact]
+            stored.facts[name] = [_packed_text(part) for part in fact]
         else:
-            stored.facts[name] = _packed(fact) if isinstance(fact, Sentence) else fact
+            stored.facts[name] = _packed_text(fact) if isinstance(fact, str) else fact
     return stored
+
+
+def _packed_text(text: str) -> str | _StoredSentence:
+    """Pack a sentence. Other text becomes a plain `str`: msgspec encodes no subclass of it."""
+    return _packed(text) if isinstance(text, Sentence) else str(text)
 
 
 def _unpacked(stored: _StoredSentence) -> Sentence:
