@@ -12,8 +12,9 @@ from promptward.core.errors import InputError, Where
 from promptward.core.sentence import sentence
 from promptward.core.text import quote
 from promptward.files.json_document import parse_json, parse_json_lines
-from promptward.files.nodes import Map, is_null
+from promptward.files.nodes import Bare, Map, is_null
 from promptward.files.reference import load_reference, look_up
+from promptward.files.syntax_hints import hint
 from promptward.files.text import locate, read_text, shown
 from promptward.suite.chats import as_messages
 
@@ -227,6 +228,8 @@ def _rows(document: Any, where: Where, reading: Reading) -> Iterator[Map]:
                 'a case file is a list of cases, each a mapping with "input"; found {found}.',
                 found=found,
             )
+            if isinstance(item, Bare):
+                problem += hint("yaml", item, 0)
             raise InputError(problem, where)
 
 

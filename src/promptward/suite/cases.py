@@ -23,7 +23,7 @@ from promptward.files.typed import convert
 from promptward.suite.attachments import image_url_of
 from promptward.suite.case_files import Notice, Translated, read_rows
 from promptward.suite.coverage import Category, Grade
-from promptward.suite.expectations import Written, expectations, joined_keywords, written
+from promptward.suite.expectations import Written, expectations, misread_keywords, written
 from promptward.suite.references import SAME_ANSWER, reference_name, with_reference, with_rivals
 from promptward.suite.shapes import ALIASES, CHECK_FIELDS, split_shape
 from promptward.suite.turns import TalkFields, reject_misplaced_checks, with_talk
@@ -96,7 +96,7 @@ def read_cases(
                 notices.append(row)
                 continue
             case = build_case(row, defaults, setup)
-            notices.extend(joined_keywords(_own_checks(row, setup)))
+            notices.extend(misread_keywords(_own_checks(row, setup)))
             if _unknown_keys(row):
                 from promptward.suite.extra_keys import doubtful_keys  # it needs this module's keys
 

@@ -15,6 +15,10 @@ from promptward.files.typed import convert
 from promptward.suite.case_files import Notice
 from promptward.templates.jinja import has_syntax, render_text
 
+_CURLY_QUOTES = (
+    'the quotation marks in {keyword} are read as part of the keyword. Use plain ones: "…".'
+)
+
 
 class Written(NamedTuple):
     """A check as it stands in a file."""
@@ -41,9 +45,15 @@ def written(node: Any, level: Level, where: Where, setup: Setup) -> Iterator[Wri
             )
 
 
-def joined_keywords(checks: Iterable[Written]) -> Iterator[Notice]:
-    """A notice for each list such as `[退款，7 天]`, which YAML reads as one keyword."""
+def misread_keywords(checks: Iterable[Written]) -> Iterator[Notice]:
+    """A notice for each list such as `[退款，7 天]`, which YAML reads as one keyword.
+
+    Also for each keyword such as `“退款”`, whose quotation marks YAML reads as part of it.
+    """
     for name, options, _, where, _ in checks:
+        for keyword in options if isinstance(options, list) else [options]:
+            if _in_curly_quotes(keyword) and check_traits(name).keywords:
+                yield Notice(sentence(_CURLY_QUOTES, keyword=keyword), where)
         match options:
             case [Bare() as only] if check_traits(name).keywords and set(only) & set("，、"):
                 advice = sentence('Put "," between several, or quotes around one.')
@@ -51,6 +61,10 @@ def joined_keywords(checks: Iterable[Written]) -> Iterator[Notice]:
                     sentence('"{only}" is read as one keyword. {advice}', only=only, advice=advice),
                     where,
                 )
+
+
+def _in_curly_quotes(value: Any) -> bool:
+    return isinstance(value, Bare) and value[:1] + value[-1:] in ("“”", "‘’", "””", "““")
 
 
 def expectations(checks: Iterable[Written], variables: Mapping[str, Any]) -> list[Expectation]:
