@@ -14,6 +14,9 @@ _NOTHING_CHECKED = (
     "No check ran on a whole reply from both sides, so no regression could show. Give the cases "
     'checks under "expect", or see why the replies are missing.'
 )
+_NOTHING_ELSE_CHECKED = (
+    "No check ran on a whole reply from both sides, so further regressions may be hidden."
+)
 _CRITICAL_UNCHECKED = "{count} critical case{s} had no check: {cases}."
 _INCOMPLETE = {
     "truncated": (
@@ -31,7 +34,9 @@ def unchecked_reasons(changes: list[CaseChange]) -> Iterator[Reason]:
     """Asks for review when no case was checked on both sides, or a critical one has no check."""
     played = [change for change in changes if change.new.samples]
     if not any(_checked(change.old) and _checked(change.new) for change in played):
-        yield Reason("nothing_checked", "review", _NOTHING_CHECKED)
+        regressed = any(change.change == "regressed" for change in played)
+        wording = _NOTHING_ELSE_CHECKED if regressed else _NOTHING_CHECKED
+        yield Reason("nothing_checked", "review", wording)
     yield from result_reasons([change.new for change in played])
 
 

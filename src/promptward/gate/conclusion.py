@@ -37,6 +37,10 @@ from promptward.gate.weakening import own_check_concessions
 
 T = TypeVar("T", Overall, Pairwise)
 
+_EXCUSED = (
+    "The suite's mean score leaves out the fall in {count} waived or tolerated case{s}: {cases}."
+)
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -105,9 +109,21 @@ def conclude(evidence: Evidence) -> Conclusion:
     # A suite with no check has no score to clear, so there side by side speaks for the whole.
     if not judged or any(case.checks or case.review for case in evidence.cases):
         reasons += overall_reasons(overall, evidence.policy)
+        if excused := _excused(changes, reasons, evidence.policy):
+            reasons.append(Reason("excused", "pass", _EXCUSED, cases=excused))
     warnings = confounds(old.version, new.version, changes, evidence.policy, judged)
     reasons = gravest_first(reasons, changes)
     return Conclusion(changes, reasons, warnings, overall, waivers, pairwise)
+
+
+def _excused(changes: list[CaseChange], reasons: list[Reason], policy: Policy) -> list[str]:
+    """Return the regressed cases that count as unchanged in the finding on the whole suite."""
+    counted: set[str] = set()
+    for reason in reasons:
+        too_many = reason.code == "regressed_minor" and len(reason.cases) > policy.max_minor
+        if too_many or reason.code in ("regressed", "regressed_critical"):
+            counted.update(reason.cases)
+    return [c.new.id for c in changes if c.change == "regressed" and c.new.id not in counted]
 
 
 def _side_by_side(

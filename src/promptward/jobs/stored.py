@@ -10,6 +10,7 @@ from promptward.core.sentence import sentence
 from promptward.engine.options import File, open_suite
 from promptward.files.text import locate, shown
 from promptward.store.comparisons import Comparisons
+from promptward.store.results import Results
 from promptward.store.runs import Runs, read_run, run_named_in
 
 _MOST_RUNS = 20
@@ -28,6 +29,7 @@ def stored_result(name: File, store: Path) -> Result:
                     store=shown(store),
                 )
             )
+        Results(store).refuse_if_listed(fspath(name))
         match = nearest(fspath(name), (each.stem for each in runs.paths()))
         hint = (
             sentence('Did you mean "{match}"?', match=match)

@@ -9,6 +9,7 @@ from promptward.core.run import Run
 from promptward.core.sentence import sentence
 from promptward.files.text import locate, shown
 from promptward.store.baselines import read_baseline
+from promptward.store.results import Results
 from promptward.store.runs import Runs, read_run, run_named_in
 from promptward.suite.prompt_sources import split_part
 from promptward.suite.suite_file import suite_file_at
@@ -74,7 +75,8 @@ def stored_run(name: str, store: Path) -> Run | None:
             return read_baseline(path)
         found = run_named_in(path, runs)
     elif name != "latest":
-        found = runs.find(name)
+        if not (found := runs.find(name)):
+            Results(store).refuse_if_listed(name)
     elif not (found := runs.latest_of_suite()):
         aside = sentence(", other than by shadow") if runs.paths() else ""
         raise InputError(

@@ -15,9 +15,10 @@ def history_view(runs: Sequence[RunSummary], words: Words, current: str = "") ->
     """Return the version table, and a chart for each series of runs that can be compared.
 
     The chart of the `current` or newest run comes first. Any other lone run is only in the table.
+    So is a run whose every case ended in an error, since it measured no pass rate.
     """
     alike: dict[tuple[object, ...], list[RunSummary]] = {}
-    for run in runs:
+    for run in (run for run in runs if run.errors < run.cases):
         alike.setdefault((run.mode == "mock", run.model, run.group, run.case_set), []).append(run)
     shown = current or runs[-1].id
     series = sorted(alike.values(), key=lambda own: own[-1].id, reverse=True)
