@@ -4,7 +4,16 @@ import shutil
 
 import pytest
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The headless shell comes first: it draws no browser window around each page.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
+def pytest_collection_modifyitems(items):
+    """Keep a module's pages on one worker, so that one browser serves them."""
+    for item in items:
+        if "chromium" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group(item.module.__name__))
 
 
 @pytest.fixture(scope="module")
