@@ -1,9 +1,11 @@
+import gc
 import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import trustme
 from click.testing import CliRunner
 from hypothesis import settings
 from model_server import ModelServer
@@ -16,6 +18,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_configure():
+    """Collect garbage seldom, as the command does: a search of pytest's large heap finds little."""
+    gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch):
     """No test may reach the developer's own endpoint, or depend on their locale."""
@@ -24,6 +35,21 @@ def clean_environment(monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.delenv("PROMPTWARD_LANG", raising=False)
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
+
+
+@pytest.fixture(scope="session")
+def lone_authority(tmp_path_factory):
+    file = tmp_path_factory.mktemp("authority") / "ca.pem"
+    trustme.CA().cert_pem.write_to_path(file)
+    return file
+
+
+@pytest.fixture(autouse=True)
+def no_system_authorities(request, monkeypatch, lone_authority):
+    """Each HTTP client would read all the system's certificates, which only real parts need."""
+    if not request.node.get_closest_marker("model"):
+        monkeypatch.delenv("SSL_CERT_DIR", raising=False)
+        monkeypatch.setenv("SSL_CERT_FILE", str(lone_authority))
 
 
 @pytest.fixture

@@ -8,6 +8,13 @@ import time
 
 from distributed import Client
 
+# Left to itself, each process profiles itself and looks at the clock dozens of times a second.
+_QUIET = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "1h",
+}
+
 
 class DaskCluster:
     """Workers are called w0, w1..., and each has a key of its own: key-of-w0 and so on."""
@@ -40,7 +47,7 @@ class DaskCluster:
         process = subprocess.Popen(
             [sys.executable, "-m", "dask", *arguments, *common],
             cwd=self._folder,
-            env=os.environ | variables,
+            env=os.environ | _QUIET | variables,
             stderr=subprocess.DEVNULL,
         )
         self._processes.append(process)
