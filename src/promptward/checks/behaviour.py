@@ -11,7 +11,6 @@ from msgspec import Struct
 from promptward.checks.json_shape import json_shape
 from promptward.checks.language import languages_of
 from promptward.checks.numbers import numbers_in
-from promptward.checks.refusal import is_refusal
 from promptward.checks.similar import THRESHOLDS, lexical_similarity
 from promptward.core.sample import Trace
 
@@ -44,6 +43,8 @@ LEXICAL = Closeness(lexical_similarity, THRESHOLDS["lexical"])
 
 def behaviour(trace: Trace) -> Behaviour:
     """Read the behaviour off one trace."""
+    from promptward.checks.refusal import is_refusal  # its patterns are slow to compile
+
     text, data = trace.output.strip(), json_shape(trace.output)
     return Behaviour(
         is_refusal(trace),
