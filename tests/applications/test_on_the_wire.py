@@ -58,6 +58,7 @@ FILES = {
         "target": {"python": "app:answer"},
         "cases": "cases.json",
         "gate": {"margin_calls": 0},
+        "concurrency": 1,  # each sample in flight starts a process
     },
 }
 # The file, the old text and the new; what the model is then sent, and the line that says so.

@@ -72,7 +72,7 @@ def test_blame_reverts_an_edit_beside_volatile_text_and_sends_that_text(suite, m
     suite(DATED, cases, "old", volatile=[DATE, ID])
     suite(DATED.replace("kind", "rude").replace("Request", "Ticket"), cases, volatile=[DATE, ID])
     model.reply = lambda seen: "gladly" if "kind" in seen.user else "no"
-    ended = cli("blame --old old --json out.json")
+    ended = cli("blame --old old --concurrency 2 --json out.json")
     [culprit] = ended.json["culprits"]
     assert "rude" in culprit["new_text"] and "Ticket" not in culprit["new_text"]
     assert all(re.search(f"2026-03-01, .* {ID}", seen.user) for seen in model.requests)

@@ -25,6 +25,7 @@ CASES = [{"id": "hi", "input": "hi", "mock": "hello", "expect": {"contains": "he
 
 def application(call, folder=".", options=None, **settings):
     target = {"python": {"function": "app:answer", **(options or {})}}
+    settings = {"concurrency": 1} | settings  # each sample in flight starts a process
     return {
         f"{folder}/app.py": POST.replace("CALL", call),
         f"{folder}/cases.json": CASES,

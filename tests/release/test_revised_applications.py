@@ -36,7 +36,7 @@ def broken(project, git, compare):
         )
         git.commit()
         project({spoilt: Path(spoilt).read_text().replace("good", "worse")})
-        return compare("--old HEAD --mode mock")
+        return compare("--old HEAD --mode mock --concurrency 1")
 
     return run
 
