@@ -28,6 +28,7 @@ def suite(project, model):
 
     def write(cases=(REFUND, HOURS, COUPON), prompt="new", **settings):
         settings |= {"prompt": "new.md", "cases": "cases.json"}
+        settings.setdefault("gate", {"margin_calls": 0})
         project({"promptward.yaml": settings, "cases.json": list(cases)})
         project({"old.md": "old", "new.md": prompt})
 

@@ -42,7 +42,7 @@ def shop(project, model):
     model.reply = lambda seen: (OLD | changed if "new" in seen.system else OLD).get(
         seen.user, "好的"
     )
-    suite = "prompt: new.md\ncases: [cases.yaml]  # ours\n"
+    suite = "gate: {margin_calls: 0}\nprompt: new.md\ncases: [cases.yaml]  # ours\n"
     project({"old.md": "old", "new.md": "new", "cases.yaml": CASES, "promptward.yaml": suite})
     return changed
 
