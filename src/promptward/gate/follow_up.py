@@ -46,7 +46,7 @@ def _settle_suite(investigation: Investigation) -> Steps[None]:
     policy = investigation.policy
     sweeps = Sweeps(investigation.subjects, investigation.excused(), policy)
     while policy.margin and not investigation.worse:
-        if sweeps.fresh_pairs:
+        if sweeps.may_prove_a_fall:
             pool = [s for s in investigation.subjects if s.paired and not s.errors]
             if proof := investigation.mean_drop.proof(
                 sweeps.moving, sweeps.fresh_pairs, True, len(pool)

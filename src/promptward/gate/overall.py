@@ -53,6 +53,7 @@ class Sweeps:
         self._weight = len(self._groups) / (len(twins(checked)) or 1)
         self._change = MeanChange()
         self._screen_pairs = self.fresh_pairs = 0
+        self._fresh_total = 0.0
         self.take_in()
 
     def take_in(self) -> None:
@@ -64,7 +65,9 @@ class Sweeps:
             self._change.add([_difference(group, number, False) for group in self._groups])
         fresh = min(subject.pairs for subject in self.moving)
         for number in range(self.fresh_pairs, fresh):
-            self._change.add([_difference(group, number, True) for group in self._groups])
+            sweep = [_difference(group, number, True) for group in self._groups]
+            self._change.add(sweep)
+            self._fresh_total += sum(sweep)
         self._screen_pairs, self.fresh_pairs = screen, fresh
 
     def wants(self) -> list[Want]:
@@ -82,6 +85,16 @@ class Sweeps:
     def change(self) -> float:
         """The change in the whole suite's mean score, between -1 and 1."""
         return self._weight * self._change.mean
+
+    @property
+    def may_prove_a_fall(self) -> bool:
+        """Whether the fresh pairs are worth weighing. No bet on a fall wins unless their sum fell.
+
+        A case that has had an error is left out of that bet, and so changes the sum.
+        """
+        return bool(self.fresh_pairs) and (
+            self._fresh_total < 0 or any(subject.errors for subject in self.moving)
+        )
 
     @property
     def better(self) -> bool:

@@ -74,6 +74,7 @@ class Contest:
         self._proof = MeanChange()  # only the sweeps that may prove a fall
         self._distinct: dict[tuple[str, str], JudgedPair] = {}
         self._repeating = False  # the last sweep held no answers that had not met before
+        self._asked = self._by_position = 0  # pairs put to the judge, and those decided by place
         self.pairs: list[JudgedPair] = []
         self.first: list[JudgedPair] = []
         self.recordings: list[str] = []
@@ -91,6 +92,9 @@ class Contest:
         self._repeating = len(self._distinct) == known
         self.first = self.first or sweep
         self.pairs += sweep
+        asked = [pair for pair in sweep if pair.winners]
+        self._asked += len(asked)
+        self._by_position += sum(pair.by_position for pair in asked)
 
     @property
     def finding(self) -> PairwiseFinding:
@@ -127,7 +131,7 @@ class Contest:
             return False
         if not (margin and self._complete):
             return self._seen.evidence(0.0, above=False) > 1 and not self._repeating
-        return not (self._goes_by_position and len(self._asked) >= _PAIRS_TO_GIVE_UP)
+        return not (self._goes_by_position and self._asked >= _PAIRS_TO_GIVE_UP)
 
     @property
     def _complete(self) -> bool:
@@ -159,14 +163,9 @@ class Contest:
         return sign_chance(values[value], values[-value]) <= self._policy.alpha
 
     @property
-    def _asked(self) -> list[JudgedPair]:
-        return [pair for pair in self.pairs if pair.winners]
-
-    @property
     def _goes_by_position(self) -> bool:
         """Whether the judge mostly picks an answer for its place in the question."""
-        asked = self._asked
-        return sum(pair.by_position for pair in asked) > _MOST_BY_POSITION * len(asked)
+        return self._by_position > _MOST_BY_POSITION * self._asked
 
     def result(self, reviews: Mapping[str, Review]) -> Pairwise:
         """The finding with its figures, corrected by `reviews` if they are enough."""
@@ -214,8 +213,7 @@ class Contest:
             facts: Facts = {"errors": len(failed), "why": failed[0].error}
             yield Reason("pairwise_errors", verdict, _WORDINGS["errors"], facts, cases)
         if undecided and self._goes_by_position:
-            asked = self._asked
-            facts = {"count": sum(pair.by_position for pair in asked), "judged": len(asked)}
+            facts = {"count": self._by_position, "judged": self._asked}
             yield Reason("pairwise_position", "pass", _WORDINGS["position"], facts)
         decided = [pair for pair in distinct if pair.value]
         longer = sum(pair.value * pair.growth > 0 for pair in decided)

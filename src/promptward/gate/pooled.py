@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from statistics import variance
 from typing import Protocol
 
 from promptward.core.comparison import Growth
@@ -53,8 +52,9 @@ class _Bet:
     def _harms(self, subjects: list[Subject], pairs: int, fresh: bool) -> Iterator[float]:
         for group in twins(subject for subject in subjects if subject.comparable):
             sides = [subject.sides(fresh) for subject in group]
-            for k in range(pairs):
-                yield sum(self.harm(old[k], new[k]) for old, new in sides) / len(sides)
+            by_twin = [map(self.harm, old[:pairs], new[:pairs]) for old, new in sides]
+            for harms in zip(*by_twin, strict=True):
+                yield sum(harms) / len(harms)
 
 
 class MeanDrop(_Bet):
@@ -184,7 +184,7 @@ def growth(
     if all(len(old) > 1 and len(new) > 1 for old, new in touched):
         # The cases are the population, so only their repeats vary.
         spread = sum(
-            variance(new) / len(new) + ratio**2 * variance(old) / len(old) for old, new in touched
+            _variance(new) / len(new) + ratio**2 * _variance(old) / len(old) for old, new in touched
         )
         freedom = sum(len(new) - 1 for _, new in touched) or 1
     else:
@@ -203,3 +203,10 @@ def _values(outcomes: list[Outcome], name: str) -> list[float]:
 
 def _mean(values: list[float]) -> float:
     return sum(values) / len(values)
+
+
+def _variance(values: list[float]) -> float:
+    """The sample variance, exactly 0 for equal values. That of `statistics` is far slower."""
+    shifted = [value - values[0] for value in values]
+    mean = _mean(shifted)
+    return sum((value - mean) ** 2 for value in shifted) / (len(values) - 1)
