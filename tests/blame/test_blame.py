@@ -21,6 +21,7 @@ def suite(project, model):
     def write(old=OLD, new=NEW, files=None, **fails):
         model.reply = lambda seen: "no" if fails[seen.user](seen) else "ok"
         cases = [{"id": case, "input": case, "expect": {"contains": "ok"}} for case in fails]
+        project({"promptward.yaml": {"gate": {"margin_calls": 0}}})
         project({"old.md": old, "new.md": new, "cases.json": cases} | (files or {}))
 
     return write
@@ -44,6 +45,7 @@ def apply_patch():
 
 def test_each_case_is_traced_to_its_own_edit_and_the_patch_reverts_only_those(cli, suite):
     suite(a=having("详细"), b=having("Guess"), c=lacking("very kind"), d=lacking("Guess"))
+    Path("promptward.yaml").unlink()  # with flags alone, and the default margin
     ended = cli(BLAME, "--patch", "fix.patch")
     assert ended.code == 0
     assert culprits(ended) == [
