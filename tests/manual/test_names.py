@@ -23,6 +23,7 @@ FOREIGN = {
     *("pull_request_target", "working-directory", "PROMPTWARD_REPOSITORY", "must_contian"),
     *("retrieved_contexts", "reference_contexts", "user_score", "wrap_openai", "first_name"),
     *("rouge-n", "select-best", "weight", "evaluation_results", "--suites", "--tables"),
+    *("expected_value", "expected_sql", "expected_intent"),
 }
 
 

@@ -40,7 +40,7 @@ def test_an_unrelated_run_loads_nothing_and_calls_nothing(run_pytest, shop, proj
 import sys
 def test_own():
     ours = [name for name in sys.modules if name.startswith(("promptward", "msgspec", "click"))]
-    declarations = ["promptward.core", "promptward.core.options"]
+    declarations = ["promptward.core", "promptward.core.language", "promptward.core.options"]
     assert sorted(ours) == ["promptward", *declarations, "promptward.pytest_plugin"]
 """
     project({"test_own.py": own})
