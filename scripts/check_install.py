@@ -37,8 +37,8 @@ def try_out(source: str | Path, python: str, folder: Path) -> Path:
     command = home / BIN / "promptward"
     run(command, "demo", "--lang", "zh", folder=folder)
     run(command, "init", "suite", folder=folder)
-    compare = ["compare", "--old", "prompts/old.md", "--mode", "replay", "--html", "report.html"]
-    run(command, *compare, folder=folder / "suite", expected=BLOCKED)
+    compare = "compare --old prompts/old.md --new prompts/new.md --mode replay --html report.html"
+    run(command, *compare.split(), folder=folder / "suite", expected=BLOCKED)
     print(f"{source} runs on {python}")
     return home
 

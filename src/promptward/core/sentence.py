@@ -42,7 +42,9 @@ def sentence(wording: str, /, **facts: object) -> str:
     """
     kept: dict[str, Fact] = {}
     for name, fact in facts.items():
-        if isinstance(fact, str | int | float | list) and not isinstance(fact, bool):
+        if isinstance(fact, list):  # a user's file may put one where a text belongs
+            kept[name] = [part if isinstance(part, str) else str(part) for part in fact]
+        elif isinstance(fact, str | int | float) and not isinstance(fact, bool):
             kept[name] = fact
         elif isinstance(fact, BaseException):
             kept[name] = message_of(fact)
