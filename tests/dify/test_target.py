@@ -161,6 +161,7 @@ def test_an_agent_nodes_tool_call_counts_once(dify, logged):
 STATUS = "[models] Error: API request failed with status code {}: no"
 TONGYI = '[tongyi] Error: PluginInvokeError: {"args":{},"error_type":"ServiceUnavailableError"}'
 RAISED = "Traceback (most recent call last):\nConnectionError: status code 503"
+NO_ORDER = "Failed to invoke tool: ToolInvokeError: Request failed with status code 404"
 
 
 @pytest.mark.parametrize(
@@ -175,6 +176,12 @@ RAISED = "Traceback (most recent call last):\nConnectionError: status code 503"
         ("[models] Bad Request Error, The read operation timed out", "llm", 3, 4),
         (RAISED, "code", 1, 1),
         ("Request failed with status code 503", "http-request", 1, 1),
+        ("Request timed out.", "question-classifier", 3, 4),
+        ("Model bge-reranker credentials is not initialized.", "knowledge-retrieval", 3, 1),
+        ("Model provider langgenius/openai/openai quota exceeded.", "llm", 3, 1),
+        ("[tongyi] Error: Arrearage", "parameter-extractor", 3, 1),
+        ("Request to Plugin Daemon Service failed-500", "llm", 3, 4),
+        (NO_ORDER, "tool", 1, 1),
     ],
 )
 def test_a_models_outage_is_told_from_the_apps_own_failure(dify, said, node_type, code, requests):
@@ -185,6 +192,60 @@ def test_a_models_outage_is_told_from_the_apps_own_failure(dify, said, node_type
         node = finished("failed", "node_finished", title="步", node_type=node_type, error=said)
         events = [node, finished("failed", error=said)]
     assert (dify(lambda _: stream(*events)).code, len(dify.requests)) == (code, requests)
+
+
+def step(node_type, status="succeeded", title="步", **data):
+    return finished(status, "node_finished", title=title, node_type=node_type, **data)
+
+
+@pytest.mark.parametrize(
+    ("node", "run", "code"),
+    [
+        (step("llm", "exception", error=STATUS.format(503)), "partial-succeeded", 3),
+        (step("agent", "exception", error=STATUS.format(401)), "partial-succeeded", 3),
+        (step("llm", "failed", error=TONGYI), "succeeded", 3),  # an iteration went on
+        (step("llm", "exception", error=STATUS.format(400)), "partial-succeeded", 0),
+        (step("code", "exception", error=RAISED), "partial-succeeded", 0),
+        (step("tool", "exception", error=NO_ORDER), "partial-succeeded", 0),
+        (step("llm", error=STATUS.format(503)) | {"event": "node_retry"}, "succeeded", 0),
+    ],
+)
+@pytest.mark.parametrize("mode", ["chat", "workflow"])
+def test_a_fallback_is_an_answer_unless_it_covers_an_outage(dify, node, run, code, mode):
+    events = node, message("请稍后再试"), END, finished(run, outputs={"text": "请稍后再试"})
+    ended = dify(lambda _: stream(*events), {"expect": {"not_contains": "密码"}}, mode=mode)
+    assert (ended.code, 'the node "步" failed' in ended.output) == (code, bool(code))
+
+
+def test_a_covered_outage_is_asked_again(dify):
+    covered = step("llm", "exception", error=STATUS.format(503)), message("请稍后再试")
+    replies = iter([stream(*covered, END), stream(message("七天"), END)])
+    assert dify(lambda _: next(replies)).cases["a"]["output"] == "七天"
+
+
+def test_an_outage_stays_one_when_the_error_branch_then_fails(dify):
+    events = step("llm", "exception", error=STATUS.format(401)), step("code", "failed")
+    assert dify(stream(*events, finished("failed", error=RAISED))).code == 3
+
+
+def test_a_blocking_reply_that_hides_why_a_node_failed_is_no_answer(dify):
+    run = {"status": "partial-succeeded", "outputs": {"text": "请稍后再试"}}
+    ended = dify(web.json_response({"data": run}), mode="workflow", stream=False)
+    assert (ended.code, 'remove "stream: false"' in ended.output) == (3, True)
+
+
+def test_tool_nodes_are_calls_in_their_order_among_an_agents(dify):
+    events = [
+        step("tool", title="查单", id="1", inputs={"id": "A7"}) | {"event": "node_retry"},
+        step("tool", title="查单", id="1", inputs={"id": "A7"}),
+        agent_log("c1", "CALL refund", output=REFUND),
+        step("http-request", id="2"),
+        step("tool", "exception", title="通知", id="3", inputs=None, error=NO_ORDER),
+    ]
+    made = [{"name": "查单", "args": {"id": "A7"}}, "refund", "通知"]
+    for calls, status in ((made, "pass"), (made[1:], "fail"), (made[::-1], "fail")):
+        case = {"expect": {"tools": {"calls": calls, "forbid": ["*"]}}}
+        assert dify(stream(*events, message("好"), END), case).cases["a"]["status"] == status
 
 
 def test_a_code_nodes_exception_fails_the_case_in_a_blocking_reply(dify):
@@ -205,6 +266,7 @@ def test_the_node_that_failed_is_named(dify):
         (lambda _: refusal(429, "rate_limit_error"), 1, "rate_limit_error"),
         (lambda _: refusal(429, "too_many_requests"), 4, "too_many_requests"),
         (lambda _: stream({"event": "error", "code": "provider_quota_exceeded"}), 1, "quota"),
+        (lambda _: stream({"event": "error", "code": "internal_server_error"}), 4, "internal"),
         (lambda _: stream(message("七")), 4, "broke off"),
         (lambda _: web.Response(text="<html>"), 4, "not a whole reply"),
     ],

@@ -22,17 +22,26 @@ CODES: dict[str, tuple[FailureKind, str]] = {
     "provider_quota_exceeded": ("quota", ""),
     "rate_limit_error": ("quota", ""),
     "too_many_requests": ("rate_limit", ""),
+    "internal_server_error": ("server", ""),
 }
 # A model's failure reaches the app's caller as text only.
 _ERROR_TYPES: dict[FailureKind, re.Pattern[str]] = {
     "rate_limit": re.compile(r"Rate ?Limit ?Error"),
-    "server": re.compile(r"(?:(?:Server|Service) ?Unavailable|Connection) ?Error"),
-    "auth": re.compile(r"Authorization ?Error|AuthenticationError|Incorrect model credentials"),
+    "server": re.compile(
+        r"(?:(?:Server|Service) ?Unavailable|Connection|PluginDaemonInternalServer) ?Error"
+        r"|Plugin Daemon Service failed"
+    ),
+    "auth": re.compile(
+        r"Authorization ?Error|AuthenticationError|Incorrect model credentials"
+        r"|credentials is not initialized"
+    ),
+    "quota": re.compile(r"Model provider \S+ quota exceeded"),
 }
 _FROM_PLUGIN = re.compile(r"\[[\w/-]+\] [A-Za-z ]{0,20}Error|Invoke\w{0,20}Error")
 _STATUS = re.compile(r"(?:status|error)[ _]code\W{1,6}([45]\d\d)\b", re.IGNORECASE)
 _TIMED_OUT = re.compile(r"timed out|Timeout ?Error|MAX_REQUEST_TIMEOUT")
 _OWN_CODE = ("code", "template-transform")
+_CALL_A_MODEL = ("llm", "question-classifier", "parameter-extractor", "knowledge-retrieval")
 
 
 def failed(code: str, message: str, node: str = "", node_type: str = "") -> Exception:
@@ -54,14 +63,16 @@ def failed(code: str, message: str, node: str = "", node_type: str = "") -> Exce
 
 def _outage(message: str, code: str, node_type: str) -> FailureKind | None:
     """The kind of a provider's failure. None for any other, and for a request that it refused."""
-    from_model = code == "completion_request_error" or node_type == "llm"
+    from_model = code == "completion_request_error" or node_type in _CALL_A_MODEL
+    named = next((kind for kind, name in _ERROR_TYPES.items() if name.search(message)), None)
     if from_model or _FROM_PLUGIN.search(message):
-        if status := _STATUS.search(message):
-            kind = failure(Response(int(status[1]), {}, message.encode())).kind
-            if kind not in ("request", "overflow"):
-                return kind
-        elif _TIMED_OUT.search(message):
-            return "server"
+        status = _STATUS.search(message)
+        if not status and (named or _TIMED_OUT.search(message)):
+            return named or "server"
+        kind = failure(Response(int(status[1]) if status else 400, {}, message.encode())).kind
+        # What a tool does not find is an order or a page, not the model.
+        if kind not in ("request", "overflow") and (kind, node_type) != ("not_found", "tool"):
+            return kind
     elif "Traceback (most recent call last)" in message:  # a code node's, in a blocking reply
         return None
-    return next((kind for kind, named in _ERROR_TYPES.items() if named.search(message)), None)
+    return named

@@ -16,6 +16,11 @@ from promptward.transport.failures import failure
 from promptward.transport.http import Response
 
 _WAITS = sentence("the app waits for a person, whom a test cannot play")
+_UNEXPLAINED = sentence(
+    "a node failed and the workflow went on. To tell an outage from an answer, remove "
+    '"stream: false"'
+)
+_CONTAINERS = ("iteration", "loop")  # they fail after a node inside them, and with its error
 _CALL = "CALL "  # how an Agent node labels the log of a tool call
 
 
@@ -44,6 +49,7 @@ class _Work(Struct):
     error: str | None = None
     title: str | None = None
     node_type: str | None = None
+    inputs: Any = None
     outputs: Any = None
 
 
@@ -104,15 +110,15 @@ def _assembled(found: list[_Event], whole: bool, workflow: bool) -> tuple[Told, 
             raise SampleError("request", _WAITS)
         if kind == "node_finished":
             work = msgspec.convert(event.data, _Work)
-            # An iteration or a loop fails after the node inside it, and with its error.
-            if work.status == "failed" and not (
-                any(culprit) and work.node_type in ("iteration", "loop")
-            ):
+            _raise_outage(work)
+            if work.status == "failed" and not (any(culprit) and work.node_type in _CONTAINERS):
                 culprit = work.title or "", work.node_type or ""
         elif kind == "workflow_finished":
             work, ended = msgspec.convert(event.data, _Work), ended or workflow
             if work.status == "paused":
                 raise SampleError("request", _WAITS)
+            if whole and work.status == "partial-succeeded":
+                raise SampleError("request", _UNEXPLAINED)
             if work.status not in ("succeeded", "partial-succeeded"):
                 raise failed(
                     "",
@@ -135,6 +141,14 @@ def _assembled(found: list[_Event], whole: bool, workflow: bool) -> tuple[Told, 
     return told, usage
 
 
+def _raise_outage(node: _Work) -> None:
+    """Raise a node's outage, whether or not an error branch, a default or an iteration goes on."""
+    if node.status in ("failed", "exception") and node.node_type not in _CONTAINERS:
+        error = failed("", node.error or "", node.title or "", node.node_type or "")
+        if isinstance(error, SampleError):
+            raise error
+
+
 def _tool_calls(found: list[_Event]) -> list[ToolCall]:
     """The tools that an agent called, from the last version of each of its thoughts."""
     steps = {str(e.id): e for e in found if e.event == "agent_thought" and e.tool}
@@ -150,19 +164,27 @@ def _tool_calls(found: list[_Event]) -> list[ToolCall]:
 
 
 def _node_tool_calls(found: list[_Event]) -> list[ToolCall]:
-    """The tools that Agent nodes called, from the last version of each call's own log."""
-    logs = [msgspec.convert(e.data, _AgentLog) for e in found if e.event == "agent_log"]
-    calls = []
-    for log in {f"{log.node_execution_id} {log.id}": log for log in logs}.values():
-        if not log.label or not log.label.startswith(_CALL):
-            continue
-        match log.data:
-            case {"output": {"tool_call_input": arguments}} | {"tool_call_args": arguments}:
-                pass  # by the function-calling strategy, and by ReAct
-            case _:
-                arguments = {}
-        calls.append(ToolCall("", log.label.removeprefix(_CALL), as_text(arguments)))
-    return calls
+    """The calls of Tool nodes and Agent nodes, in their order."""
+    calls: dict[object, ToolCall] = {}
+    for number, event in enumerate(found):
+        if event.event == "node_finished":
+            node = msgspec.convert(event.data, _Work)
+            if node.node_type == "tool":  # Dify does not send the tool's own name
+                calls[number] = ToolCall("", node.title or "", as_text(node.inputs or {}))
+        elif event.event == "agent_log":
+            log = msgspec.convert(event.data, _AgentLog)
+            if log.label and log.label.startswith(_CALL):
+                call = ToolCall("", log.label.removeprefix(_CALL), _logged_arguments(log))
+                calls[f"{log.node_execution_id} {log.id}"] = call
+    return list(calls.values())
+
+
+def _logged_arguments(log: _AgentLog) -> str:
+    """A call's arguments, as the function-calling strategy or ReAct logs them."""
+    match log.data:
+        case {"output": {"tool_call_input": arguments}} | {"tool_call_args": arguments}:
+            return as_text(arguments)
+    return "{}"
 
 
 def _refusal(response: Response) -> Exception:
