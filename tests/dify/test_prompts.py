@@ -66,6 +66,27 @@ def test_a_plugins_settings_are_translated_below_the_recording(
     assert next(recordings.requests(*recordings.sources(), 1)).parameters == settings
 
 
+@pytest.mark.parametrize(
+    ("command", "limit"),
+    [("generate", 400), ("mutate --draft more.yaml", 400), ("grow --method paraphrase", 90)],
+)
+def test_drafting_translates_a_plugins_settings_too(project, model, cli, command, limit):
+    settings = {"thinking": False, "web_search": True, "max_new_tokens": 90}
+    chosen = MODEL | {"provider": "zhipuai", "completion_params": settings}
+    rule = "Returns are accepted within 45 days."
+    suite = {"prompt": "app.yml#llm", "cases": "cases.json"}
+    project(
+        {"promptward.yaml": suite, "cases.json": [{"input": "Hi", "expect": {"contains": "ok"}}]}
+    )
+    save(export(start(), llm(rule, model=chosen)))
+    ended = cli(command)
+    drafting = [seen for seen in model.requests if len(seen["messages"]) > 2]
+    assert drafting, ended.output
+    for seen in drafting:
+        fields = {k: v for k, v in seen.items() if k not in ("model", "messages")}
+        assert fields == {"thinking": {"type": "disabled"}, "max_tokens": limit}
+
+
 def test_a_setting_with_no_known_translation_is_warned_of(project, model, cli):
     chosen = MODEL | {"provider": "zhipuai", "completion_params": {"thinking": True, "novel": 1}}
     project({"cases.json": [{"input": "问题"}]})

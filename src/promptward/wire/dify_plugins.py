@@ -5,6 +5,8 @@ from typing import Any
 from msgspec import structs
 
 from promptward.core.call import Request
+from promptward.core.model import PARAMETERS, Model
+from promptward.core.prompt import Prompt
 from promptward.wire.base import JsonObject
 
 _OUTPUT_LIMITS = ("max_new_tokens", "max_output_tokens", "max_tokens_to_sample", "num_predict")
@@ -25,6 +27,17 @@ def as_its_plugin_sends(request: Request) -> Request:
         return request
     rest, translated = _translated(request.plugin, request.parameters)
     return structs.replace(request, parameters=translated | rest)
+
+
+def translated_model(prompt: Prompt) -> Model:
+    """A prompt's model with its settings in the service's terms, for a call that needs no tool."""
+    if not (prompt.script and prompt.script.plugin):
+        return prompt.model
+    rest, translated = _translated(prompt.script.plugin, prompt.model.parameters())
+    fields = translated | rest
+    fields.pop("tools", None)
+    named = {name: fields.pop(name, None) for name in PARAMETERS if name not in prompt.model.extra}
+    return structs.replace(prompt.model, **named, extra=fields)
 
 
 def unknown_settings(plugin: str, settings: JsonObject) -> list[str]:

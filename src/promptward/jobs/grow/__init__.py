@@ -25,6 +25,7 @@ from promptward.jobs.grow.paraphrase import paraphrases
 from promptward.jobs.grow.variants import Variant
 from promptward.suite.case_files import written_rows
 from promptward.suite.cases import build_case, read_cases
+from promptward.wire.dify_plugins import translated_model
 
 _HEADING = "# Made by `promptward grow`, which only adds to this file. Edit or delete any case.\n"
 
@@ -144,7 +145,8 @@ def _make(
 
 async def _reword(job: Job, sources: list[Case], seed: int) -> list[str | SampleError]:
     suite, settings = job.suite, job.suite.settings
-    model = suite.prompt().model if settings.prompt or settings.prompts else settings.model
+    has_prompt = settings.prompt or settings.prompts
+    model = translated_model(suite.prompt()) if has_prompt else settings.model
     async with Session(job) as session:
         return await paraphrases(session, job.model.over(model), sources, seed)
 

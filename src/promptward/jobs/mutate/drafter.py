@@ -29,6 +29,7 @@ from promptward.suite.cases import build_case
 from promptward.suite.references import is_reference
 from promptward.suite.unread import used_names
 from promptward.templates.jinja import has_syntax
+from promptward.wire.dify_plugins import translated_model
 
 _ATTEMPTS = 2
 _DRAFTS_A_REPLY = 4  # one is asked for
@@ -126,7 +127,7 @@ class Drafter:
 
     def _model_under_test(self) -> Model:
         if prompt := self._mutants.whole.prompts.get(""):
-            return prompt.model
+            return translated_model(prompt)
         job = self._session.job
         stated = job.model.over(job.suite.settings.model)
         return settle([stated], "model", job, self._session.warnings)[0]
