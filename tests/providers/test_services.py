@@ -174,6 +174,33 @@ def test_a_dialect_is_told_from_the_address_and_spares_an_application():
     assert (own["response_format"], own["messages"]) == (shape(), ASKED)
 
 
+@pytest.mark.parametrize(
+    ("refusal", "advised"),
+    [
+        ("This response_format type is unavailable now", True),
+        ("The `reasoning_content` in the thinking mode must be passed back to the API.", True),
+        ("Invalid temperature value", False),
+    ],
+)
+def test_a_gateways_refusal_says_how_to_name_the_provider(
+    suite, cli, model, monkeypatch, refusal, advised
+):
+    def gateway(seen):
+        if seen["response_format"] == {"type": "json_object"}:
+            return '{"days": 7}'
+        return web.json_response({"error": {"message": refusal}}, status=400)
+
+    model.reply = gateway
+    monkeypatch.setenv("LLM_API_KEY", "gateway-key")
+    suite(prompt={"schema": SCHEMA})
+    ended = cli("run")
+    assert (ended.code, '"api_key_env"' in ended.output) == (3, advised)
+    named = {"provider": "deepseek", "base_url": "${LLM_BASE_URL}", "api_key_env": "LLM_API_KEY"}
+    suite(prompt={"schema": SCHEMA}, model=named)
+    assert cli("run").code == 0
+    assert model.requests[-1].headers["authorization"] == "Bearer gateway-key"
+
+
 def test_anthropic_gets_the_subset_of_a_schema_that_it_accepts():
     items = {"type": "array", "minItems": 2, "items": {"oneOf": [SCHEMA, {"$ref": "#/$defs/a"}]}}
     schema = {"$schema": "x", "properties": {"minimum": items}, "$defs": {"a": SCHEMA}}

@@ -10,7 +10,7 @@ from promptward.core.call import Ask, Call
 from promptward.core.errors import SampleError
 from promptward.core.model import Model
 from promptward.core.sentence import clause, joined, sentence
-from promptward.providers.protocols import outgoing
+from promptward.providers.protocols import lacks_dialect, outgoing
 from promptward.providers.settings import Credentials, credentials, preset_of
 from promptward.transport.http import Http, join_url, public_url
 from promptward.wire.base import MISSHAPEN
@@ -54,6 +54,13 @@ class Hosted:
                     'Check the model name "{model}" and the URL {url}.',
                     model=model.name,
                     url=public_url(url),
+                )
+                raise _advised(error, advice) from None
+            if error.kind == "request" and lacks_dialect(ask, error.message):
+                advice = sentence(
+                    "If this is a gateway to DeepSeek, Qwen, StepFun or Anthropic, name that as "
+                    '"provider", and keep the gateway\'s address and key with "base_url" and '
+                    '"api_key_env".'
                 )
                 raise _advised(error, advice) from None
             raise

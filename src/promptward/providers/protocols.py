@@ -14,6 +14,12 @@ from promptward.wire.conversation import ConversationFormat
 from promptward.wire.dify_plugins import as_its_plugin_sends
 
 MESSAGES, RESPONSES, _CHAT = "/messages", "/responses", "/chat/completions"
+_ADAPTED = (
+    "response_format",
+    "json_schema",
+    "additionalProperties",
+    "reasoning_content",
+)
 
 
 def outgoing(ask: Ask) -> tuple[WireFormat, JsonObject, dict[str, str]]:
@@ -38,6 +44,17 @@ def _format_of(model: Model, role: str) -> WireFormat:
     if provider == DEFAULT_PROVIDER:
         provider = HOSTS.get(_host(model.base_url), provider)
     return load_format(PROVIDERS[provider].wire)
+
+
+def lacks_dialect(ask: Ask, refusal: str) -> bool:
+    """Whether a call in the plain chat format was refused for what a provider's dialect adapts."""
+    return (
+        not ask.written
+        and _format_of(ask.model, ask.role) is load_format(PROVIDERS[DEFAULT_PROVIDER].wire)
+        and ask.model.provider in (None, DEFAULT_PROVIDER)
+        and _host(ask.model.base_url) != "api.openai.com"
+        and any(field in refusal for field in _ADAPTED)
+    )
 
 
 @lru_cache(maxsize=64)
