@@ -4,6 +4,7 @@ import asyncio
 import os
 from dataclasses import dataclass
 
+from promptward.sandbox.proxies import proxy_variables
 from promptward.sandbox.routes import error_at
 from promptward.sandbox.threads import Threads
 from promptward.sandbox.variables import PLACEHOLDER_KEY, url_variables
@@ -26,19 +27,7 @@ class Door:
         """The variables that send a process's model calls here."""
         variables = url_variables(self.url)
         variables |= {name: os.environ.get(name) or PLACEHOLDER_KEY for name in _KEY_VARIABLES}
-        direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-        direct = f"{direct},127.0.0.1" if direct else "127.0.0.1"
-        return variables | _system_proxies() | {"NO_PROXY": direct, "no_proxy": direct}
-
-
-def _system_proxies() -> dict[str, str]:
-    """The proxies in the system's settings, which Python ignores once NO_PROXY is set."""
-    if any(value and name.lower().endswith("_proxy") for name, value in os.environ.items()):
-        return {}
-    from urllib.request import getproxies
-
-    found = getproxies().items()
-    return {f"{kind}_proxy": url for kind, url in found if kind in ("http", "https")}
+        return variables | proxy_variables()
 
 
 class Sandbox(Server):
