@@ -144,3 +144,9 @@ def test_a_matrix_replayed_without_a_model_call_is_no_pass(project, cli):
     ended = cli("matrix --prompt promptward.yaml --prompt rules --mode replay")
     assert ended.code == 3
     assert "No model call was seen" in said(ended)
+
+
+def test_junit_passes_no_case_of_a_run_that_reached_no_model(project, cli, model):
+    folder = project(application(SILENT))
+    assert cli("run --mode replay --junit out.xml").code == 3
+    assert 'errors="1"' in (folder / "out.xml").read_text("utf-8")

@@ -62,6 +62,13 @@ def test_in_a_comparison_only_regressions_and_the_verdict_fail(cli, shop, projec
     assert "**Failing on both sides**: `q9`" in summary()
 
 
+@pytest.mark.parametrize("case", [{"review": True}, {"critical": True}])
+def test_junit_does_not_pass_a_case_that_a_person_must_look_at(cli, project, model, case):
+    project({"p.md": "Help.", "c.json": [{"id": "a", "input": "a", **case}]})
+    assert cli("run --prompt p.md --cases c.json --junit out.xml").code == 4
+    assert junit()[1] == {"a": "skipped"}
+
+
 def test_a_stored_comparison_gives_the_same_reports(cli, shop, project):
     project({"new.md": "Be rude."})
     cli("compare --old prompt.md --new new.md --junit out.xml --markdown out.md")

@@ -229,3 +229,10 @@ def test_comments_and_layout_outlive_the_command(suite, project):
 def test_any_reason_comes_back(suite, reason):
     written = promptward.waive("hours", check="contains", reason=reason, author=reason)
     assert promptward.waivers() == written
+
+
+def test_a_sheet_says_who_accepted_a_waived_regression(suite, cli):
+    cli(COMPARE)
+    cli("waive 退款 --reason Legal --author Ann")
+    assert cli(f"{COMPARE} --csv out.csv").code == 0
+    assert Path("out.csv").read_text("utf-8").splitlines()[1].endswith('"Ann: Legal"')

@@ -30,12 +30,29 @@ class CiResult(NamedTuple):
 
 
 def case_outcomes(result: Result, words: Words = ENGLISH) -> dict[str, CiResult]:
-    """By case id. In a comparison, a case fails only if it regressed and is not accepted."""
+    """By case id. In a comparison, a case fails only if it regressed and the gate objects."""
     if isinstance(result, Comparison):
+        allowed = _allowed(result)
         return {
-            change.id: _change(change, result.waivers_of(change), words) for change in result.cases
+            change.id: _change(change, result.waivers_of(change), change.id in allowed, words)
+            for change in result.cases
         }
-    return {case.id: _case(case, words) for case in result.cases}
+    outcomes = {case.id: _case(case, words) for case in result.cases}
+    if result.unreached:
+        why = printable("\n".join(map(words.translate, result.warnings)))
+        void = CiResult("error", words.say("the model to be tested was not reached"), why)
+        outcomes |= {case: void for case, found in outcomes.items() if found.status == "pass"}
+    return outcomes
+
+
+def _allowed(comparison: Comparison) -> set[str]:
+    """The regressed cases that the gate lets through: tolerated minor ones, and traded ones."""
+    return {
+        case
+        for reason in comparison.reasons
+        if reason.code in ("regressed", "regressed_minor") and reason.verdict == "conditional"
+        for case in reason.cases
+    }
 
 
 def verdict_outcome(comparison: Comparison, words: Words = ENGLISH) -> CiResult:
@@ -57,6 +74,15 @@ def verdict_outcome(comparison: Comparison, words: Words = ENGLISH) -> CiResult:
 
 
 def _case(result: CaseResult, words: Words) -> CiResult:
+    if result.status in ("pass", "flaky"):
+        if result.rejected:
+            failed = next((s for s in result.samples if s.review and s.status == "fail"), None)
+            detail = _detail(result, {"answer": failed}, words)
+            return CiResult("fail", _why(result, failed, words), detail)
+        if result.awaits_review:
+            return CiResult("skip", words.say("awaits a grade in promptward review"))
+        if result.critical_unchecked:
+            return CiResult("skip", words.say("critical, and has no check"))
     if result.status == "pass":
         return CiResult("pass")
     tally = words.say("{passes}/{count} passed", passes=result.passes, count=len(result.samples))
@@ -68,7 +94,7 @@ def _case(result: CaseResult, words: Words) -> CiResult:
     return CiResult(result.status, message, detail)
 
 
-def _change(change: CaseChange, waivers: list[Waiver], words: Words) -> CiResult:
+def _change(change: CaseChange, waivers: list[Waiver], allowed: bool, words: Words) -> CiResult:
     old, new = change.contrast()
     detail = _detail(change.new, {"old": old, "new": new}, words)
     tally = change.tally()
@@ -90,7 +116,9 @@ def _change(change: CaseChange, waivers: list[Waiver], words: Words) -> CiResult
         return CiResult("skip", message, detail)
     if change.change == "regressed":
         head = sentence("regressed ({severity}, {tally})", severity=change.severity, tally=tally)
-        return CiResult("fail", explained(head, new), detail)
+        if allowed:
+            head = sentence("{change}, which the gate allows", change=head)
+        return CiResult("skip" if allowed else "fail", explained(head, new), detail)
     if change.change == "error":
         erred = (s for side in (change.new, change.old) for s in side.samples if s.failure)
         return CiResult("error", _why(change.new, next(erred, new), words), detail)

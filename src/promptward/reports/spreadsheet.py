@@ -4,11 +4,14 @@ Programs read them too, so the names of sheets and columns, and the CSV, are alw
 """
 
 import re
+from collections.abc import Sequence
 
 from promptward.core.comparison import CaseChange, Comparison, Result
+from promptward.core.review import Review
 from promptward.core.run import CaseResult
 from promptward.core.sample import Sample
 from promptward.core.sentence import labelled
+from promptward.core.waiver import Waiver
 from promptward.files.sheets import Cell, write_csv, write_xlsx
 from promptward.locale import ENGLISH, Words
 from promptward.reports.sections import sections
@@ -35,7 +38,7 @@ def as_xlsx(result: Result, words: Words = ENGLISH) -> bytes:
 
 def _cases(result: Result, words: Words) -> list[list[Cell]]:
     if isinstance(result, Comparison):
-        key, records = "change", [_change(change, words) for change in result.cases]
+        key, records = "change", [_change(change, result, words) for change in result.cases]
     else:
         key, records = "status", [_case(case, words) for case in result.cases]
     records.sort(key=lambda record: (*_FIRST, record[key]).index(record[key]))
@@ -47,7 +50,7 @@ def _case(result: CaseResult, words: Words) -> SheetRow:
     return head | _side(result, result.typical, words) | _about(result)
 
 
-def _change(change: CaseChange, words: Words) -> SheetRow:
+def _change(change: CaseChange, comparison: Comparison, words: Words) -> SheetRow:
     record: SheetRow = {
         "id": change.id,
         "change": change.change,
@@ -57,7 +60,7 @@ def _change(change: CaseChange, words: Words) -> SheetRow:
     old, new = map(_side, (change.old, change.new), change.contrast(), (words, words))
     for key in old:
         record |= {f"old_{key}": old[key], f"new_{key}": new[key]}
-    return record | _about(change.new)
+    return record | _about(change.new, comparison.waivers_of(change))
 
 
 def _side(result: CaseResult, sample: Sample | None, words: Words) -> SheetRow:
@@ -74,8 +77,9 @@ def _side(result: CaseResult, sample: Sample | None, words: Words) -> SheetRow:
     }
 
 
-def _about(result: CaseResult) -> SheetRow:
-    case, known = result.case, result.acceptance
+def _about(result: CaseResult, waivers: Sequence[Waiver] = ()) -> SheetRow:
+    case = result.case
+    known: Sequence[Review | Waiver] = [result.acceptance] if result.acceptance else waivers
     return {
         "category": case.category,
         "kind": case.kind,
@@ -83,7 +87,7 @@ def _about(result: CaseResult) -> SheetRow:
         "tags": " | ".join(case.tags),
         "variant_of": case.variant_of,
         "context": case.context,
-        "accepted": f"{known.author}: {known.reason}" if known else "",
+        "accepted": "; ".join(dict.fromkeys(f"{each.author}: {each.reason}" for each in known)),
     }
 
 
