@@ -5,6 +5,7 @@ import json
 import random
 from collections import defaultdict
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -170,6 +171,42 @@ def test_a_trade_off_is_said_and_passes_only_where_allowed(suite, trade_offs, ve
     found = compare()
     assert (found.verdict, found.overall.broke, found.overall.fixed) == (verdict, 3, 4)
     assert "breaks 3 and fixes 4" in codes(found)["trade_off"].text
+
+
+def junit_failures():
+    tests = ElementTree.parse("out.xml").iter("testcase")
+    return [test.get("name") for test in tests if test.find("failure") is not None]
+
+
+@pytest.mark.parametrize(
+    ("trade_offs", "code", "failures"),
+    [("block", 1, ["verdict", "q0", "q1", "q2"]), ("allow", 0, [])],
+)
+def test_junit_fails_a_traded_case_only_if_the_gate_does(suite, cli, trade_offs, code, failures):
+    suite(trade, 12, {"trade_offs": trade_offs})
+    assert (cli(f"{COMPARE} --junit out.xml").code, junit_failures()) == (code, failures)
+    assert ("which the gate allows" in Path("out.xml").read_text("utf-8")) == (not code)
+
+
+@pytest.mark.parametrize(("most", "code", "failures"), [(0, 1, ["verdict", "q0"]), (1, 0, [])])
+def test_junit_fails_a_minor_regression_only_if_the_gate_does(suite, cli, most, code, failures):
+    gate = {"max_minor": most, "margin": 0}
+    checks = {"expect": {"max_chars": 9}, "prefer": {"contains": "ok"}}
+    suite(lambda side, case, n: case or side == "old", 6, gate, **checks)
+    assert (cli(f"{COMPARE} --junit out.xml").code, junit_failures()) == (code, failures)
+
+
+@pytest.mark.parametrize("typed", ["0.325", "32.5%", "３２.５％"])
+def test_the_margin_may_be_a_percentage_and_is_said_as_given(suite, cli, typed):
+    suite(steady, 6)
+    ended = cli(COMPARE, "--margin", typed)
+    assert (ended.code, ended.json["overall"]["margin"]) == (0, 0.325)
+    assert "a fall of 32.5 points is ruled out" in ended.output
+
+
+def test_a_margin_in_bare_points_is_refused(suite, cli):
+    suite(steady, 6)
+    assert cli(f"{COMPARE} --margin 10").code == 2
 
 
 def test_the_calls_of_a_sweep_that_the_cap_cut_short_are_counted(suite):

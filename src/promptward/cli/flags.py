@@ -76,8 +76,8 @@ def _flag(option: Declared) -> Callable[[F], F]:
         settings["is_flag"] = True
     elif option.choices:
         settings["type"] = click.Choice(option.choices, case_sensitive=False)
-    elif option.kind in (int, float):
-        settings["type"] = option.kind
+    elif option.kind is int:  # a share stays text, and the job reads it as it would a file's
+        settings["type"] = int
     if option.pairs:
         settings["callback"] = _pairs
     return click.option(f"--{option.dashed}", multiple=option.repeats, **settings)

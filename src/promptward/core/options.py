@@ -113,7 +113,7 @@ class CompareOptions(Options, total=False):
     margin: Annotated[
         float | None,
         Flag(
-            "The fall in mean score to rule out. Default: 0.1, which is 10 points. 0 skips that.",
+            "The fall in mean score to rule out. Default: 10%, which is 10 points. 0 skips that.",
             "SHARE",
             least=0,
             most=0.99,

@@ -19,6 +19,7 @@ from promptward.core.options import Options as Options
 from promptward.core.pairwise import PairwiseSettings
 from promptward.core.policy import Policy
 from promptward.core.sentence import sentence
+from promptward.core.text import fold
 from promptward.engine.job import Job
 from promptward.files.text import locate
 from promptward.files.typed import convert
@@ -52,7 +53,9 @@ def validated(options: Given, takes: type) -> Given:
         elif not option.choices:
             continue
         if option.name in values:
-            values[option.name] = checked(values[option.name], kind, option.name)
+            typed = values[option.name]
+            typed = fold(typed, case_sensitive=True) if isinstance(typed, str) else typed
+            values[option.name] = checked(typed, kind, option.name)
     return cast(Given, values)
 
 

@@ -22,7 +22,7 @@ _WORDINGS = {
         "({low:+.0f} to {high:+.0f})."
     ),
     "cleared": (
-        "The suite as a whole is cleared: a fall of {margin:.0f} points is ruled out. Its mean "
+        "The suite as a whole is cleared: a fall of {margin:g} points is ruled out. Its mean "
         "score moved by {change:+.0f} points ({low:+.0f} to {high:+.0f})."
     ),
     "undecided": (

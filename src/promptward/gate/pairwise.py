@@ -34,7 +34,7 @@ _WORDINGS = {
         "net {change:+.0f} points ({low:+.0f} to {high:+.0f})."
     ),
     "cleared": (
-        "Side by side, a net loss of {margin:.0f} points is ruled out: {wins:,} won, {losses:,} "
+        "Side by side, a net loss of {margin:g} points is ruled out: {wins:,} won, {losses:,} "
         "lost, {ties:,} tied, a net {change:+.0f} points ({low:+.0f} to {high:+.0f})."
     ),
     "undecided": (
