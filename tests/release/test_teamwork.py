@@ -1,6 +1,7 @@
 """What a merge leaves unrecorded, and the history that a clone is given."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,6 @@ import pytest
 
 import promptward
 from promptward.core.money import Money
-from promptward.core.text import counted
 
 PROMPT = "Help.\n\nBe brief.\n\n{% if input == '发票' %}Invoices are free.{% endif %}\n"
 PRICED = "prompt: prompt.md\ncases: [cases.json]\nprices: {test-model: {input: $2, output: $8}}\n"
@@ -33,10 +33,11 @@ def test_a_merge_of_two_edits_names_what_is_missing_and_pays_for_no_more(cli, me
     replayed = cli(f"{job} --mode replay --json out.json")
     [warning] = [text for text in replayed.json["warnings"] if "missing" in text]
     estimate = cli(f"{job} --dry-run --json out.json").json
-    cost = Money(estimate["calls"]["cost"], "USD")
+    least, most = (Money(estimate["likely"][end]["cost"], "USD") for end in ("low", "high"))
     calls = estimate["calls"]["live"]
     assert (replayed.code, calls, model.requests) == (3, 1 if job == "run" else 2, [])
-    assert f"missing for q1: at least {counted(calls, 'call')}, about {cost}." in warning
+    assert warning.startswith("Recordings are missing for q1. ")
+    assert f"({least} to {most})" in warning
     assert "Recordings are missing for q1." in estimate["notes"]
     assert "q1 缺少录制" in cli(f"{job} --mode replay --lang zh").output
     assert cli(job).code == 0
@@ -49,7 +50,31 @@ def test_a_merge_of_two_edits_names_what_is_missing_and_pays_for_no_more(cli, me
 def test_a_model_without_a_price_is_told_in_tokens(cli, shop):
     cli("run --id q0")
     [warning] = promptward.run(mode="replay", repeat=2).warnings
-    assert "q0, q1, q2, q3, q4, … (+5): at least 19 calls, about 5," in warning
+    assert re.search(r"q4, … \(\+5\)\. .* take 19 calls \([\d,]+ to [\d,]+ tokens\)", warning)
+
+
+@pytest.mark.parametrize("prompt", ["Help us.", "Be rude."])
+def test_a_replay_with_no_endpoint_prices_all_that_recording_takes(
+    cli, shop, project, model, monkeypatch, prompt
+):
+    cli("run")
+    project({"new.md": prompt})
+    model.requests.clear()
+    with monkeypatch.context() as keyless:
+        keyless.delenv("LLM_BASE_URL")
+        keyless.delenv("LLM_MODEL")
+        [warning] = promptward.compare("prompt.md", "new.md", mode="replay").warnings
+    assert not model.requests
+    low, high = re.search(r"take ([\d,]+) to ([\d,]+) calls", warning.replace(",", "")).groups()
+    assert 20 <= int(low) <= promptward.compare("prompt.md", "new.md").calls.live <= int(high)
+
+
+def test_a_replay_that_lacks_only_judgements_prices_them(cli, shop, project, model):
+    model.reply = lambda seen: f"{seen.user}{len(seen.system)}"
+    project({"new.md": "Help us."})
+    promptward.compare("prompt.md", "new.md", margin=0)
+    found = promptward.compare("prompt.md", "new.md", margin=0, mode="replay", pairwise="Best?")
+    assert any("Making them will likely take" in warning for warning in found.warnings)
 
 
 def test_a_clone_sees_each_shared_version_and_each_cases_record(cli, shop, git, project):

@@ -1,5 +1,6 @@
 """Comparing two versions."""
 
+from dataclasses import replace
 from typing import Unpack
 
 from promptward.core.comparison import Comparison
@@ -60,6 +61,11 @@ async def compare_sides(job: Job, old: Side, new: Side) -> Comparison:
     """Compare two sides in a session of their own, and store the result."""
     async with Session(job) as session:
         comparison = await compare_in(session, *ready([old, new], session))
+    if session.missing.lacks_any(comparison):
+        from promptward.jobs.forecast.rehearsal import rehearse_comparison
+
+        forecast = await rehearse_comparison(replace(job, progress=None), old, new, mode="auto")
+        comparison.warnings.extend(session.missing.warnings(comparison, forecast.likely))
     comparison.warnings.extend(store_comparison(job, comparison))
     return comparison
 
@@ -111,7 +117,6 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
     changes = conclusion.changes
     old_results = [c.old for c in changes if c.old.samples or c.change == "removed"]
     new_results = [c.new for c in changes if c.change != "removed"]
-    session.warnings += session.missing.warnings([*old_results, *new_results])
     return Comparison(
         session.run_of(old.setup.version, old_results),
         session.run_of(new.setup.version, new_results),

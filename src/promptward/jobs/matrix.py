@@ -81,6 +81,7 @@ async def _play(job: Job, rows: list[list[FileSide]], repeat: int) -> Matrix:
         for number, side in enumerate(ready(sides, session), 1):
             session.calls = CallCounts(currency=job.prices.currency)
             run = finished_run(session, side, await play_side(session, side, repeat))
+            run.warnings.extend(session.missing.warnings(run))
             runs.append(keep(structs.replace(run, id=f"{run.id}-{number:02}"), job))
     calls = CallCounts(currency=job.prices.currency)
     for sample in samples_of(runs):

@@ -1,5 +1,6 @@
 """Running the cases against one version."""
 
+from dataclasses import replace
 from typing import Annotated, Unpack
 
 from msgspec import Meta, structs
@@ -38,7 +39,14 @@ async def run_async(
         [contender] = ready([side], session)
         results = await play_side(session, contender, int(repeat or 1), retries)
     session.warnings += [reason.text for reason in contender.setup.stand_in()]
-    return keep(finished_run(session, contender, results), job)
+    result = finished_run(session, contender, results)
+    if session.missing.lacks_any(result):
+        from promptward.jobs.forecast.rehearsal import rehearse_runs
+
+        quiet = replace(job, progress=None)
+        forecast = await rehearse_runs(quiet, [side], int(repeat or 1), mode="auto")
+        result.warnings.extend(session.missing.warnings(result, forecast.likely))
+    return keep(result, job)
 
 
 def run(prompt: File | None = None, *, retry_failed: int = 0, **options: Unpack[Options]) -> Run:
@@ -53,7 +61,6 @@ def finished_run(session: Session, side: Contender, results: list[CaseResult]) -
     """The run of these results, with warnings of what went unchecked or reached no model."""
     reasons = reach_reasons(session.job.mode, SampledSide(side.setup, results))
     warnings = session.warnings + [reason.text for reason in [*reasons, *result_reasons(results)]]
-    warnings += session.missing.warnings(results)
     warnings += unchecked_warnings([result.case for result in results if result.samples])
     run = session.run_of(side.setup.version, results)
     return structs.replace(run, warnings=warnings, unreached=gravest(reasons) == "inconclusive")

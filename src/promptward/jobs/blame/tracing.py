@@ -41,6 +41,7 @@ async def blame_sides(job: Job, old: Side, new: Side) -> Blame:
         before, after = ready([old, new], session)
         new.prompts = after.prompts  # the repair is made from these, so its patch must be too
         comparison = await compare_in(session, before, after)
+        session.warnings += session.missing.warnings(comparison)
         edits: Suspects
         if isinstance(new, ApplicationSide):
             edits = WireSuspects(comparison, after, old, new)
@@ -181,6 +182,7 @@ async def _repair(
             sentence("Reverting the culprits gives no valid prompt: {error}", error=error.message)
         )
         return None
+    session.warnings += session.missing.warnings(second)
     before = [change.id for change in first.cases if change.change == "improved"]
     after = {change.id for change in second.cases if change.change == "improved"}
     kept = [case for case in before if case in after]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from statistics import fmean
 
-from promptward.core.call import Call, Usage
+from promptward.core.call import Call, Mode, Usage
 from promptward.core.errors import InputError
 from promptward.core.model import Model
 from promptward.core.run import Run
@@ -110,7 +110,7 @@ class Past:
 class ApplicationPrices:
     """What a sample of an application takes, since a dry run must not start it."""
 
-    def __init__(self, job: Job, past: Past) -> None:
+    def __init__(self, job: Job, past: Past, mode: Mode) -> None:
         self._currency = job.prices.currency
         self._by_case: dict[str, Bill] = {}
         recordings = Recordings(job.suite.store)
@@ -121,7 +121,7 @@ class ApplicationPrices:
                 self._by_case[case] = mean.times(*(share / len(own) for share in _AGAIN))
                 local = not (own[0].trace.conduct and own[0].trace.conduct.remote)
         # Only a real run can tell which of its requests are recorded.
-        self.may_replay = job.mode == "auto" and local and bool(recordings.sources())
+        self.may_replay = mode == "auto" and local and bool(recordings.sources())
         self.source = "runs"
         if count := len(self._by_case):
             self.typical = added(self._by_case.values()).times(1 / count, 1 / count)

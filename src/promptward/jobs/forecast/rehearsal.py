@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
 
-from promptward.core.call import Ask, Call, Draw, Provider
+from promptward.core.call import Ask, Call, Draw, Mode, Provider
 from promptward.core.case import Case
 from promptward.core.estimate import Estimate, Likely
 from promptward.core.model import Model
@@ -41,12 +41,17 @@ Sequel = Callable[[Simulation, Chance, Scenario, Decision], Awaitable[Bill]]
 
 
 class DrySession(Session):
-    """A session that calls no model, and keeps the calls that it would have paid for."""
+    """A session that calls no model, and keeps the calls that it would have paid for.
 
-    def __init__(self, job: Job) -> None:
+    `mode` is the one to be priced, if not the job's. So a replay can price what it lacks, while it
+    still takes its endpoints from the recordings.
+    """
+
+    def __init__(self, job: Job, mode: Mode | None = None) -> None:
         super().__init__(job)
         self.past = Past(job)
-        self.pays = job.mode in ("auto", "live")
+        self._mode = mode or job.mode
+        self.pays = self._mode in ("auto", "live")
         self._unpaid: list[tuple[Call, str]] = []  # each with its case's id
         self._counted: CallCounts | None = None
 
@@ -55,10 +60,10 @@ class DrySession(Session):
 
     def provider_for(self, ask: Ask, source: RecordingSource) -> Provider:
         recorded = Replay(Rehearsal(None), self.recordings, source, "replay", self.began)
-        if self.job.mode == "replay":
+        if self._mode == "replay":
             return recorded
         self.note_price_of(ask.model)
-        return Rehearsal(recorded if self.job.mode == "auto" else None)
+        return Rehearsal(recorded if self._mode == "auto" else None)
 
     def note_price_of(self, model: Model) -> None:
         """Warn if a model that would be called has no price."""
@@ -81,7 +86,7 @@ class DrySession(Session):
 
     @cached_property
     def applications(self) -> ApplicationPrices:
-        return ApplicationPrices(self.job, self.past)
+        return ApplicationPrices(self.job, self.past, self._mode)
 
     def close_count(self) -> None:
         """Take the calls so far as the certain ones. Later ones only serve the range."""
@@ -151,9 +156,11 @@ class DrySession(Session):
             yield sentence("The budget may stop it sooner.")
 
 
-async def rehearse_runs(job: Job, sides: Sequence[Side], repeat: int) -> Estimate:
+async def rehearse_runs(
+    job: Job, sides: Sequence[Side], repeat: int, mode: Mode | None = None
+) -> Estimate:
     cases, bills = [case for case in job.cases if not case.skip], []
-    async with DrySession(job) as session:
+    async with DrySession(job, mode) as session:
         for side in session.ready(sides):
             if side.runs_application:
                 bills.append(session.application_bill(cases).times(repeat, repeat))
@@ -168,10 +175,15 @@ async def _rehearse_side(session: Session, side: Contender, cases: list[Case], r
 
 
 async def rehearse_comparison(
-    job: Job, old: Side, new: Side, most_broken: int = FEW_BROKEN, sequel: Sequel | None = None
+    job: Job,
+    old: Side,
+    new: Side,
+    most_broken: int = FEW_BROKEN,
+    sequel: Sequel | None = None,
+    mode: Mode | None = None,
 ) -> Estimate:
     """Count the gate's first round, then play the rest of it in many scenarios."""
-    async with DrySession(job) as session:
+    async with DrySession(job, mode) as session:
         contenders = session.ready([old, new])
         judge = pair_judge(session, contenders[1])
         started = any(side.runs_application for side in contenders)
