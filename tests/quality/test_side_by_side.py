@@ -85,6 +85,42 @@ def test_worse_answers_block_with_no_check_and_every_report_says_why(desk, cli):
     assert "新回答更差：0 胜、12 负" in cli(f"{COMPARE} --mode replay --lang zh").output
 
 
+WAIVE = "waive --check pairwise --reason Shorter --author Ann"
+
+
+@pytest.mark.parametrize(("cases", "code"), [(12, 1), (3, 4)], ids=["proven", "unproven"])
+def test_a_waiver_accepts_the_loss_between_two_versions_and_no_later_one(desk, cli, cases, code):
+    desk.set_up("A summary", "A digest", cases)
+    stopped = cli(COMPARE)
+    assert stopped.code == code
+    assert "promptward waive --check pairwise --reason TEXT" in stopped.output
+    assert cli(WAIVE).code == 0
+    for mode in ("replay", "live"):
+        waived = cli(f"{COMPARE} --mode {mode} --junit o.xml")
+        assert (waived.code, waived.json["verdict"]) == (0, "conditional")
+        assert [waiver["status"] for waiver in waived.json["waivers"]] == ["applied"]
+        assert "pairwise, waived by Ann: Shorter" in Path("o.xml").read_text("utf-8")
+    assert waived.json["pairwise"]["finding"] == ("worse" if code == 1 else "undecided")
+    desk.set_up("A summary", "A recap", cases)
+    later = cli(COMPARE)
+    assert (later.code, later.json["waivers"][0]["status"]) == (code, "unused")
+    assert cli(WAIVE).code == 0
+    assert (cli(COMPARE).code, len(promptward.waivers())) == (0, 1)
+    assert cli("waive --check pairwise --remove").code == 0
+    assert cli(COMPARE).code == code
+
+
+def test_a_waived_loss_does_not_cover_a_broken_check(desk, cli):
+    desk.set_up("A summary", "A digest", expect={"contains": "summary"})
+    cli(COMPARE)
+    assert (cli(WAIVE).code, cli(COMPARE).code) == (0, 1)
+
+
+def test_a_loss_that_was_not_found_cannot_be_waived(desk, cli):
+    desk.set_up("A summary", "A summary!")
+    assert (cli(WAIVE).code, cli(COMPARE).code, cli(WAIVE).code) == (2, 0, 2)
+
+
 def test_the_flag_finds_better_answers_and_says_when_they_are_just_longer(desk, cli):
     desk.set_up(HELLO, "A long and careful summary", settings=ANY_LENGTH)
     ended = cli(COMPARE, "--pairwise", "Which sums it up?")

@@ -34,6 +34,7 @@ def command(listing: bool, remove: bool, suite: str | None, **flags: Any) -> Non
     \b
     promptward waive refund-01 --reason "Legal chose the new wording" --until 2030-01-31
     promptward waive --setting max_minor --reason "Agreed for the migration"
+    promptward waive --check pairwise --reason "Shorter answers are worth it"
     promptward waive refund-01 --remove
     """
     from promptward.engine.options import open_suite

@@ -11,7 +11,8 @@ class Concession(Struct, frozen=True, omit_defaults=True):
     """One thing that stops a change unless it is waived.
 
     A regression names a case and a check, and a removal names a case. A loosening names a check or
-    a setting of a case, or a setting of the gate, and says exactly how it changed.
+    a setting of a case, or a setting of the gate, and says exactly how it changed. A loss side by
+    side is a regression with no case, whose change identifies the two versions.
     """
 
     accepts: ConcessionKind
@@ -22,9 +23,9 @@ class Concession(Struct, frozen=True, omit_defaults=True):
 
     @property
     def name(self) -> str:
-        """Such as "refund (contains)", "refund" or "gate.max_minor"."""
+        """Such as "refund (contains)", "refund", "pairwise" or "gate.max_minor"."""
         if not self.case:
-            return f"gate.{self.setting}"
+            return self.check or f"gate.{self.setting}"
         part = self.check or self.setting
         return f"{self.case} ({part})" if part else self.case
 

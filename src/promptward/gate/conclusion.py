@@ -37,6 +37,7 @@ from promptward.gate.weakening import own_check_concessions
 
 T = TypeVar("T", Overall, Pairwise)
 
+_LOSSES = ("pairwise_worse", "pairwise_unproven")
 _EXCUSED = (
     "The suite's mean score leaves out the fall in {count} waived or tolerated case{s}: {cases}."
 )
@@ -60,6 +61,7 @@ class Evidence:
     findings: list[Reason]  # from looking for drift, and from running edited checks
     ledger: WaiverLedger
     contest: Contest | None  # of old and new answers, side by side
+    contest_loss: Concession | None  # what a waiver must accept, should the new answers lose
     reviews: Mapping[str, Review]  # by their answers
 
 
@@ -99,11 +101,11 @@ def conclude(evidence: Evidence) -> Conclusion:
         reasons = [of_stored_application(reason) for reason in reasons]
     reasons = _without_waived(reasons, changes, evidence)
     note_regressions(reasons, changes, ledger)
+    overall = _withheld_if_unsound(evidence.decision.overall, reasons)
+    pairwise, reasons = _side_by_side(evidence, reasons)
     selected = {case.id for case in evidence.cases}
     waivers = ledger.uses({case.id for case in evidence.standard.cases} - selected)
     reasons += waiver_reasons(waivers)
-    overall = _withheld_if_unsound(evidence.decision.overall, reasons)
-    pairwise, reasons = _side_by_side(evidence, reasons)
     reasons += trust_reasons(changes, pairwise, evidence.reviews)
     judged = bool(evidence.contest and evidence.contest.counts_as_check)
     # A suite with no check has no score to clear, so there side by side speaks for the whole.
@@ -140,7 +142,14 @@ def _side_by_side(
         reasons.append(CONTRADICTED)
     if pairwise.finding == "worse":
         reasons = [reason for reason in reasons if reason.code != "no_regression"]
-    return pairwise, [*reasons, finding_reason(pairwise, evidence.policy), *contest.doubts()]
+    found = [finding_reason(pairwise, evidence.policy), *contest.doubts()]
+    lost = any(reason.code in _LOSSES for reason in found)
+    if lost and evidence.contest_loss and evidence.ledger.covers(evidence.contest_loss):
+        found = [
+            structs.replace(reason, verdict="conditional") if reason.code in _LOSSES else reason
+            for reason in found
+        ]
+    return pairwise, [*reasons, *found]
 
 
 def _without_waived(

@@ -9,11 +9,13 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import structs
 
+from promptward.core.digest import digest
 from promptward.core.judge_audit import corrected
 from promptward.core.pairwise import CaseTally, JudgedPair, Pairwise, PairwiseFinding
 from promptward.core.policy import Policy
 from promptward.core.review import Review
 from promptward.core.verdict import Facts, Reason, Verdict
+from promptward.core.waiver import Concession
 from promptward.gate.e_values import sign_chance
 from promptward.gate.mean_change import MeanChange
 from promptward.gate.overall import CLEARING_ALPHA
@@ -166,6 +168,18 @@ class Contest:
     def _goes_by_position(self) -> bool:
         """Whether the judge mostly picks an answer for its place in the question."""
         return self._by_position > _MOST_BY_POSITION * self._asked
+
+    def concession(self, old: Mapping[str, str], new: Mapping[str, str], group: str) -> Concession:
+        """Return what a waiver of a loss accepts: these two versions, and no later edit.
+
+        `old` and `new` give each case's fingerprint. An application has none, so there its answers
+        stand for the version.
+        """
+        before = sorted(old.get(pair.case) or pair.old for pair in self.first)
+        after = sorted(new.get(pair.case) or pair.new for pair in self.first)
+        change = " → ".join(digest(self._criterion, side)[:12] for side in (before, after))
+        check = f"pairwise:{group}" if group else "pairwise"
+        return Concession("regression", check=check, change=change)
 
     def result(self, reviews: Mapping[str, Review]) -> Pairwise:
         """The finding with its figures, corrected by `reviews` if they are enough."""

@@ -44,7 +44,7 @@ class WaiverLedger:
         self._asked: dict[Concession, None] = {}
         self.checks: dict[str, set[str]] = {}  # the labels that may regress, by case
         for concession in self._valid:
-            if concession.accepts == "regression":
+            if concession.accepts == "regression" and concession.case:
                 self.checks.setdefault(concession.case, set()).add(concession.check)
         lapsed = (waiver for waiver in waivers if waiver.expired(today))
         self.lapsed_cases = {waiver.case for waiver in lapsed if waiver.accepts == "regression"}

@@ -110,6 +110,7 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
             findings,
             trial.ledger,
             contest,
+            contest.concession(old.fingerprints, new.fingerprints, job.group) if contest else None,
             session.reviews,
         )
     )

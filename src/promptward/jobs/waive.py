@@ -37,8 +37,9 @@ def waive(
 ) -> list[Waiver]:
     """Accept what the latest comparison flagged for these cases. Returns the waivers written.
 
-    `check` and `setting` narrow that down; `setting` with no case names a setting of the gate. A
-    `check` that was not flagged is allowed to regress. Raises InputError if nothing is found.
+    `check` and `setting` narrow that down; `setting` with no case names a setting of the gate, and
+    `check="pairwise"` with no case a loss side by side. A case's `check` that was not flagged is
+    allowed to regress. Raises InputError if nothing is found.
     """
     last_day = read_date(str(until or ""))
     if last_day and last_day < today():
@@ -150,7 +151,9 @@ def _targets(
     cases, checks, settings = (
         [names] if isinstance(names, str) else list(names) for names in (cases, checks, settings)
     )
-    if not all([*cases, *checks, *settings]) or not (cases or (settings and not checks)):
+    of_whole_suite = all(name.partition(":")[0] == "pairwise" for name in checks)
+    named = [*cases, *checks, *settings]
+    if not (named and all(named) and (cases or of_whole_suite)):
         raise InputError("name a case, or a setting of the gate with --setting.")
     parts = [("check", name) for name in checks]
     parts += [("setting", name.removeprefix("gate.")) for name in settings]
@@ -184,7 +187,7 @@ def _concessions(
         flagged = comparison.waivable + applied
     if found := [each for each in flagged if _matches(each, case, part, name)]:
         return found
-    if part == "check":
+    if case and part == "check":
         cases = {change.id: change.case for change in comparison.cases} if comparison else {}
         if case not in cases:
             cases = {each.id: each for each in suite.cases()}
@@ -193,6 +196,8 @@ def _concessions(
         if name not in (labels := [check.label for check in cases[case].checks]):
             raise InputError(labelled(case, unknown("check", name, labels)))
         return [Concession("regression", case, name)]
+    if not (comparison or case):
+        raise InputError("no comparison is stored here. Run promptward compare.")
     if not comparison:
         raise InputError("no comparison is stored here. Run promptward compare, or give --check.")
     others = listed([each.name for each in comparison.waivable], 8) or "nothing"

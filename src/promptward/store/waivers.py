@@ -28,7 +28,10 @@ waivers:
 """
 _KEYS = ("case", "check", "setting", "accepts", "change", "reason", "author", "date", "until")
 _NAMES = {
-    "regression": ([{"case", "check"}], sentence('"case" and "check"')),
+    "regression": (
+        [{"case", "check"}, {"check", "change"}],
+        sentence('"case" and "check", or "check" and "change" for side by side'),
+    ),
     "removal": ([{"case"}], '"case"'),
     "loosening": (
         [{"case", "check", "change"}, {"case", "setting", "change"}, {"setting", "change"}],

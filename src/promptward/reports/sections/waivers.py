@@ -31,9 +31,11 @@ def waive_command(comparison: Comparison) -> str:
     if cases := list(dict.fromkeys(each.case for each in comparison.waivable if each.case)):
         words = cases
     else:
-        words = [word for each in comparison.waivable for word in ("--setting", each.setting)]
+        words = []
+        for each in comparison.waivable:
+            words += ["--check", each.check] if each.check else ["--setting", each.setting]
     # Shells quote in different ways, so a name that would need quotes is left to the reader.
-    plain = all(re.fullmatch(r"--setting|\w[\w./:-]*", word) for word in words)
+    plain = all(re.fullmatch(r"--setting|--check|\w[\w./:-]*", word) for word in words)
     if not plain or len(cases) > _MOST_NAMED:
-        words = ["CASE"] if cases else ["--setting", "NAME"]
+        words = ["CASE"] if cases else [words[0], "NAME"]
     return " ".join(["promptward waive", *words, "--reason", "TEXT"])
