@@ -147,3 +147,18 @@ def test_report_only_hides_neither_bad_input_nor_a_lost_report(cli, shop, projec
     assert "0 in place of 1" in cli("run --report-only").output
     assert cli("run --report-only --prompt absent.md").code == 2
     assert cli("run --report-only --junit prompt.md/out.xml").code != 0
+
+
+def test_chinese_reports_separate_ids_in_the_chinese_way_and_translate_none(cli, shop, project):
+    shop[0]["id"] = "same"
+    for case in shop[3:]:
+        case["expect"] = {"contains": "never said"}
+    project({"new.md": "Be rude.", "cases.json": shop})
+    for job in ("compare --old prompt.md --new new.md", "report"):
+        ended = cli(f"{job} --lang zh --junit out.xml --markdown out.md --html out.html")
+        files = [Path(f"out.{kind}").read_text("utf-8") for kind in ("xml", "md", "html")]
+        for text in (ended.output, *files):
+            assert "same、q1、q2" in text
+            assert "q6、q7、…（+2）" in text
+            assert not re.search(r"q\d\W?, ", text)
+    assert "q6, q7, … (+2)" in cli("report").output

@@ -67,6 +67,6 @@ def command(names: tuple[str, ...], **flags: Any) -> None:
     done = stages(names, after_each=announce, **flags)
     if skipped := names[len(done) :]:
         screen = open_screen()
-        screen.line(screen.words.say("Not run: {stages}.", stages=", ".join(skipped)))
+        screen.line(screen.words.say("Not run: {stages:, }.", stages=list(skipped)))
     echo()
     sys.exit(give_reports(done[-1].result, files))

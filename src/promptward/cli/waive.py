@@ -37,6 +37,7 @@ def command(listing: bool, remove: bool, suite: str | None, **flags: Any) -> Non
     promptward waive --check pairwise --reason "Shorter answers are worth it"
     promptward waive refund-01 --remove
     """
+    from promptward.core.text import listed
     from promptward.engine.options import open_suite
     from promptward.files.text import shown
     from promptward.jobs.waive import remove_waivers, waive, waivers
@@ -52,7 +53,7 @@ def command(listing: bool, remove: bool, suite: str | None, **flags: Any) -> Non
         found = waivers(suite=suite)
         screen.line(say("{count} waiver{s} in {file}.", count=len(found), file=file))
         if lapsed := [waiver.name for waiver in found if waiver.expired(today())]:
-            screen.line(say("Expired: {names}.", names=", ".join(lapsed)))
+            screen.line(say("Expired: {names}.", names=listed(lapsed, None)))
     elif remove:
         found = remove_waivers(**flags, suite=suite)
         screen.line(say("Removed {count} waiver{s}. Commit {file}.", count=len(found), file=file))

@@ -103,8 +103,8 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
             'unknown {what} "{name}". Did you mean "{match}"?', what=what, name=name, match=match
         )
     return sentence(
-        'unknown {what} "{name}". Known: {known}.',
+        'unknown {what} "{name}". Known: {known:, }.',
         what=what,
         name=name,
-        known=", ".join(names) or sentence("none"),
+        known=names or [sentence("none")],
     )

@@ -48,11 +48,20 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text)
 
 
-def listed(names: list[str], most: int = 5) -> str:
-    """The first few names. Sentences among them stay translatable."""
+def listed(names: list[str], most: int | None = 5) -> str:
+    """The first few names, or all, to be separated as the reader's language does it.
+
+    Sentences among them stay translatable.
+    """
+    if len(names) < 2:
+        return names[0] if names else ""
     kept = names[:most]
-    text = joined(", ", kept) if any(isinstance(n, Sentence) for n in kept) else ", ".join(kept)
-    return text + (f", … (+{len(names) - most})" if len(names) > most else "")
+    if any(isinstance(name, Sentence) for name in kept):
+        text = joined(", ", kept)
+    else:
+        text = sentence("{names:, }", names=kept)
+    more = len(names) - len(kept)
+    return sentence("{names}, … (+{more})", names=text, more=more) if more else text
 
 
 def split_thinking(text: str) -> tuple[str, str]:

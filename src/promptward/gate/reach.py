@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from promptward.core.call import Call, Mode
 from promptward.core.model import Model
 from promptward.core.run import CaseResult, Version
+from promptward.core.text import listed
 from promptward.core.verdict import Reason, Verdict
 from promptward.gate.standard import Standard
 
@@ -126,7 +127,7 @@ def _name_reasons(side: SampledSide) -> list[Reason]:
     name = side.model.name if side.model else None
     if not name or name in side.called:
         return []
-    return [_unreached(_OTHER_MODEL, side, model=name, used=", ".join(side.called))]
+    return [_unreached(_OTHER_MODEL, side, model=name, used=listed(side.called, None))]
 
 
 def _parameter_reasons(side: SampledSide, before: Model) -> list[Reason]:

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from promptward.core.policy import Policy
+from promptward.core.text import listed
 from promptward.core.verdict import Reason
 from promptward.gate.waivers import WaiverLedger
 from promptward.gate.weakening import loosening
@@ -20,7 +21,9 @@ def loosened_gate(old: Policy, new: Policy, ledger: WaiverLedger) -> Iterator[Re
     """Yield a reason to review if `new` blocks less than `old`, unless that is waived."""
     changes = _looser_settings(old, new)
     if changes := [change for change in changes if not ledger.covers(loosening("", *change))]:
-        details = ", ".join(f"{key} {_said(then)} → {_said(now)}" for key, then, now in changes)
+        details = listed(
+            [f"{key} {_said(then)} → {_said(now)}" for key, then, now in changes], None
+        )
         yield Reason("loosened", "review", _LOOSENED, {"details": details})
 
 

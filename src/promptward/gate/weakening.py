@@ -10,7 +10,8 @@ from promptward.checks import build_check, is_own_check
 from promptward.checks.base import Check
 from promptward.core.case import Case, Expectation
 from promptward.core.digest import digest
-from promptward.core.sentence import joined, sentence
+from promptward.core.sentence import sentence
+from promptward.core.text import listed
 from promptward.core.verdict import Reason
 from promptward.core.waiver import Concession
 from promptward.gate.waivers import WaiverLedger
@@ -68,7 +69,7 @@ def weakened_cases(losses: dict[str, list[Loss]], ledger: WaiverLedger) -> Itera
         if lost := [loss.text for loss in own if not ledger.covers(loss.concession)]:
             said[case] = sentence("{case} ({lost:; })", case=case, lost=lost)
     if each := list(said.values()):
-        details = joined(", ", [*each[:8], f"… (+{len(each) - 8})"] if each[8:] else each)
+        details = listed(each, 8)
         facts: dict[str, Any] = {"details": details, "verb": "s" * (len(said) == 1)}
         yield Reason("weakened", "review", _WEAKENED, facts, list(said))
 

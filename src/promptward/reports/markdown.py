@@ -6,6 +6,7 @@ from promptward.core.case import Case
 from promptward.core.comparison import CaseChange, Comparison, Result
 from promptward.core.run import Run
 from promptward.core.sample import Sample
+from promptward.core.text import listed
 from promptward.core.verdict import MOCKED, Verdict
 from promptward.locale import ENGLISH, Words
 from promptward.reports.markdown_text import bullet, code, prose, table
@@ -130,9 +131,8 @@ def _case(case: Case, remark: str, samples: dict[str, Sample | None], words: Wor
 
 def _names(title: str, cases: list[tuple[str, str]], words: Words) -> Iterator[str]:
     if cases:
-        names = [code(name, 80) + remark for name, remark in cases[:_NAMED]]
-        more = f", … (+{len(cases) - _NAMED:,})" if cases[_NAMED:] else ""
-        yield _titled(f"**{words.say(title)}**", words) + ", ".join(names) + more
+        names = listed([code(name, 80) + remark for name, remark in cases], _NAMED)
+        yield _titled(f"**{words.say(title)}**", words) + words.translate(names)
 
 
 def _titled(title: str, words: Words) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from promptward.core.comparison import CaseChange, Comparison
 from promptward.core.money import Money
 from promptward.core.run import CallCounts, CaseResult, Run, Version
+from promptward.core.sentence import Sentence
 from promptward.core.verdict import Verdict
 from promptward.locale import ENGLISH, Words
 from promptward.reports.sections import Section
@@ -133,7 +134,9 @@ def translated(section: Section, words: Words) -> Section:
     rows = []
     for row in section.rows:
         cells = zip(row, own, strict=True)
-        rows.append([words.translate(cell) if ours else cell for cell, ours in cells])
+        rows.append(
+            [words.translate(c) if ours or isinstance(c, Sentence) else c for c, ours in cells]
+        )
     named_by_users = title.startswith("Intent ↓")
     columns = [name if named_by_users else words.translate(name) for name in section.columns[1:]]
     return Section([words.translate(title), *columns], rows)

@@ -54,7 +54,7 @@ def place(where: Where, words: Words) -> str:
 def partners(blame: Blame, culprit: Culprit) -> str:
     """Return a note on the other culprits that this one needs to do harm, or ""."""
     places = [str(k + 1) for k, c in enumerate(blame.culprits) if c.number in culprit.together_with]
-    others = ", ".join(places)
+    others = listed(places, None)
     if places and culprit.joint_cases != culprit.cases:
         return sentence(
             "({cases} only together with culprit {others})",

@@ -1,7 +1,7 @@
 """Variants that fail while the case that they were made from passes."""
 
 from promptward.core.comparison import Comparison, Result
-from promptward.core.text import excerpt
+from promptward.core.text import excerpt, listed
 from promptward.reports.sections import Section
 
 
@@ -13,6 +13,6 @@ def brittle_variants(result: Result) -> Section | None:
         case = variant.case
         if variant.status == "fail" and case.variant_of in passing and variant.typical:
             last_line = excerpt(case.input.strip().rpartition("\n")[2], 40) or "(empty)"
-            failed = ", ".join(check.label for check in variant.typical.failed_checks)
+            failed = listed([check.label for check in variant.typical.failed_checks], None)
             rows.append([variant.id, case.variant_of, last_line, failed])
     return Section(["Failing variant", "Passing source", "Input", "Check"], rows) if rows else None

@@ -105,7 +105,7 @@ export function caseDetail(close) {
         "small.faint",
         t("Each mark is one sample, graded on all of its checks."),
         " ",
-        changed && t("Counting only {checks}, which changed: {tally}.", { checks: changed[0].map(checkName).join(", "), tally: changed[1] }),
+        changed && t("Counting only {checks}, which changed: {tally}.", { checks: changed[0].map(checkName).join(t(", ")), tally: changed[1] }),
       ),
     );
     if (focused) document.getElementById(focused)?.focus();
