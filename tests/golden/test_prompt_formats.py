@@ -2,6 +2,7 @@
 
 import json
 import random
+import subprocess
 import sys
 from pathlib import Path
 
@@ -88,15 +89,54 @@ def test_lines_are_found_in_every_way_of_writing_yaml(project, model):
         assert [rule.where.line for rule in found] == wanted, text
 
 
-def test_a_patch_changes_a_prompty_and_never_a_json_file(project, cli, model):
-    model.reply = obey
-    for name in ("first.prompty", "messages.json"):
-        changed = written(name).replace("carrier", "weather")
-        project({f"old/{name}": written(name), name: changed, "c.json": CASES})
-        ended = cli(f"blame --old old/{name} --new {name} --cases c.json --patch {name}.diff")
-    assert "-Name the weather.\n+Name the carrier.\n" in Path("first.prompty.diff").read_text()
-    assert "revert it by hand" in " ".join(ended.output.split())
-    assert not Path("messages.json.diff").exists()
+@pytest.fixture
+def repaired(project, cli, model):
+    """What blame says, and the new file once its patch is applied."""
+
+    def repair(name, old, new):
+        model.reply = obey
+        project({f"old/{name}": old, name: new, "c.json": CASES})
+        ended = cli(f"blame --old old/{name} --new {name} --cases c.json --patch r.diff")
+        if Path("r.diff").exists():
+            subprocess.run(["git", "apply", "r.diff"], check=True, capture_output=True)
+        return " ".join(ended.output.split()), Path(name).read_bytes()
+
+    return repair
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "langchain.yaml"])
+def test_a_patch_restores_the_file_to_the_byte(name, repaired):
+    old = written(name).replace("\n", "\r\n")
+    assert repaired(name, old, old.replace("carrier", "weather"))[1] == old.encode()
+
+
+@pytest.mark.parametrize("style", [None, "'", '"', "|", ">", "json"])
+def test_a_patch_puts_a_line_back_in_every_way_of_writing_a_message(style, repaired):
+    def file(*rules):
+        messages = [{"role": role, "content": "\n".join(rules)} for role in ("system", "assistant")]
+        messages[1]["content"] = f"{first}\n{last}"  # the same text, in a place that must stay
+        if style == "json":
+            return json.dumps(messages)
+        return "# Elm\n" + yaml.dump(messages, default_style=style, width=30, allow_unicode=True)
+
+    first, last = 'It\'s "Elm": 你好 # 1.', "Be brief."
+    name, old = "p.json" if style == "json" else "p.yaml", file(first, "Name the carrier.", last)
+    text = repaired(name, old, file(first, last))[1].decode()
+    assert yaml.safe_load(text) == yaml.safe_load(old) and text[:6] == old[:6]
+    assert text == old or style not in ("|", "json")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (written("langchain.yaml"), written("langchain.yaml").replace("carrier", "weather")),
+        ("- system: Help.\n- system: Name the carrier.\n", "- system: Help.\n"),
+    ],
+    ids=["joined", "removed"],
+)
+def test_what_a_patch_cannot_change_is_left_with_the_reason(old, new, repaired):
+    said, left = repaired("p.yaml", old, new)
+    assert "only the words of a message" in said and left == new.encode()
 
 
 def test_prompts_of_two_formats_are_not_taken_apart(project, cli, model):
@@ -118,6 +158,11 @@ def test_prompts_of_two_formats_are_not_taken_apart(project, cli, model):
         ("p.yaml", "persona: Elm\nrules: [Be kind]", "no prompt of a known kind"),
         ("p.yaml", "messages:\n- role: user\n  content: a: b", "p.yaml:3: invalid YAML"),
         ("p.yaml", "```yaml\n- role: user\n  content: a\n```", "invalid YAML"),
+        ("p.json", [{"role": "user", "content": None}], "has no text"),
+        ("p.json", [{"role": "user", "content": [{"type": "text"}]}], "has no text"),
+        ("p.json", written("langchain.json").replace("0.2", '"warm"'), 'p.json:17: "temp'),
+        ("p.prompty", "---\nname: a\n---\nsystem:\n\nuser:\n", "the prompt is empty"),
+        ("p.prompty", "user:\n{{\xa0question }}", "p.prompty:2: a tag holds a no-break"),
         ("p.yaml", "messages: Hello", "must be a list"),
         ("p.yaml", "- {role: tool, content: a}", 'from "tool"'),
         ("p.yaml", "- {role: user, content: [{type: image_url}]}", "picture"),
@@ -157,6 +202,8 @@ def test_the_input_and_context_fill_what_the_case_leaves_open(said):
     assert saved("{docs}|{history}|{query}", context="C") == [("user", "C||Hi")]
     assert saved("Q: {query}", context="C") == [("user", "C\n\nQ: Hi")]
     assert saved("Be kind.") == [("user", "Be kind."), ("user", "Hi")]
+    asking = [{"role": "user", "content": "Translate {sentence}"}]
+    assert said("p.json", asking) == [("user", "Translate Hi")]
     alone = [{"role": "system", "content": "For {{ shop }}.\n"}]
     assert said("p.txt", json.dumps(alone), shop="Hi") == [("system", "For Hi.\n"), ("user", "Hi")]
 
@@ -173,6 +220,36 @@ def test_earlier_turns_go_before_the_last_message(project, model):
     promptward.run("p.json", cases="c.json")
     earlier = [("user", "a"), ("assistant", "b")]
     assert pairs(model.requests[0]["messages"]) == [*TALK[:3], *earlier, TALK[3]]
+
+
+@pytest.mark.parametrize(
+    ("body", "system", "after"),
+    [
+        ("Help.", "Help.", []),
+        ("Answer {{question}}", "Answer Now?", []),
+        ("Help.\nuser:\n{{question}}\nassistant:\nSure:", "Help.", [("assistant", "Sure:")]),
+        ("Help.\nuser:\n{{question}}\nsystem:\nBe brief.", "Help.", [("system", "Be brief.")]),
+    ],
+)
+def test_earlier_turns_stand_between_the_system_and_the_question(
+    body, system, after, project, model
+):
+    case = {"input": "Now?", "history": [{"user": "a"}, {"assistant": "b"}]}
+    project({"p.prompty": f"system:\n{body}", "c.json": [case]})
+    promptward.run("p.prompty", cases="c.json")
+    talk = [("user", "a"), ("assistant", "b"), ("user", "Now?")]
+    assert pairs(model.requests[0]["messages"]) == [("system", system), *talk, *after]
+
+
+def test_a_system_message_that_holds_the_input_is_sent_once_in_every_turn(project, model):
+    project({"p.prompty": "system:\nAnswer {{question}}"})
+    model.reply = "b"
+    promptward.run("p.prompty", cases={"turns": [{"input": "a"}, {"input": "Now?"}]})
+    promptward.run("p.prompty", cases={"input": "Alone?"})
+    assert [pairs(seen["messages"]) for seen in model.requests[1:]] == [
+        [("system", "Answer Now?"), ("user", "a"), ("assistant", "b"), ("user", "Now?")],
+        [("system", "Answer Alone?")],
+    ]
 
 
 def test_dotprompt_has_partials_loops_and_an_output_schema(project):
@@ -221,6 +298,22 @@ def test_githubs_tests_make_a_suite(reply, status, project, cli, model):
     assert pairs(model.requests[0]["messages"]) == TALK
     project({"promptward.yaml": "prompt: s.prompt.yml"})
     assert [case.status for case in promptward.run().cases] == [status]
+
+
+@pytest.mark.parametrize(
+    ("rest", "status", "warning"),
+    [
+        ("evaluators: [{string: {startsWith: Elm, endsWith: Post}}]", "pass", ""),
+        ("evaluators: [{string: {startsWith: Elm, endsWith: Oak}}]", "fail", ""),
+        ("evaluators: [{string: {contains: Elm, notContains: Post}}]", "skip", ""),
+        ("evaluator: [{string: {contains: Oak}}]", "pass", "not sent: evaluator."),
+    ],
+)
+def test_no_rule_of_githubs_is_dropped_in_silence(rest, status, warning, project, model):
+    project({"a.prompt.yml": f"messages: [user: Hi]\ntestData: [input: Who]\n{rest}"})
+    model.reply = "Elm Post"
+    found = promptward.run("a.prompt.yml")
+    assert found.cases[0].status == status and warning in " ".join(found.warnings)
 
 
 def test_every_job_finds_githubs_tests(project, cli, model):

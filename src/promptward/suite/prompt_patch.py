@@ -17,6 +17,9 @@ from promptward.core.sentence import sentence
 from promptward.files.editing import NoPlace, revised
 from promptward.files.text import encoding_of, locate, read_bytes, read_text
 from promptward.suite.prompt_sources import split_part
+from promptward.templates.parts import parts, rewritten
+
+_ELSEWHERE = sentence("the new prompt is not the one in a file of the working folder")
 
 
 class Unpatchable(Exception):
@@ -29,38 +32,60 @@ def make_patch(prompt: Prompt, wanted: Prompt) -> tuple[bytes, Path]:
     That is the working folder, unless a file lies outside it, where git would refuse to reach.
     """
     path = Path(prompt.system.where.file)
-    # Of another tool's format, only a text that ends its file can be written back.
-    is_in_place = (
-        prompt.script
-        and prompt.script.marks
-        and prompt == msgspec.structs.replace(wanted, system=prompt.system)
-    )
-    if prompt.script and prompt.script.fits and not is_in_place:
-        raise Unpatchable(
-            sentence(
-                "{path} is in another tool's format, so revert it by hand", path=path.as_posix()
-            )
-        )
     if split_part(path)[1]:
         raise Unpatchable(
             sentence(
                 "{path} is part of another tool's file, so revert it there", path=path.as_posix()
             )
         )
-    text = read_text(path) if path.is_file() else None
-    if text is None or not text.endswith(prompt.system.text):
-        raise Unpatchable(sentence("the new prompt is not the one in a file of the working folder"))
-    head = text.removesuffix(prompt.system.text)
-    head = head if is_in_place else _front_matter(head, prompt, wanted)
-    files = {path: head + wanted.system.text}
-    for name, template in wanted.includes.items():
-        if name not in prompt.includes or prompt.includes[name].text != template.text:
-            files[locate(path.parent, name)] = template.text
+    if not path.is_file():
+        raise Unpatchable(_ELSEWHERE)
+    if prompt.script and prompt.script.fits:
+        files = {path: _in_its_format(path, prompt, wanted)}
+    else:
+        files = _own_files(path, prompt, wanted)
     files = {file.resolve(): content for file, content in files.items()}
     folder = Path().resolve()
     if not all(file.is_relative_to(folder) for file in files):
         folder = Path(os.path.commonpath([file.parent for file in files]))
     return b"".join(_diff(file, content, folder) for file, content in files.items()), folder
+
+
+def _own_files(path: Path, prompt: Prompt, wanted: Prompt) -> dict[Path, str]:
+    files = {path: _front_matter(_head(path, prompt), prompt, wanted) + wanted.system.text}
+    for name, template in wanted.includes.items():
+        if name not in prompt.includes or prompt.includes[name].text != template.text:
+            files[locate(path.parent, name)] = template.text
+    return files
+
+
+def _head(path: Path, prompt: Prompt) -> str:
+    """What stands in the file before the prompt's text."""
+    if not (text := read_text(path)).endswith(prompt.system.text):
+        raise Unpatchable(_ELSEWHERE)
+    return text.removesuffix(prompt.system.text)
+
+
+def _in_its_format(path: Path, prompt: Prompt, wanted: Prompt) -> str:
+    """The text of another tool's prompt file, of which only the wording can be written back."""
+    from promptward.suite.prompt_formats.rewording import reworded
+
+    was, now = ({n: part.text for n, part in parts(p).items()} for p in (prompt, wanted))
+    text = None
+    if prompt.script and prompt.script.marks:
+        if prompt == msgspec.structs.replace(wanted, system=prompt.system):
+            text = _head(path, prompt) + wanted.system.text
+    elif rewritten(prompt, now) == wanted:
+        text = reworded(path, was, now)
+    if text is None:
+        raise Unpatchable(
+            sentence(
+                "in the format of {path}, a patch changes only the words of a message that is "
+                "written there in one piece, so revert it by hand",
+                path=path.as_posix(),
+            )
+        )
+    return text
 
 
 def _diff(path: Path, text: str, folder: Path) -> bytes:

@@ -33,6 +33,7 @@ _PLACEHOLDER = re.compile(
     rf"|%\({_NAME}\)[sdr]|\$([A-Za-z_][A-Za-z0-9_]*)"
 )
 _SAYS_NOTHING = re.compile(
+    r"(?m:^(?:# )?(?:system|user|assistant):$)|\{\{role \"\w+\"\}\}|"
     r"\{#.*?(?:#\}|\Z)|<!--.*?(?:-->|\Z)|\{%[-+]?\s*include\s[^{}]*%\}|[\s\u200b-\u200d\u2060\ufeff]+",
     re.DOTALL,
 )

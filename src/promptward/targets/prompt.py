@@ -10,7 +10,7 @@ from promptward.core.digest import digest
 from promptward.core.errors import InputError, nearest
 from promptward.core.images import message_with_images
 from promptward.core.long_talk import truncated
-from promptward.core.message import Message, tool_message
+from promptward.core.message import Message, tool_message, user_message
 from promptward.core.prompt import Prompt
 from promptward.core.sample import Halt, Trace
 from promptward.core.sentence import sentence
@@ -21,6 +21,16 @@ from promptward.transport.http import public_url
 from promptward.user_code.provider_pins import rival_code
 
 DEFAULT_MAX_STEPS = 10
+
+
+def _around_question(
+    messages: list[Message],
+) -> tuple[list[Message], Message | None, list[Message]]:
+    """The user's last message, if there is one, with those before and after it."""
+    for at in reversed(range(len(messages))):
+        if messages[at]["role"] == "user":
+            return messages[:at], messages[at], messages[at + 1 :]
+    return messages, None, []
 
 
 class PromptTarget:
@@ -67,12 +77,16 @@ class PromptTarget:
 
     async def answer(self, case: Case, caller: Caller, conversation: Conversation) -> Trace:
         request = self._requests.get((case.id, case.input, case.context)) or self._render(case)
-        *system, asked = request.messages
+        system, asked, after = _around_question(request.messages)
         # Earlier turns as the model saw them: rendered, and with their tool calls.
         talk: list[Message] = conversation.state.setdefault("talk", list(conversation.messages))
         if self._forgets:
             talk.clear()
-        talk.append(message_with_images(asked, case.images))
+        if asked is None and (talk or case.converses):
+            asked = user_message(case.input)  # else the model would follow its own last words
+        elif asked is None:
+            *system, asked = system
+        talk += [message_with_images(asked, case.images), *after]
         calls: list[Call] = []
         halt = None
         while True:

@@ -25,6 +25,7 @@ _INERT = re.compile(
     r"\{#.*?(?:#\}|\Z)|\{%[-+]?\s*raw\s*[-+]?%\}.*?(?:\{%[-+]?\s*endraw\s*[-+]?%\}|\Z)", re.DOTALL
 )
 _TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", re.DOTALL)
+_ODD_SPACE = re.compile(r"\{[{%][^{}]*[\u00a0\u3000]")
 _AWKWARD_NAME = re.compile(r"\{\{-?\s*([^\W\d]\w*(?:[- ]\w+)+)\s*-?\}\}")
 _UNDEFINED = re.compile(r"`(.+?)` is undefined")
 # What went wrong inside an include is given only as text.
@@ -162,6 +163,10 @@ class Templates:
                     'the variable "{name}" is not defined. {hint}', name=undefined[1], hint=hint
                 ),
                 where,
+            )
+        if kind == "SyntaxError" and _ODD_SPACE.search(line):
+            return InputError(
+                sentence("a tag holds a no-break or full-width space. Replace it."), where
             )
         if kind == "OutOfFuel":
             return InputError(

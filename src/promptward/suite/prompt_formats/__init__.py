@@ -41,9 +41,12 @@ FORMATS = [
 ]
 
 
-def read_format(path: Path, named_at: Where) -> Prompt | None:
-    """The prompt in another tool's file, or None for text. Raises InputError for other data."""
-    source = Source(path, named_at)
+def read_format(path: Path, named_at: Where, text: str | None = None) -> Prompt | None:
+    """The prompt in another tool's file, or None for text. Raises InputError for other data.
+
+    With `text`, that stands for what the file holds.
+    """
+    source = Source(path, named_at, text)
     for reader, suffixes, keys, sign in FORMATS:
         fits = not suffixes or path.name.lower().endswith(suffixes)
         if fits and re.search(sign, source.text) and (not keys or source.data.keys() & set(keys)):

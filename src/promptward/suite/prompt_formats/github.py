@@ -26,6 +26,8 @@ _OWN_RUBRIC = (
     "Put this question about the answer:\n\n{question}\n\n"
     "The answer meets the rubric if the right reply to that is {passing}."
 )
+_KEYS = {"name", "description", "model", "modelParameters", "responseFormat", "jsonSchema"}
+_KEYS |= {"messages", "testData", "evaluators"}
 _PATTERNS = {"startsWith": r"(?i)\A\s*{}", "endsWith": r"(?i){}\s*\Z"}
 
 
@@ -41,6 +43,7 @@ def read(source: Source) -> Prompt:
             shape = {kind: schema} if kind == "json_schema" else {}
             settings["response_format"] = {"type": kind, **shape}
     lines = read_lines(source, data, "slots")
+    source.left_out += [key for key in data if key not in _KEYS]
     return source.prompt(lines, model=source.model(data.get("model"), settings))
 
 
@@ -59,7 +62,8 @@ def rows(path: Path, has_judge: bool) -> Iterator[Map]:
         text = values.get(asked or next(iter(names), ""))
         case: dict[str, Any] = {"input": as_printed(text)}
         evaluators = Evaluators(values, case["input"], has_judge)
-        if checks := [evaluators.check(each) for each in listed(source.data, "evaluators")]:
+        written = [one for each in listed(source.data, "evaluators") for one in _one_rule(each)]
+        if checks := list(map(evaluators.check, written)):
             case["expect"] = checks
         if "context" in read_names and "context" in entry:
             case["context"] = as_printed(values["context"])
@@ -68,6 +72,14 @@ def rows(path: Path, has_judge: bool) -> Iterator[Map]:
             spent -= {"expected"}
         case["vars"] = Map.of({k: v for k, v in entry.items() if k not in spent}, entry.where)
         yield Translated.of(case, entry.where)
+
+
+def _one_rule(evaluator: Any) -> list[Any]:
+    """An evaluator for each of its `string` rules, so that none goes unchecked."""
+    rules = mapping(evaluator, "string")
+    filled = [{kind: rule} for kind, rule in rules.items() if not is_null(rule) and rule != ""]
+    alone = [Map.of(evaluator | {"string": Map.of(r, rules.where)}, rules.where) for r in filled]
+    return alone or [evaluator]
 
 
 class Evaluators:
@@ -109,7 +121,7 @@ class Evaluators:
         return slots.render(self._values)
 
     def _string(self, rules: Map) -> dict[str, Any]:
-        """As in GitHub, only the first of these counts, and only `equals` minds letter case."""
+        """As in GitHub, only `equals` minds letter case."""
         for kind in ("equals", "contains", *_PATTERNS):
             if not is_null(rules.get(kind)) and (text := self._filled(rules[kind]).strip()):
                 if kind in _PATTERNS:

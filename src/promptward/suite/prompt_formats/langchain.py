@@ -38,11 +38,11 @@ def read(source: Source) -> Prompt:
         kind, fields = _unpacked(fields.get("prompt"))
     reader = _Reader(source)
     lines = reader.lines(kind, fields)
-    parameters = {
-        key: value
-        for key, value in (settings | mapping(settings, "model_kwargs")).items()
-        if not any(word in key for word in _NO_PARAMETERS) and key not in ("_type", "tools")
-    }
+    parameters = Map(settings.where)
+    for holder in (settings, mapping(settings, "model_kwargs")):
+        for key, value in holder.items():
+            if not any(word in key for word in _NO_PARAMETERS) and key not in ("_type", "tools"):
+                parameters[key], parameters.lines[key] = value, holder.lines[key]
     model = source.model(settings.get("model") or settings.get("model_name"), parameters)
     schema = plain(mapping(fields, "schema_") or mapping(fields, "schema")) or None
     tools = source.tools(settings.get("tools"))

@@ -16,6 +16,7 @@ from promptward.templates.chat import is_case_slot
 
 _ABOUT = ("$schema", "id", "name", "title", "description", "author", "authors", "tags", "metadata")
 _READ = ("messages", "system", "model", "tools", "functions", "version")
+_SLOT = re.compile(r"(?<![{$])\{([^\W\d]\w*)\}(?!\})")
 _SETTINGS = ("parameters", "params", "config", "settings", "options")
 
 
@@ -29,7 +30,7 @@ def read(source: Source) -> Prompt:
     if not is_null(data.get("system")):
         where = place(data, "system", source.start)
         lines.insert(0, line(source, "system", data["system"], where, "jinja"))
-    if _has_single_braces("\n".join(each.template.text for each in lines)):
+    if _has_single_braces(lines):
         lines = [Line(e.role, structs.replace(e.template, syntax="format")) for e in lines]
     settings = Map(data.where)
     for holder in (data, mapping(data, "model"), *(mapping(data, key) for key in _SETTINGS)):
@@ -40,10 +41,12 @@ def read(source: Source) -> Prompt:
     return source.prompt(lines, model=model, tools=tools, version=text_of(data.get("version")))
 
 
-def _has_single_braces(text: str) -> bool:
+def _has_single_braces(lines: list[Line]) -> bool:
     """Whether the messages are written for Python's `format`, as in `{question}`."""
-    names = re.findall(r"(?<![{$])\{(\w+)\}(?!\})", text)
-    return any(map(is_case_slot, names)) and not re.search(r"\{%|\{\{\s*\w+\s*\}\}", text)
+    text = "\n".join(each.template.text for each in lines)
+    is_open = any(e.role == "user" and _SLOT.search(e.template.text) for e in lines[-1:])
+    has_slot = is_open or any(map(is_case_slot, _SLOT.findall(text)))
+    return has_slot and not re.search(r"\{%|\{\{\s*\w+\s*\}\}", text)
 
 
 def listed(holder: Map, key: str) -> list[Any]:

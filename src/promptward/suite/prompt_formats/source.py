@@ -52,17 +52,17 @@ def text_of(node: Any) -> str:
 class Source:
     """One file's text and data."""
 
-    def __init__(self, path: Path, named_at: Where) -> None:
+    def __init__(self, path: Path, named_at: Where, text: str | None = None) -> None:
         self.path, self.start = path, Where(shown(path), 1)
-        self.text = read_text(path, named_at=named_at)
+        self.text = read_text(path, named_at=named_at) if text is None else text
         self.left_out: list[str] = []  # the names of settings that are not sent
         is_json = path.suffix.lower() in (".json", ".jsonc")
-        self._is_json = is_json or bool(_JSON_MESSAGES.match(self.text))
+        self.is_json = is_json or bool(_JSON_MESSAGES.match(self.text))
 
     @cached_property
     def document(self) -> Any:
         """What the file holds as JSON or YAML, or None if it is text."""
-        if self._is_json:
+        if self.is_json:
             return parse_json(self.text, self.start)
         if self.path.suffix.lower() not in (".yaml", ".yml"):
             return None
@@ -87,12 +87,14 @@ class Source:
         from promptward.files.scalars import json_scalars, yaml_scalars
 
         found: dict[str, list[tuple[int, list[int]]]] = {}
-        for value, line, starts in (json_scalars if self._is_json else yaml_scalars)(self.text):
+        for value, line, starts in (json_scalars if self.is_json else yaml_scalars)(self.text):
             found.setdefault(value, []).append((line, starts))
         return found
 
     def template(self, text: Any, near: Where, syntax: Syntax) -> Template:
         """A text of the document, at its first place from `near` on."""
+        if text is None or mapping(text).get("type") == "text":
+            raise InputError(sentence("this message has no text."), place(text, None, near))
         if not isinstance(text, str):
             problem = sentence('a template must be text. Put one that starts with "{{" in quotes.')
             raise InputError(problem, near)
