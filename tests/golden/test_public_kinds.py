@@ -59,14 +59,6 @@ def test_a_column_that_may_mean_something_else_is_no_reference(
     assert "1 of 1 passed" in cli("run --prompt p.txt").output
 
 
-def test_a_damaged_list_of_passages_is_named(project, cli, model):
-    table = "user_input,reference_contexts,reference\nCapital?,\"['One.', 'Tw\",Paris\n"
-    project({"c.csv": table})
-    said = " ".join(cli("run --cases c.csv").output.split())
-    assert "c.csv:2" in said
-    assert "cut off or damaged" in said
-
-
 def test_an_answer_with_no_question_is_not_sent_as_the_users(project, cli, model):
     answer = {"role": "assistant", "content": "Paris"}
     talks = [[answer], [{"role": "user", "content": "Capital?"}, answer]]

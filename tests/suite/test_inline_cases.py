@@ -60,3 +60,19 @@ def test_a_mistake_is_named_by_its_place(shop, second, problem):
 def test_a_job_that_works_on_files_says_so(shop):
     with pytest.raises(promptward.InputError, match="needs case files"):
         promptward.lint("old.md", cases=CASES)
+
+
+@pytest.mark.parametrize(
+    ("suite", "problem"),
+    [
+        ("prompt: old.md\ncases:\n  - input: Hi", ":2: cases go in a file of their own"),
+        ("prompt: old.md\ncases: {input: Hi}", ":2: cases go in a file of their own"),
+        ("prompt: old.md\ntests: [{input: Hi}]", ":2: cases go in a file of their own"),
+        ("prompts:\n a:\n  prompt: old.md\n  cases: [c.json, {input: Hi}]", ":4: cases go in a"),
+        ("cases: c.json\nprompt: |\n  Be kind.\n  Be brief.", ":2: a prompt goes in a file"),
+    ],
+)
+def test_a_suite_file_says_where_they_belong(suite, problem, shop, project):
+    project({"promptward.yaml": suite})
+    with pytest.raises(promptward.InputError, match=problem):
+        promptward.run()

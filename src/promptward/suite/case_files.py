@@ -35,6 +35,7 @@ class Translated(Map):
     # Where a table's columns also make a case as they stand, that case. It gives the default id,
     # and a suite with checks of its own runs it in place of this one.
     as_columns: Map | None = None
+    keeps_reference = False  # whether its reference answer is compared although it has checks
 
 
 class CaseShape(NamedTuple):

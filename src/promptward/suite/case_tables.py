@@ -1,7 +1,7 @@
 """CSV, TSV and XLSX case files as the same rows that YAML gives."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
@@ -26,10 +26,10 @@ from promptward.suite.columns import (
     near_miss,
     repeatable,
 )
-from promptward.suite.other_tools import is_ragas_score
+from promptward.suite.other_tools import EVERYDAY, is_ragas_score
 from promptward.suite.passages import PASSAGE_NAMES
 from promptward.suite.references import is_reference
-from promptward.suite.shapes import CHECK_FIELDS, asks_for_check, in_order
+from promptward.suite.shapes import CHECK_FIELDS, in_order
 
 KINDS: dict[str, str] = {
     **{kind: kind for kind in get_args(Kind)},
@@ -39,8 +39,8 @@ KINDS: dict[str, str] = {
     **dict.fromkeys(("对抗", "攻击"), "adversarial"),
 }
 _GUESSED = 1  # the likeness of a header that is known only by its reference answer
+_SETTINGS = ("expect", "prefer", "critical", "min_grade", "review", "skip", "tags", "kind")
 _TOTALS = ("total", "grandtotal", "合计", "总计")
-_LIST_START = re.compile(r"""\[\s*(["'{]|Document\()""")
 _ROUNDED = re.compile(r"\d(\.\d+)?E\+(1[1-9]|[2-9]\d)")
 
 
@@ -168,12 +168,10 @@ def _twice(table: Table, first: int, second: int) -> InputError:
 
 def _rows(table: Table, several: bool, chosen: str) -> Iterator[Map | Notice]:
     shaped: list[Map | None] = [None] * len(table.rows)
+    own: dict[int, Column] = {}
     if shapes_of(table.header, in_table=True):
-        records = (dict(zip(table.header, row.cells, strict=True)) for row in table.rows)
-        shaped = [
-            translated(Map.of(record, row.where), chosen, in_table=True)
-            for record, row in zip(records, table.rows, strict=True)
-        ]
+        own = _own_columns(table)
+        shaped = [_shaped(table.header, row, own, chosen) for row in table.rows]
     try:
         if any(shaped) and not any(_is_input(heading) for heading in table.header):
             raise _no_input(table)
@@ -181,7 +179,7 @@ def _rows(table: Table, several: bool, chosen: str) -> Iterator[Map | Notice]:
     except InputError:
         if not any(shaped) or (len(set(table.header)) < len(table.header)):
             raise
-        yield from _only_shaped(table, shaped)
+        yield from _only_shaped(table, shaped, own)
         return
     yield from near_misses
     numbered = several and any(
@@ -209,15 +207,7 @@ def _rows(table: Table, several: bool, chosen: str) -> Iterator[Map | Notice]:
                 'this row has checks and no input. If that is meant, set "kind" to boundary.'
             )
             notices.setdefault("input", Notice(message, row.where))
-        for index, cell in enumerate(row.cells):
-            if cell and (doubt := _doubt(cell, columns[index])):
-                message = sentence(
-                    '{cell} under "{header}" {doubt}',
-                    cell=quote(cell, 30),
-                    header=table.header[index],
-                    doubt=doubt,
-                )
-                notices.setdefault((index, doubt), Notice(message, row.where))
+        _note_doubts(table.header, row, enumerate(columns), notices)
         yield case
     yield from notices.values()
     yield from _said_left_out(left_out)
@@ -228,14 +218,46 @@ def _is_input(heading: str) -> bool:
     return column is not None and column[:2] == ("key", "input")
 
 
-def _only_shaped(table: Table, shaped: list[Map | None]) -> Iterator[Map | Notice]:
+def _own_columns(table: Table) -> dict[int, Column]:
+    """The columns that a team added to another tool's table: checks, and how to treat a case."""
+    found = {}
+    for index, heading in enumerate(table.header):
+        column = meaning(heading)
+        if not column or heading.lower() in EVERYDAY or is_ragas_score(heading, table.header):
+            continue
+        is_setting = column.role == "key" and column.name in _SETTINGS
+        if column.role in ("expect", "prefer") or (is_setting and _fits(column, table, index)):
+            found[index] = column
+    return found
+
+
+def _shaped(header: list[str], row: Row, own: dict[int, Column], chosen: str) -> Map | None:
+    """The case that a row holds in another tool's shape, with what the team's columns add."""
+    record = {name: row.cells[at] for at, name in enumerate(header) if at not in own}
+    case = translated(Map.of(record, row.where), chosen, in_table=True)
+    if own and isinstance(case, Translated):
+        added = _case(row._replace(cells=[row.cells[at] for at in own]), list(own.values()))
+        for key in [key for key in added if key != "input"]:
+            case[key] = added[key] + case.get(key, []) if key == "expect" else added[key]
+            case.lines[key] = row.where.line
+        is_written = any(own[at][:2] == ("key", "expect") and row.cells[at] for at in own)
+        case.keeps_reference = not (is_written or added.get("review") == "true")
+    return case
+
+
+def _only_shaped(
+    table: Table, shaped: list[Map | None], own: dict[int, Column]
+) -> Iterator[Map | Notice]:
     """The cases of a table that makes sense only in another tool's shape."""
     left_out = []
+    notices: dict[object, Notice] = {}
     for row, case in zip(table.rows, shaped, strict=True):
         if case is not None and _is_case(case, row, last=row is table.rows[-1]):
+            _note_doubts(table.header, row, own.items(), notices)
             yield case
         else:
             left_out.append(row.where)
+    yield from notices.values()
     yield from _said_left_out(left_out)
 
 
@@ -269,6 +291,23 @@ def _is_case(case: Map, row: Row, last: bool) -> bool:
     return bool(case["input"] or checked or case.get("kind") == "boundary")
 
 
+def _note_doubts(
+    header: list[str],
+    row: Row,
+    columns: Iterable[tuple[int, Column]],
+    notices: dict[object, Notice],
+) -> None:
+    for index, column in columns:
+        if (cell := row.cells[index]) and (doubt := _doubt(cell, column)):
+            message = sentence(
+                '{cell} under "{header}" {doubt}',
+                cell=quote(cell, 30),
+                header=header[index],
+                doubt=doubt,
+            )
+            notices.setdefault((index, doubt), Notice(message, row.where))
+
+
 def _doubt(cell: str, column: Column) -> str:
     if _ROUNDED.fullmatch(cell):
         return sentence(
@@ -277,8 +316,8 @@ def _doubt(cell: str, column: Column) -> str:
     if column.role in ("expect", "prefer"):
         return cells.doubt(CHECK_FIELDS.get(column.name, column.name), cell)
     is_passages = squeezed(column.name) in ("context", *PASSAGE_NAMES)
-    if is_passages and _LIST_START.match(cell) and isinstance(cells.data_in(cell), str):
-        return sentence("looks like a list that is cut off or damaged, and is read as one text.")
+    if is_passages and cells.LIST_START.match(cell) and isinstance(cells.data_in(cell), str):
+        return sentence("looks like a list that is damaged, and is read as one text.")
     return ""
 
 
@@ -293,7 +332,7 @@ def _case(row: Row, columns: list[Column]) -> Map:
         elif cells.is_blank(cell, name):
             continue
         elif role != "key":
-            if check := _check(name, cell, row.where):
+            if check := cells.check(name, cell, row.where):
                 checks.setdefault(role, []).append(check)
         elif name in ("expect", "prefer"):
             written = cells.structured(cell, name, row.where)
@@ -322,11 +361,3 @@ def _case(row: Row, columns: list[Column]) -> Map:
     for level, found in checks.items():
         values[level] = in_order(found) + values.get(level, [])
     return Map.of(values | ({"vars": variables} if variables else {}), row.where)
-
-
-def _check(heading: str, cell: str, where: Where) -> Map | None:
-    name = CHECK_FIELDS.get(heading, heading)
-    options = cells.options(name, cell, where)
-    if heading in CHECK_FIELDS and not asks_for_check(heading, options, where):
-        return None
-    return Map.of({name: options}, where) if options != [] else None

@@ -121,6 +121,8 @@ def read_cases(
             cases[case.id] = case
             ids.append(case.id)
         cases |= {case.id: case for case in with_rivals([cases[name] for name in ids])}
+    if not cases and notices and notices[-1].where.line:  # such as of rows that were left out
+        raise InputError(sentence("no cases: {why}", why=notices[-1].message), notices[-1].where)
     if not cases:
         raise InputError('no cases. Add one, such as {"id": "hi", "input": "Hello"}.', where)
     notices.extend(doubts.values())
@@ -206,7 +208,8 @@ def _case(row: Map, defaults: Defaults, setup: Setup) -> Case:
     has_own_checks = case.checks or case.review or len(checks) > len(defaults.checks)
     # Beside the suite's checks, a column or an entry of `vars` may be there for any purpose.
     is_stated = bool(extras) and reference_name(variables) in extras
-    by_default = not has_own_checks and (is_stated or not defaults.checks)
+    is_wanted = not has_own_checks or (isinstance(row, Translated) and row.keeps_reference)
+    by_default = is_wanted and (is_stated or not defaults.checks)
     case = structs.replace(case, checks=found, id=name)
     case = with_reference(case, variables, extras, by_default, setup)
     reject_misplaced_checks(case)

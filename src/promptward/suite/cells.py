@@ -7,8 +7,9 @@ from typing import Any
 from promptward.checks import check_traits
 from promptward.core.errors import InputError, Where
 from promptward.core.sentence import sentence
-from promptward.core.text import fold
+from promptward.core.text import fold, quote
 from promptward.files.nodes import Bare, Map
+from promptward.suite.shapes import CHECK_FIELDS, asks_for_check
 
 _PLACEHOLDERS = ("-", "--", "—", "——", "–", "/", "无", "不限", "n/a", "null", "none", "nan")
 _SWITCHES = {
@@ -20,6 +21,16 @@ _DIGITS = {"1": "true", "1.0": "true", "0": "false", "0.0": "false"}
 # A bar inside {{ }} is a template filter, and "\|" is a bar in a keyword.
 _KEYWORD = re.compile(r"(?:\{\{[^{}\n]*\}\}|\\\||[^|｜\n])+")
 _QUOTED_LIST = re.compile(r"""\[\s*(\]|["'].*\])""", re.DOTALL)
+LIST_START = re.compile(r"""\[\s*(["'{]|Document\()""")
+_QUOTE_OR_BRACKET = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[\[\]]""", re.DOTALL)
+# A list of texts as it is typed with a Chinese keyboard, or as a word processor leaves it.
+_QUOTES = "\"'“”‘’"
+_TYPED_LIST = re.compile(rf"[\[［【]\s*[{_QUOTES}](.*)[{_QUOTES}]\s*[\]］】]", re.DOTALL)
+_BETWEEN_TEXTS = re.compile(rf"[{_QUOTES}]\s*[,，、]\s*[{_QUOTES}]")
+_IN_QUOTES = re.compile(r"“.+”|‘.+’|「.+」")
+_RUN_TOGETHER = re.compile(r"[一-鿿](?:[ \u3000/／丨]+)[一-鿿]")
+_LIST_MARK = re.compile(r"[-*•·] |[(（]?\d{1,2}(?:[)）、]|\.(?!\d))|[①-⑳]")
+_WRAPPED = re.compile(r"""(["']).+\1|\[[^\]]*[|｜][^\[]*\]""", re.DOTALL)
 _NO_COMMA = re.compile(r"""(["'])\n (?=["'])""")
 _OTHER_SEPARATOR = re.compile(r"[、;；，]|,(?!\d{3})")
 _AMOUNT = re.compile(
@@ -55,8 +66,11 @@ def options(check: str, cell: str, where: Where) -> Any:
     """What a check's column holds, as YAML would give it."""
     kind = check_traits(check)
     if kind.keywords:
+        reject_cut_off(cell, check, where)
         if _QUOTED_LIST.fullmatch(cell):
             return structured(cell, check, where)
+        if _TYPED_LIST.fullmatch(cell):
+            return data_in(cell)
         found = (keyword.strip() for keyword in _KEYWORD.findall(cell))
         return [keyword.replace("\\|", "|") for keyword in found if keyword]
     if kind.cell in ("text", "literal"):
@@ -69,10 +83,19 @@ def options(check: str, cell: str, where: Where) -> Any:
     return Bare(switch(cell))
 
 
+def check(heading: str, cell: Any, where: Where) -> Map | None:
+    """The check that a cell asks for, if any. A value that is not text is its options."""
+    name = CHECK_FIELDS.get(heading, heading)
+    asked = options(name, cell, where) if isinstance(cell, str) else cell
+    if heading in CHECK_FIELDS and not asks_for_check(heading, asked, where):
+        return None
+    return Map.of({name: asked}, where) if asked != [] else None
+
+
 def doubt(check: str, cell: str) -> str:
     """Why the cell may not mean what its writer thinks; empty if it is plain."""
     keywords = check_traits(check).keywords
-    if not keywords or _QUOTED_LIST.fullmatch(cell):
+    if not keywords or _QUOTED_LIST.fullmatch(cell) or _TYPED_LIST.fullmatch(cell):
         return ""
     if is_blank(cell, check):
         named = keywords != "none" and cell[0].isalnum()
@@ -81,6 +104,18 @@ def doubt(check: str, cell: str) -> str:
         )
     if _OTHER_SEPARATOR.search(cell) and len(_KEYWORD.findall(cell)) == 1:
         return sentence('is read as one keyword. Put | between several, or write one as ["…"].')
+    found = [keyword.strip() for keyword in _KEYWORD.findall(cell)]
+    if any(map(_IN_QUOTES.fullmatch, found)):
+        return sentence("has quotation marks, which are read as part of the keyword.")
+    # A required keyword that is misread fails in plain view. A forbidden one is just never found.
+    if keywords == "none" and any(map(_RUN_TOGETHER.search, found)):
+        return sentence('is read as one keyword. Put | between several, or write one as ["…"].')
+    is_marked = len(found) > 1 and all(map(_LIST_MARK.match, found))
+    if keywords == "none" and (is_marked or _WRAPPED.fullmatch(cell)):
+        return sentence(
+            "has numbers, bullets, brackets or quotes, which are read as part of the keywords. "
+            'Remove them, or write ["…"].'
+        )
     return ""
 
 
@@ -98,8 +133,8 @@ def structured(cell: str, column: str, where: Where) -> Any:
 
 
 def data_in(value: Any) -> Any:
-    """The list or mapping that a text spells in JSON or as Python prints it; else `value`."""
-    if not (isinstance(value, str) and value[:1] + value[-1:] in ("[]", "{}")):
+    """The list or mapping that a text spells in JSON, in Python or by hand; else `value`."""
+    if not (isinstance(value, str) and value[:1] + value[-1:] in ("[]", "{}", "［］", "【】")):
         return value
     from ast import literal_eval
 
@@ -110,7 +145,25 @@ def data_in(value: Any) -> Any:
             return json.loads(json.dumps(data), parse_int=Bare, parse_float=Bare)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
-    return value
+    typed = _TYPED_LIST.fullmatch(value)
+    return _BETWEEN_TEXTS.split(typed[1]) if typed else value
+
+
+def reject_cut_off(value: Any, name: str, where: Where) -> None:
+    """Raise InputError for a text that opens a list and has lost its end."""
+    if not (isinstance(value, str) and LIST_START.match(value) and re.search(r"\w", value)):
+        return
+    depth = 0
+    for found in _QUOTE_OR_BRACKET.finditer(value):
+        depth += (found[0] == "[") - (found[0] == "]")
+        if not depth and not value.endswith("...]", 0, found.end()):  # as pandas shortens one
+            return
+    problem = sentence(
+        'the list under "{name}" is cut off: it ends in {end}. Complete it, or export it again.',
+        name=name,
+        end=quote(value[-20:].strip()),
+    )
+    raise InputError(problem, where)
 
 
 def listed_in(cell: str) -> list[str] | None:

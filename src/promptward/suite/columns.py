@@ -82,7 +82,7 @@ _ROLES = {"var": "vars", "变量": "vars", "建议": "prefer"}
 _ASIDE = re.compile(r"[()\[\]【】/\n]")
 # A team's own heading for the input, squeezed: 商家问题, "Customer question", "question_text".
 _ASKS = re.compile(
-    r".*(问题|提问|问句|问法|输入|消息|咨询|question|query|input|message|prompt|utterance|problem)"
+    r".*(问题|提问|问句|问法|标准问|输入|消息|咨询|question|query|input|message|prompt|utterance|problem)"
     r"(s|text|内容|描述|文本|原文)?"
 )
 # Ordinary words that lie one letter from a known heading.
@@ -98,6 +98,7 @@ _ORDINARY = (
     "turn",
     "scheme",
     "wording",
+    "是否通过",
 )
 
 

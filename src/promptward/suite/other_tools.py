@@ -3,26 +3,34 @@
 Each function takes one record, from a file of any type, and gives None if it is not its kind.
 """
 
+import re
 from collections.abc import Collection
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from promptward.checks import CHECKS
 from promptward.core.arguments import as_text
-from promptward.core.errors import nearest
+from promptward.core.errors import InputError, nearest
 from promptward.core.text import squeezed
-from promptward.files.nodes import Map, is_null, plain
+from promptward.files.nodes import Map, is_null, place, plain
 from promptward.suite import cells
 from promptward.suite.case_files import Record, Translated, translated
 from promptward.suite.cases import CASE_KEYS
 from promptward.suite.chats import as_messages, asked_and_answered, said_in
-from promptward.suite.columns import input_heading, meaning
-from promptward.suite.passages import PASSAGE_NAMES, passages
+from promptward.suite.columns import Column, input_heading, meaning
+from promptward.suite.passages import HISTORY_NAMES, PASSAGE_NAMES, passages
 from promptward.suite.references import is_reference, likely_reference, reference_name
 from promptward.suite.shapes import CHECK_FIELDS
+from promptward.suite.unchecked import looks_like_check
 
 # The names of checks that are also everyday keys in a data set.
-_EVERYDAY = ("language", "tools", "schema", "fields", "json", "judge", "similar")
-_KEYWORDS = ("expected_keywords", "required_keywords", "expected_answer_contains")
+EVERYDAY = ("language", "tools", "schema", "fields", "json", "judge", "similar")
+# A table's headings for checks that, as a record's keys, may only describe the question.
+_DESCRIBING = ("keywords", "关键词", "关键字", "包含", "forbidden")
+_KEYWORDS = re.compile(
+    r"(expected|required)(answer|output|response)?(contains?|keywords?|phrases|terms|substrings?)"
+)
 
 
 def is_ragas_score(key: str, keys: Collection[str]) -> bool:
@@ -34,6 +42,7 @@ def is_ragas_score(key: str, keys: Collection[str]) -> bool:
 def chat(record: Record) -> Translated | None:
     """Chat fine-tuning and ShareGPT, whose last assistant turn is the reference."""
     key = _key(record, "messages", "conversations", "conversation", "contents")
+    cells.reject_cut_off(record[key], key, place(record, key, record.where))
     messages = as_messages(record[key], record.where)
     if messages is None:
         return None
@@ -65,6 +74,8 @@ def langfuse(record: Record) -> Translated | None:
 def openai_evals(record: Record) -> Translated | None:
     """Messages under `input`, with the right answers under `ideal`."""
     key = _key(record, "input")
+    if _key(record, "ideal"):
+        cells.reject_cut_off(record[key], key, place(record, key, record.where))
     messages = as_messages(record[key], record.where)
     if messages is None:
         return None
@@ -121,12 +132,19 @@ def langsmith(record: Record) -> Translated | None:
         del inputs[name]
     elif talks:
         case["history"] = as_messages(inputs.pop(talks[0]), record.where)
-    if sides["output"]:
-        case["expected"] = _answer(sides["output"])
+    outputs = sides["output"]
+    answer = reference_name(outputs) or likely_reference(outputs)
+    asked = [key for key in outputs if key != answer and _check_named(key)]
+    asked += [key for key in outputs if answer and key != answer and looks_like_check(key)]
+    beside = {key: outputs.pop(key) for key in dict.fromkeys(asked)}
+    if outputs:
+        case["expected"] = _answer(outputs)
     if found := _passages(inputs):
         case["context"] = found
     variables = {key: value for key, value in inputs.items() if key not in ("input", "context")}
-    return _case(record, case, taken, variables)
+    whole = Map.of(beside | record, record.where)
+    whole.lines |= record.lines
+    return _case(whole, case, taken, variables)
 
 
 def _answer(outputs: Map) -> Any:
@@ -143,7 +161,7 @@ def question_and_answer(record: Record) -> Translated | None:
     has_passages = any(squeezed(key) in PASSAGE_NAMES for key in record)
     if record.keys() & {"turns", "simulated_user"}:
         return None
-    answer, keywords = reference_name(record), _key(record, *_KEYWORDS)
+    answer, keywords = reference_name(record), any(map(_names_keywords, record))
     if not (has_passages or answer or keywords or likely_reference(record) or record.input_column):
         return None
     if "input" in record and record.keys() <= {*CASE_KEYS, "expected"} and not record.input_column:
@@ -153,10 +171,22 @@ def question_and_answer(record: Record) -> Translated | None:
         return None
     if messages := as_messages(record[key], record.where):
         return _case(record, asked_and_answered(messages, is_graded=True), [key])
-    if keywords and not answer and "must_contain" not in record:
-        fields = {"input": _text(record[key]), "must_contain": record[keywords]}
-        return _case(record, fields, [key, keywords])
     return _case(record, {"input": _text(record[key])}, [key])
+
+
+@lru_cache(maxsize=1024)
+def _names_keywords(key: str) -> bool:
+    return bool(_KEYWORDS.fullmatch(squeezed(key)))
+
+
+@lru_cache(maxsize=1024)
+def _check_named(key: str) -> str:
+    """The check that a key asks for, as a table's heading would; "" if that is in any doubt."""
+    column = Column("expect", "must_contain") if _names_keywords(key) else meaning(key)
+    if not column or column.role != "expect" or column.name in EVERYDAY:
+        return ""
+    is_ours = key in CHECKS  # which the loader says belongs under "expect"
+    return "" if is_ours or squeezed(key) in _DESCRIBING else column.name
 
 
 def _has_own_input(keys: Collection[str]) -> bool:
@@ -181,10 +211,12 @@ def _passages(record: Map) -> list[str]:
     retrieved: list[str] = []
     for key, value in record.items():
         if (column := meaning(key)) and column[:2] == ("key", "context"):
+            cells.reject_cut_off(value, key, place(record, key, record.where))
             context += passages(value)
     for name in PASSAGE_NAMES:
         for key in record:
             if squeezed(key) == name and not retrieved:
+                cells.reject_cut_off(record[key], key, place(record, key, record.where))
                 retrieved = passages(record[key])
     return context + [passage for passage in retrieved if passage not in context]
 
@@ -194,6 +226,7 @@ def _case(
 ) -> Translated:
     """The case with these fields, and with the record's other keys as its own or as variables."""
     case, variables = dict(fields), dict(variables or {})
+    checks: list[Map] = []
     if found := _passages(record):
         case.setdefault("context", found)
     for key, value in record.items():
@@ -206,6 +239,10 @@ def _case(
             variables |= value
         elif is_reference(key):
             case[key] = _listed_answers(key, value)
+        elif key not in CASE_KEYS and (name := _check_named(key)):
+            if not (is_null(value) or (isinstance(value, str) and cells.is_blank(value, name))):
+                check = cells.check(name, value, place(record, key, record.where))
+                checks += [check] if check else []
         elif _is_own_key(key, value):
             if not is_null(value) and value != "":
                 case[key] = value
@@ -213,15 +250,37 @@ def _case(
             case.setdefault("id", value)
         elif column and column[:2] == ("key", "category") and isinstance(value, str):
             case.setdefault("category", value)
+        elif column and (setting := _setting(column, value)) is not None:
+            case.setdefault(column.name, setting)
         elif key and key != "input" and not (column and column.name == "description"):
             variables[key] = value
+    if "history" not in case and (talk := _key(record, *HISTORY_NAMES)):
+        with suppress(InputError):  # with roles of its own, it is a variable for the prompt
+            said = as_messages(record[talk], record.where) or []
+            if said and not any(message["role"] in ("tool", "media") for message in said):
+                case["history"] = said
     if "skip" in fields:
         case["skip"] = fields["skip"]
     if variables:
         case["vars"] = Map.of(variables, record.where)
+    has_own_checks = bool(case.keys() & {"expect", "prefer", "review", *CHECK_FIELDS})
+    if checks:
+        written = case.get("expect", [])
+        case["expect"] = checks + (written if isinstance(written, list) else [written])
     made = Translated.of(case, record.where)
+    made.keeps_reference = not has_own_checks
     made.lines |= {key: line for key, line in record.lines.items() if key in case}
     return made
+
+
+def _setting(column: Column, value: Any) -> Any:
+    """What a key such as 是否关键 or 跳过 sets, as its column would; None if it is no such key."""
+    if column.role != "key" or is_null(value) or value in ("", []):
+        return None
+    if column.name in ("critical", "review", "skip") and isinstance(value, str):
+        said = cells.switch(value)
+        return said if said in ("true", "false") or column.name == "skip" else None
+    return value if column.name == "history" and isinstance(value, list) else None
 
 
 def _listed_answers(key: str, value: Any) -> Any:
@@ -237,7 +296,7 @@ def _is_own_key(key: str, value: Any) -> bool:
         return not isinstance(value, dict | list)
     if key == "kind":
         return value in ("standard", "boundary", "perturbed", "adversarial")
-    if key in CASE_KEYS or (key in CHECKS and key not in _EVERYDAY):
+    if key in CASE_KEYS or (key in CHECKS and key not in EVERYDAY):
         return key != "input"
-    holds_checks = isinstance(value, dict) and value.keys() & (CHECKS.keys() - set(_EVERYDAY))
+    holds_checks = isinstance(value, dict) and value.keys() & (CHECKS.keys() - set(EVERYDAY))
     return bool(nearest(key, CHECK_FIELDS, cutoff=0.85) or (holds_checks and len(value) == 1))

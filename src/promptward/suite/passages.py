@@ -1,4 +1,4 @@
-"""Retrieved passages in other tools' case files."""
+"""Retrieved passages and earlier turns in other tools' case files."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from promptward.suite.cells import data_in
 
 # Squeezed. Of those that a record fills, the first is what the model is given.
 PASSAGE_NAMES = ("retrievalcontext", "retrievedcontexts", "contexts", "referencecontexts")
+HISTORY_NAMES = ("chat_history", "conversation_history")
 
 
 def passages(value: Any) -> list[str]:

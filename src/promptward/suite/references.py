@@ -16,7 +16,7 @@ from promptward.core.case import Case, Expectation
 from promptward.core.errors import InputError
 from promptward.core.sentence import joined, labelled, sentence
 from promptward.core.text import squeezed
-from promptward.suite.cells import is_blank, listed_in
+from promptward.suite.cells import is_blank, listed_in, reject_cut_off
 
 SAME_ANSWER = "same_answer"
 
@@ -24,8 +24,8 @@ SAME_ANSWER = "same_answer"
 _NAMES = [
     re.compile(
         r"(expected|ideal|gold|golden|best|correct|groundtruth|reference(?=[aor]))"
-        r"(answer|output|response|reply|result|label)?s?"
-        r"|(标准|参考|正确|期望|预期|理想)(答案|输出|回答|回复|结果)"
+        r"(answer|output|response|reply|result|label)?s?\d?"
+        r"|(标准|参考|正确|期望|预期|理想)((答案?|输出|回答|回复|答复|结果)(内容|话术)?|话术)\d?"
     ),
     re.compile(r"references?"),
     re.compile(r"answers?|答案"),
@@ -38,6 +38,7 @@ _LIKELY = re.compile(
 )
 _WORKED_SOLUTION = re.compile(r".*\n#### *(\S+)", re.DOTALL)  # as in GSM8K
 _MOST_RIVALS = 50
+_NUMBERING = "0123456789 _-"
 
 
 @lru_cache(maxsize=1024)
@@ -92,6 +93,12 @@ def with_reference(
         name = likely_reference(own)
         name = "" if name and is_blank(str(own[name]), "") else name
     answers = _answers(own[name], in_cell=name not in keys) if name else []
+    for other in own if name and _rank(name) == 0 else ():
+        # "标准答案2" is as right as "标准答案1", and "参考答案" stands in where they are empty.
+        is_numbered = other.rstrip(_NUMBERING) == name.rstrip(_NUMBERING)
+        if other != name and _rank(other) == 0 and (is_numbered or not answers):
+            more = _answers(own[other], in_cell=other not in keys)
+            name, answers = name if answers or not more else other, answers + more
     checks = list(case.checks)
     if answers and by_default and not any(check.name == SAME_ANSWER for check in checks):
         checks.append(Expectation(SAME_ANSWER, name, {}))
@@ -101,6 +108,8 @@ def with_reference(
             completed.append(check)
         elif check.options.get("by") != "off":
             to = check.options.get("to") or answers
+            if to is answers and name and name not in keys:
+                reject_cut_off(own[name], name, case.where)
             completed.append(_completed(check, to, case, setup) if to else check)
     return case if completed == case.checks else structs.replace(case, checks=completed)
 

@@ -107,6 +107,30 @@ def _names_a_subject(path: Path) -> bool:
     )
 
 
+def _reject_inline(document: object) -> None:
+    """Raise InputError for cases or a prompt that are written where a file's name belongs."""
+    if not isinstance(document, Map) or "providers" in document:  # as promptfoo's config has
+        return
+    prompts = document.get("prompts")
+    for entry in [document, *prompts.values()] if isinstance(prompts, Map) else [document]:
+        if not isinstance(entry, Map):
+            continue
+        for key in ("cases", "tests", "test_cases"):
+            items = entry[key] if isinstance(entry.get(key), list) else [entry.get(key)]
+            if any(isinstance(item, Map) for item in items):
+                problem = sentence(
+                    "cases go in a file of their own. Move these to cases.yaml as they are, and "
+                    'write "cases: cases.yaml" here.'
+                )
+                raise InputError(problem, place(entry, key, entry.where))
+        if isinstance(prompt := entry.get("prompt"), str) and "\n" in prompt.strip():
+            problem = sentence(
+                "a prompt goes in a file of its own. Move this text to prompt.txt, and write "
+                '"prompt: prompt.txt" here.'
+            )
+            raise InputError(problem, place(entry, "prompt", entry.where))
+
+
 def read_suite_file(path: Path) -> tuple[SuiteFile, Map]:
     """The settings, and the parsed document for finding a key's line."""
     where = Where(shown(path), 1)
@@ -117,6 +141,7 @@ def read_suite_file(path: Path) -> tuple[SuiteFile, Map]:
                 sentence('unknown key "{key}". {advice}', key=key, advice=advice),
                 place(document, key, where),
             )
+    _reject_inline(document)
     settings = convert(document, SuiteFile, sentence("the suite file"), where)
     if settings.volatile:
         from promptward.suite.volatile import validate_patterns

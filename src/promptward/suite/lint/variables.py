@@ -10,6 +10,7 @@ from promptward.core.sentence import remarked, sentence
 from promptward.core.text import counted, squeezed
 from promptward.suite.lint.problem import Problem
 from promptward.suite.references import is_reference
+from promptward.suite.unchecked import looks_like_check
 from promptward.suite.unread import prompt_problems, used_names
 from promptward.templates.request import Renderer
 
@@ -36,8 +37,8 @@ def variable_problems(prompt: Prompt, cases: list[Case], mentioned: set[str]) ->
                     "empty-variable", sentence('"{name}" is empty.', name=name), case.where, case.id
                 )
     for name, holders in unused.items():
-        if is_reference(name):
-            continue  # `unread_references` says more
+        if is_reference(name) or looks_like_check(name):
+            continue  # `unread_references` or `unread_checks` says more
         message = sentence(
             'no template uses "{name}", which is set in {cases}.',
             name=name,
