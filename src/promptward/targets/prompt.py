@@ -82,7 +82,7 @@ class PromptTarget:
         talk: list[Message] = conversation.state.setdefault("talk", list(conversation.messages))
         if self._forgets:
             talk.clear()
-        if asked is None and (talk or case.converses):
+        if asked is None and (talk or case.converses) and not self._forgets:
             asked = user_message(case.input)  # else the model would follow its own last words
         elif asked is None:
             *system, asked = system
