@@ -24,6 +24,7 @@ FOREIGN = {
     *("retrieved_contexts", "reference_contexts", "user_score", "wrap_openai", "first_name"),
     *("rouge-n", "select-best", "weight", "evaluation_results", "--suites", "--tables"),
     *("expected_value", "expected_sql", "expected_intent"),
+    *("expected_tools", "expected_phrases", "expected_answer_contains", "key_points"),
 }
 
 
