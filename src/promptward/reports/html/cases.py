@@ -59,16 +59,19 @@ def case_blocks(result: Result, words: Words) -> dict[str, Iterable[object]]:
     }
 
 
-def measured(result: CaseResult, name: str, currency: str) -> float | None:
-    """Return a quantity's mean over the answered samples; None if it is unknown.
+def measured(result: CaseResult, names: Iterable[str], currency: str) -> list[float | None]:
+    """Return each quantity's mean over the answered samples; None if it is unknown.
 
     A cost in another currency counts as unknown, since it cannot share a plot.
     """
-    if name == "cost" and (not (cost := result.cost) or cost.currency != currency):
-        return None
-    answers = (s.trace for s in result.samples if s.answered and not s.trace.halt)
-    values = [value for value in map(MEASURES[name], answers) if value is not None]
-    return float(f"{sum(values) / len(values):.4g}") if values else None
+    answers = [s.trace for s in result.samples if s.answered and not s.trace.halt]
+    means: list[float | None] = []
+    for name in names:
+        values = [value for value in map(MEASURES[name], answers) if value is not None]
+        if values and name == "cost" and (not (cost := result.cost) or cost.currency != currency):
+            values = []
+        means.append(float(f"{sum(values) / len(values):.4g}") if values else None)
+    return means
 
 
 def sides_of(row: CaseChange | CaseResult) -> list[CaseResult]:
@@ -109,12 +112,8 @@ def _row(
         attack=case.attack,
         marks=["".join(map(_mark, side.samples)) for side in sides],
         passes=[side.passes for side in sides],
-        values=[_measures(side, currency) for side in sides],
+        values=[measured(side, MEASURES, currency) for side in sides],
     )
-
-
-def _measures(result: CaseResult, currency: str) -> list[float | None]:
-    return [measured(result, name, currency) for name in MEASURES]
 
 
 def _sample_with(result: CaseResult, answer: str) -> Sample | None:
@@ -143,10 +142,12 @@ def _detail(row: CaseChange | CaseResult, pair: JudgedPair | None, words: Words)
 
 def _sharing(value: Any, texts: dict[str, int]) -> Any:
     """`value` with {"$": n} for each long text: a prompt is in every sample, and is stored once."""
-    if type(value) is str:
-        return {"$": texts.setdefault(value, len(texts))} if len(value) >= _SHARED_FROM else value
-    if type(value) is dict:
-        return {key: _sharing(item, texts) for key, item in value.items()}
-    if type(value) is list:
-        return [_sharing(item, texts) for item in value]
-    return value
+    shared = value.copy()
+    for key, item in value.items() if type(value) is dict else enumerate(value):
+        kind = type(item)
+        if kind is str:
+            if len(item) >= _SHARED_FROM:
+                shared[key] = {"$": texts.setdefault(item, len(texts))}
+        elif kind is dict or kind is list:
+            shared[key] = _sharing(item, texts)
+    return shared

@@ -84,7 +84,7 @@ def _quantity(name: str, result: Result, runs: list[Run], words: Words) -> View:
         return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
 
     def mean_of(run: Run) -> str:
-        values = [measured(case, name, currency) for case in run.cases]
+        values = [measured(case, [name], currency)[0] for case in run.cases]
         known = [value for value in values if value is not None]
         return amount(fmean(known)) if known else words.say("not measured")
 

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ import msgspec
 from promptward.checks import build_check, check_traits
 from promptward.checks.base import FaultsCalls, Seeks, Sought
 from promptward.core.call import Call
-from promptward.core.case import Case, Expectation
+from promptward.core.case import Case
 from promptward.core.errors import SampleError
 from promptward.core.images import image_url
 from promptward.core.message import Message
@@ -26,46 +27,51 @@ class Pointers:
 
     def __init__(self, sample: Sample, case: Case | None) -> None:
         self._case = case
-        self._statuses = {check.label: check.status for check in sample.checks}
-        self._checks = [
-            check
-            for check in (case.checks if case else [])
-            if self._statuses.get(check.label) in ("pass", "fail")
-        ]
+        statuses = {check.label: check.status for check in sample.checks}
+        checks = case.checks if case else []
+        self._graded = [c for c in checks if statuses.get(c.label) in ("pass", "fail")]
+        self._failed = [c for c in self._graded if statuses[c.label] == "fail"]
 
     def failed(self, turn: int) -> list[str]:
         """The labels of the failed checks that are about this turn alone."""
-        return [c.label for c in self._checks if c.turn == turn and self._failed(c)]
+        return [check.label for check in self._failed if check.turn == turn]
 
     def sought(self, trace: Trace, turns: tuple[int, ...]) -> list[View]:
         """What the checks of these turns looked for in the answer. Turn 0 is the whole case."""
         found: list[Sought] = []
-        for check, seeker in self._of(turns, Seeks):
+        for check in self._graded:
+            failed = check in self._failed
+            if check.turn not in turns or not _points_at_text(check.name, failed):
+                continue
+            seeker: Any = build_check(check)
             with suppress(SampleError):  # a pattern that runs away on its way past the first match
                 own = seeker.sought(trace, self._case)
                 # A stored answer may have been graded by an earlier release, whose word stands.
-                found += [each for each in own if self._failed(check) or each.state == "found"]
+                found += [each for each in own if failed or each.state == "found"]
         return [_sought(each, trace.output) for each in found if each.state != "absent"]
 
     def faulty_calls(self, trace: Trace, turn: int) -> set[int]:
-        failed = [built for check, built in self._of((turn,), FaultsCalls) if self._failed(check)]
-        return {place for built in failed for place in built.faulty_calls(trace)}
+        places: set[int] = set()
+        for check in self._failed:
+            if check.turn == turn and issubclass(check_traits(check.name), FaultsCalls):
+                built: Any = build_check(check)
+                places.update(built.faulty_calls(trace))
+        return places
 
-    def _failed(self, check: Expectation) -> bool:
-        return self._statuses[check.label] == "fail"
 
-    def _of(self, turns: tuple[int, ...], kind: type) -> list[tuple[Expectation, Any]]:
-        """The checks of this kind, each with its built self. A user's code is never run."""
-        return [
-            (check, build_check(check))
-            for check in self._checks
-            if check.turn in turns and issubclass(check_traits(check.name), kind)
-        ]
+@cache
+def _points_at_text(name: str, failed: bool) -> bool:
+    """Whether a check has places to show. One that forbids has none when it holds.
+
+    A user's own check has none either, so their code is never run.
+    """
+    kind = check_traits(name)
+    return (failed or kind.keywords != "none") and issubclass(kind, Seeks)
 
 
 def _sought(found: Sought, answer: str) -> View:
     spans = found.spans[:_MOST_SPANS]
-    if spans and max(answer, default="") > "\uffff":  # a script counts such characters as two
+    if spans and _units(answer) > len(answer):  # a script counts some characters as two
         spans = [(_units(answer[:start]), _units(answer[:end])) for start, end in spans]
     return filled(text=found.text, state=found.state, spans=spans)
 
@@ -158,14 +164,16 @@ def _readable(text: str) -> str:
 
 def _message(message: Message) -> View:
     """Return a message for the page. It may have any shape, since an application sent it."""
-    calls = message.get("tool_calls")
+    role, content, calls = message.get("role"), message.get("content"), message.get("tool_calls")
+    if role in ("system", "user", "assistant") and content and type(content) is str and not calls:
+        return {"role": role, "text": content}  # nearly every message, so worth a short cut
     functions = (
         [c.get("function") for c in calls if isinstance(c, dict)] if isinstance(calls, list) else []
     )
-    text, images = _content(message.get("content"))
+    text, images = _content(content)
     return filled(
-        role=as_text(message.get("role")),
-        text=_readable(text) if message.get("role") == "tool" else text,
+        role=as_text(role),
+        text=_readable(text) if role == "tool" else text,
         images=images,
         tools=[
             _tool(function.get("name"), function.get("arguments"))

@@ -56,7 +56,7 @@ def _asks(check: CheckResult, words: Words) -> str:
     """What the check asks, for readers who never open a case file."""
     if check.name == REVIEW:
         return words.say("Human review")
-    return words.say(check_traits(check.name).title)
+    return words.translate(check_traits(check.name).title)
 
 
 def _reviewed(sample: Sample, words: Words) -> list[CheckResult]:
