@@ -13,6 +13,7 @@ from promptward.core.sentence import message_of, sentence
 from promptward.core.volatile import MARK, masked
 from promptward.providers import DEFAULT_PROVIDER, PROVIDERS, ROLE_FORMATS
 from promptward.store.misses import explain_miss
+from promptward.store.packs import Recording
 from promptward.store.recordings import Recordings, RecordingSource, request_key
 from promptward.transport.http import public_url
 from promptward.user_code.provider_pins import code_version, is_rivalled
@@ -150,8 +151,19 @@ class Replay:
             self._recordings.open_for_writing(self._source)
             call = await self._inner.complete(sent)
             reply = structs.replace(call.reply, recorded=self._began)
-            self._recordings.add(self._source, key, ask.request, _kept_as(ask), reply)
+            await self._keep(Recording(self._source, key, ask.request, _kept_as(ask), reply))
         except StoreError as error:
             self._unwritable = error
             raise SampleError("store", message_of(error)) from None
         return structs.replace(call, request=ask.request, reply=reply)
+
+    async def _keep(self, recording: Recording) -> None:
+        """Write a reply before it is used, together with those that arrived at the same moment."""
+        self._recordings.hold(recording)
+        try:
+            await asyncio.sleep(0)
+        except asyncio.CancelledError:
+            with suppress(StoreError):
+                self._recordings.flush()
+            raise
+        self._recordings.flush()

@@ -9,7 +9,7 @@ import os
 import sqlite3
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -42,8 +42,8 @@ class Journal:
             write_whole(probe := self._folder / ".probe.tmp", b"\n")
             probe.unlink()
 
-    def append(self, lines: bytes, heading: bytes = b"") -> tuple[Path, int, bytes]:
-        """Append lines, after a `heading` that each file needs once.
+    def append(self, lines: bytes, headings: Collection[bytes] = ()) -> tuple[Path, int, bytes]:
+        """Append lines, after the `headings` that each file needs once.
 
         Returns the file, the offset and all that was written there.
         """
@@ -58,14 +58,15 @@ class Journal:
                         lead = b"" if file.read(1) == b"\n" else b"\n"  # after a torn line
                     else:
                         lead = self._first_line
-                    written = lead + (b"" if heading in self._headings else heading) + lines
+                    new = [heading for heading in headings if heading not in self._headings]
+                    written = b"".join([lead, *new, lines])
                     file.write(written)
                     self._inode = now.st_ino
             except OSError as error:
                 raise cannot_write(self._path or self._folder, error) from None
         assert self._path
         self._size = offset + len(written)
-        self._headings.add(heading)
+        self._headings.update(headings)
         return self._path, offset, written
 
     @contextmanager

@@ -16,7 +16,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, structs
@@ -37,6 +37,16 @@ _BATCH, _REQUEST = "@", "?"
 _REMEMBERED_PIECES = 5000
 
 T = TypeVar("T")
+
+
+class Recording(NamedTuple):
+    """One draw of a request, to be kept. `request` is None where only its key is known."""
+
+    source: RecordingSource
+    key: str
+    request: Request | None
+    draw: Draw
+    reply: Reply
 
 
 class _Batch(Struct, frozen=True, omit_defaults=True):
@@ -119,19 +129,22 @@ class Packs:
                     if request := self._request(drawn.key, piece):
                         yield request
 
-    def add(
-        self, source: RecordingSource, key: str, request: Request | None, draw: Draw, reply: Reply
-    ) -> Path:
-        """Append a reply, with whatever of its request is new. Returns the pack."""
-        name, heading = _heading(_Batch(source, reply.recorded, reply.model, reply.fingerprint))
-        lines = b""
-        if request and not self._value(_REQUEST_LINE, _REQUEST + key):
-            cutter = Cutter(self._has_piece)
-            outline = cutter.outline(request)
-            lines = b"".join(map(_line, [*cutter.new.items(), (_REQUEST + key, outline)]))
-            lines = put_images_aside(lines, self._store)
-        lines += _Drawn.line(key, name, draw, reply)
-        pack, start, written = self.journal.append(lines, heading)
+    def add(self, recordings: Iterable[Recording]) -> Path:
+        """Append replies in one write, with whatever of their requests is new. Returns the pack."""
+        cutter = Cutter(self._has_piece)
+        outlines: dict[str, Outline] = {}
+        headings: dict[str, bytes] = {}
+        replies = []
+        for source, key, request, draw, reply in recordings:
+            name = _REQUEST + key
+            if request and name not in outlines and not self._value(_REQUEST_LINE, name):
+                outlines[name] = cutter.outline(request)
+            batch, line = _heading(_Batch(source, reply.recorded, reply.model, reply.fingerprint))
+            headings[batch] = line
+            replies.append(_Drawn.line(key, batch, draw, reply))
+        requests = b"".join(map(_line, [*cutter.new.items(), *outlines.items()]))
+        lines = b"".join([put_images_aside(requests, self._store), *replies])
+        pack, start, written = self.journal.append(lines, headings.values())
         self._index.add(pack, start, written)
         return pack
 

@@ -30,7 +30,7 @@ def name_for(content: bytes) -> str:
 
 
 class Cutter:
-    """Cuts one request. `new` gets the pieces that are not stored yet."""
+    """Cuts requests. `new` gets the pieces that are not stored yet."""
 
     def __init__(self, is_stored: Callable[[str], bool]) -> None:
         self._is_stored = is_stored

@@ -16,7 +16,7 @@ from promptward.core.message import Message
 from promptward.core.sentence import sentence
 from promptward.files.text import shown
 from promptward.store.loose import LooseFiles
-from promptward.store.packs import Packs
+from promptward.store.packs import Packs, Recording
 from promptward.store.source import RecordingSource as RecordingSource
 
 KEY_VERSION = 1
@@ -43,6 +43,7 @@ class Recordings:
         self.loose = LooseFiles(store)
         self.packs = Packs(store)
         self._writable: set[RecordingSource] = set()
+        self._held: list[Recording] = []
 
     def sources(self) -> list[RecordingSource]:
         return sorted(self.loose.sources() | self.packs.sources(), key=repr)
@@ -65,7 +66,17 @@ class Recordings:
     def add(
         self, source: RecordingSource, key: str, request: Request, draw: Draw, reply: Reply
     ) -> None:
-        self.packs.add(source, key, request, draw, reply)
+        self.packs.add([Recording(source, key, request, draw, reply)])
+
+    def hold(self, recording: Recording) -> None:
+        """Add a reply at the next `flush`, which costs about the same for one as for many."""
+        self._held.append(recording)
+
+    def flush(self) -> None:
+        """Write the replies that are held. After a StoreError they are still held."""
+        if self._held:
+            self.packs.add(self._held)
+            self._held.clear()
 
     def convert(self) -> int:
         """Move the loose files' replies into a pack, and return how many files that replaced.
@@ -81,7 +92,7 @@ class Recordings:
                 packed = _latest(self.packs.replies(source, key))
                 for draw, reply in self.replies(source, key).items():
                     if packed.get(draw) != reply:
-                        written.add(self.packs.add(source, key, request, draw, reply))
+                        written.add(self.packs.add([Recording(source, key, request, draw, reply)]))
         for pack in written:
             with pack.open("ab") as file:
                 os.fsync(file.fileno())

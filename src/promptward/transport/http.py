@@ -102,7 +102,7 @@ class Http:
             async with request.build_streamed() as response:
                 heed_cancellation()
                 received = bytearray()
-                while (chunk := await response.body_reader.read(2**20)) is not None:
+                while (chunk := await response.body_reader.read_chunk()) is not None:
                     heed_cancellation()
                     received += chunk
                     if len(received) > MAX_REPLY_BYTES:
