@@ -65,18 +65,16 @@ def check_class(name: str, folder: Path | None = None, where: Where = NOWHERE) -
     return kind
 
 
-_loaded = cache(load_reference)  # each case asks for its checks a dozen times
-
-
 class _UsersCheck(Check, frozen=True):
     needs = "code"
 
 
+@cache  # each case asks for its checks a dozen times
 def check_traits(name: str) -> type[Check]:
     """The class that describes the check called `name`. It never loads a user's code."""
     if name not in CHECKS:
         return _UsersCheck if ":" in name else Check
-    kind: type[Check] = _loaded(CHECKS[name])
+    kind: type[Check] = load_reference(CHECKS[name])
     return kind
 
 

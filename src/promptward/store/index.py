@@ -24,7 +24,7 @@ from promptward.files.text import shown
 from promptward.store.folder import local_folder, require_format
 
 _SMALL = 256 << 10  # bytes of packs
-_COPIED = 16 << 20  # bytes of packs. Up to here, a copy costs less than a lock for each look-up
+_LOOK_UP = 16 << 10  # bytes of packs whose index is copied in the time of one look-up's lock
 _LONGEST_WAIT = 120  # seconds, for another job that builds the index
 _FRESH = 1.0  # seconds, before a name that is not found makes it look at the packs again
 _SORTED_ROWS = 50_000
@@ -36,6 +36,7 @@ CREATE TABLE IF NOT EXISTS packs (
     id INTEGER PRIMARY KEY, file TEXT UNIQUE, size, modified, indexed, checksum);
 CREATE TABLE IF NOT EXISTS lines (name, pack, start, PRIMARY KEY (name, pack, start)) WITHOUT ROWID;
 PRAGMA temp.journal_mode = OFF;
+PRAGMA cache_size = -8000;
 CREATE TEMP TABLE added (name, file, start, PRIMARY KEY (name, file, start)) WITHOUT ROWID;
 """
 _PLACES = """
@@ -63,6 +64,7 @@ class Index:
         self._database: sqlite3.Connection | None = None
         self._is_empty = False  # the database is known to have no lines
         self._looked = 0.0
+        self._before_copy = 0  # look-ups in the index on disk, until a copy pays
         self._sizes: dict[str, int] = {}  # as far as each pack is known
         self._added: dict[str, list[tuple[str, int]]] = {}  # each name's packs and offsets
         self._ahead = "", 0, b""  # the pack last read, an offset, and the bytes from there on
@@ -74,6 +76,9 @@ class Index:
 
     def lines(self, name: str) -> list[bytes]:
         """Return the lines of this name, oldest first. Some may be torn."""
+        self._before_copy -= 1
+        if self._before_copy == 0:
+            self._take_copy()
         found = self._read(name)
         if found is None or (not found and self._others_wrote()):
             self._refresh()
@@ -147,11 +152,7 @@ class Index:
             else:
                 size = sum(size for size, _ in stamps.values())
                 self._database = self._connect(self._file() if size > _SMALL else "")
-                if _SMALL < size <= _COPIED:
-                    self._catch_up(self._database, stamps)
-                    self._database.backup(copy := self._connect(""))
-                    self._database.close()
-                    self._database = copy
+                self._before_copy = size // _LOOK_UP if size > _SMALL else 0
             self._catch_up(self._database, stamps)
         except (sqlite3.Error, StoreError) as error:
             return self._start_over(error)
@@ -160,6 +161,15 @@ class Index:
             raise
         self._looked = time.monotonic()
         return self._database
+
+    def _take_copy(self) -> None:
+        """Go on with a copy of the index, which needs no lock because no other job shares it."""
+        if shared := self._database:
+            with suppress(sqlite3.Error):
+                shared.backup(copy := self._connect(""))
+                self._database = copy
+                shared.close()
+                self._refresh()  # this job's own lines are no part of the copy
 
     def _start_over(self, error: Exception) -> sqlite3.Connection:
         """Do without the index on disk. A damaged one is deleted, for the next job to rebuild."""
