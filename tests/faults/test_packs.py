@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from promptward.core.call import Draw, Reply, Request
 from promptward.store import index, journal
+from promptward.store.packs import Recording
 from promptward.store.recordings import Recordings, RecordingSource, request_key
 
 SOURCE = RecordingSource("model", "openai", "", "m")
@@ -64,6 +65,37 @@ def test_replies_of_any_length_are_found_in_any_order(tmp_path, monkeypatch):
     for keys in (list(stored), dice.sample(list(stored), len(stored))):
         for reader in (job, Recordings(tmp_path)):
             assert texts(reader, *keys) == [stored[key] for key in keys]
+
+
+@pytest.mark.parametrize("look_up", [100, 1000, 10_000])
+def test_a_long_job_beside_a_large_store_loses_sight_of_no_reply(tmp_path, monkeypatch, look_up):
+    monkeypatch.setattr(index, "_SMALL", 0)
+    monkeypatch.setattr(index, "_LOOK_UP", look_up)
+    monkeypatch.setattr(index, "_HELD_NAMES", 3)
+    earlier, job = Recordings(tmp_path), Recordings(tmp_path)
+    stored = {add(earlier, text): text for text in (f"{n} " + "x" * 200 for n in range(40))}
+    for number in range(60):
+        stored[add(job, f"new {number}")] = f"new {number}"
+        assert texts(job, *list(stored)[-3:]) == list(stored.values())[-3:]
+    assert texts(job, *stored) == list(stored.values())
+
+
+def test_replies_that_are_written_together_share_their_prompt_and_keep_their_models(tmp_path):
+    job, system = Recordings(tmp_path), {"role": "system", "content": "Answer briefly. " * 9}
+    expected = {}
+    for text in ("one", "two", "three"):
+        request = Request([system, {"role": "user", "content": text}])
+        key = request_key("m", request)
+        expected[key] = {Draw(n): Reply(text, model=f"m-{n}") for n in range(2)}
+        for draw, reply in expected[key].items():
+            job.hold(Recording(SOURCE, key, request, draw, reply))
+    job.flush()
+    reader = Recordings(tmp_path)
+    assert {key: reader.replies(SOURCE, key) for key in expected} == expected
+    assert [request.messages[0] for request in reader.requests(SOURCE, 9)] == [system] * 3
+    [pack] = reader.packs.paths()
+    assert pack.read_text().count(system["content"]) == 1
+    assert pack.read_text().count('"user"') == 3
 
 
 SENTENCES = st.lists(

@@ -47,7 +47,7 @@ def by_digest(json: bytes, keep: Callable[[str, bytes], None] | None = None) -> 
             keep(name, content)
         return b'%ssha256:%s"' % (lead, name.encode())
 
-    return _INLINE.sub(named, json)
+    return _INLINE.sub(named, json) if b'"data' in json else json
 
 
 def inlined(json: bytes, fetch: Callable[[str], bytes | None]) -> bytes:

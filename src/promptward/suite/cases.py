@@ -55,6 +55,7 @@ class CaseFields(TalkFields, frozen=True):
 
 
 CASE_KEYS = dict.fromkeys([*CaseFields.__struct_fields__, *ALIASES, *CHECK_FIELDS])
+_A_CASE = sentence("a case")
 _TEMPLATED = {"expect", "prefer", "turns", "mock", "tool_results", *CHECK_FIELDS}
 _NOT_VARIABLES = {"expect", "prefer", "input", "context", "contains", "not_contains", *CHECK_FIELDS}
 
@@ -161,7 +162,7 @@ def _case(row: Map, defaults: Defaults, setup: Setup) -> Case:
     own, shaped = split_shape(row)
     for key in unknown:
         del own[key]
-    fields = convert(own, CaseFields, sentence("a case"), row.where)
+    fields = convert(own, CaseFields, _A_CASE, row.where)
     category = defaults.categories.get(fold(fields.category.strip()), Category())
     critical, min_grade = category.applied(fields.critical, fields.min_grade)
     variables = read_vars(fields.vars, place(row, "vars", row.where))
