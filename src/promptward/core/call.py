@@ -30,7 +30,7 @@ class Draw(Struct, frozen=True, order=True, omit_defaults=True):
         return self.index + (int(self.series[:6], 16) << 6 if self.series else 0)
 
 
-class Request(Struct, frozen=True, omit_defaults=True):
+class Request(Struct, frozen=True, omit_defaults=True, gc=False):
     """Everything besides the model that decides a reply."""
 
     messages: list[Message]
@@ -52,7 +52,7 @@ def _field_orders(schema: object) -> Iterator[list[str]]:
         yield from _field_orders(part)
 
 
-class Usage(Struct, frozen=True, omit_defaults=True):
+class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
     """Token counts. `input` includes `cached`, and `output` includes `reasoning`."""
 
     input: Tokens = 0
@@ -61,7 +61,7 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     reasoning: Tokens = 0
 
 
-class Reply(Struct, frozen=True, omit_defaults=True):
+class Reply(Struct, frozen=True, omit_defaults=True, gc=False):
     """What a model answered, in no provider's particular format."""
 
     text: str = ""
@@ -114,7 +114,7 @@ class Ask(Struct, frozen=True):
         return structs.replace(self, request=structs.replace(self.request, parameters=parameters))
 
 
-class Call(Struct, frozen=True, omit_defaults=True):
+class Call(Struct, frozen=True, omit_defaults=True, gc=False):
     """A request that was answered, and where the answer came from."""
 
     model: str

@@ -35,7 +35,7 @@ def skip_reason(text: str) -> str:
     return text
 
 
-class Case(Struct, frozen=True, omit_defaults=True):
+class Case(Struct, frozen=True, omit_defaults=True, gc=False):
     """One input, with its conversation, its labels and the checks on its answer."""
 
     id: str

@@ -1,4 +1,7 @@
-"""Less memory for the values of which a job keeps one for each case or sample."""
+"""Less memory for the values of which a job keeps one for each case or sample.
+
+Their classes also set `gc=False`, which saves 16 bytes each: none may be part of a reference cycle.
+"""
 
 from typing import Any
 

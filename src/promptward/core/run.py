@@ -53,7 +53,7 @@ class CallCounts(Struct):
                 self.cost = round(self.cost + call.cost.amount, 12) if call.cost else None
 
 
-class CaseResult(Struct, frozen=True):
+class CaseResult(Struct, frozen=True, gc=False):
     """One case in one run: its samples, and the status that they give it."""
 
     case: Case

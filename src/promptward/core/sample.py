@@ -32,7 +32,7 @@ class Halt(Struct, frozen=True):
     reason: str
 
 
-class Trace(Struct, frozen=True, omit_defaults=True):
+class Trace(Struct, frozen=True, omit_defaults=True, gc=False):
     """What a target did with a case."""
 
     output: str = ""
@@ -92,7 +92,7 @@ class Failure(Struct, frozen=True):
     message: str
 
 
-class Sample(Struct, frozen=True, omit_defaults=True):
+class Sample(Struct, frozen=True, omit_defaults=True, gc=False):
     """One answer to a case, with its check results and grade."""
 
     draw: Draw

@@ -59,7 +59,8 @@ class Session(AsyncExitStack):
         self.recordings = Recordings(job.suite.store)
         self.missing = Missing(job.prices)
         self.reviews = Reviews(job.suite.store).standing()
-        self._mocked = Mocked({case.id: case.mock for case in job.cases}, job.suite.settings.mock)
+        own_mocks = {case.id: case.mock for case in job.cases if case.mock}
+        self._mocked = Mocked(own_mocks, job.suite.settings.mock)
         self._providers: dict[RecordingSource, Provider] = {}
         self.set_up: set[str] = set()  # recording keys of the calls that applications load with
         self._done = self._needed = 0

@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -219,8 +220,10 @@ def _rows(document: Any, where: Where, reading: Reading) -> Iterator[Map]:
             document = document[keys[0]]
         else:
             document = _records_in(document, reading) or document
-    for item in document if isinstance(document, list) else [document]:
-        if isinstance(item, Map):
+    items = deque(document if isinstance(document, list) else [document])
+    del document  # so that each row's memory is free once it is a case
+    while items:
+        if isinstance(item := items.popleft(), Map):
             yield translated(item, reading.input_column) or item
             where = item.where
         elif not is_null(item):
