@@ -204,6 +204,45 @@ def test_the_margin_may_be_a_percentage_and_is_said_as_given(suite, cli, typed):
     assert "a fall of 32.5 points is ruled out" in ended.output
 
 
+def test_a_fall_of_the_suite_has_one_figure(suite):
+    suite(coins(0.95, 0.5), 8)
+    found = compare(concurrency=1)
+    assert (
+        f"fell by {round(-100 * found.overall.change)} points" in codes(found)["suite_worse"].text
+    )
+
+
+@pytest.fixture
+def wordy(suite, model):
+    """The new answers are about twice as long, and no two alike."""
+    suite(steady, 6, {"margin": 0})
+    rng = random.Random(0)
+    model.reply = lambda seen: (
+        f"{seen.user} ok " * rng.randint(*[(4, 6), (8, 14)][seen.system == "new"])
+    )
+
+
+def test_growth_past_a_limit_has_one_figure_and_says_what_to_do(wordy, cli):
+    ended = cli(f"{COMPARE} --concurrency 1 --markdown out.md --html out.html")
+    [length] = [each for each in ended.json["growth"] if each["name"] == "length"]
+    assert f"Growth in answer length is {length['ratio'] - 1:.0%}," in ended.output
+    for text in (ended.output, *(Path(name).read_text("utf-8") for name in ("out.md", "out.html"))):
+        assert "raise its limit under" in text
+
+
+def test_a_vote_says_that_it_lets_growth_past_a_limit_through(wordy):
+    found = compare(gate="majority")
+    assert found.exit_code == 0
+    assert "grew past theirs: output_tokens, length." in found.warnings[-1]
+
+
+def test_a_waived_case_that_fell_only_in_part_is_named_as_left_out(suite):
+    suite(lambda side, case, n: case or side == "old" or n % 3, 6, {"margin": 0.3})
+    promptward.waive("q0", check="contains", reason="Known", author="Ann")
+    found = compare(concurrency=1)
+    assert (found.cases[0].change, codes(found)["excused"].cases) == ("flaky", ["q0"])
+
+
 def test_a_margin_in_bare_points_is_refused(suite, cli):
     suite(steady, 6)
     assert cli(f"{COMPARE} --margin 10").code == 2

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from promptward.core.application import CRASH
 from promptward.core.call import Mode
-from promptward.core.comparison import CaseChange
+from promptward.core.comparison import CaseChange, Growth
 from promptward.core.policy import Policy
 from promptward.core.run import Version
 from promptward.core.sentence import sentence
+from promptward.core.text import listed
 from promptward.core.verdict import MOCKED, Reason, Verdict
 from promptward.gate.checked import unchecked_reasons, unchecked_warnings
 
@@ -103,6 +104,19 @@ def confounds(
             "harmless changes."
         )
     return warnings
+
+
+def ungated_growth(grown: list[Growth], policy: Policy) -> list[str]:
+    """Return a warning if something grew past its limit under a vote, which tests no limit."""
+    past = [each.name for each in grown if each.limit is not None and each.ratio > 1 + each.limit]
+    if not (past and policy.method == "majority"):
+        return []
+    return [
+        sentence(
+            "A majority vote tests no limit, and these grew past theirs: {names}.",
+            names=listed(past, None),
+        )
+    ]
 
 
 def _what_changed(old: Version, new: Version, changes: list[CaseChange]) -> list[str]:

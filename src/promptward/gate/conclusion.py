@@ -16,7 +16,7 @@ from promptward.core.run import CaseResult, by_majority
 from promptward.core.sample import Sample
 from promptward.core.verdict import Reason, severity
 from promptward.core.waiver import Concession, WaiverUse
-from promptward.gate.caveats import caveats, confounds, revision_caveats
+from promptward.gate.caveats import caveats, confounds, revision_caveats, ungated_growth
 from promptward.gate.decision import Decision, Ruling, of_stored_application
 from promptward.gate.habits import habit_reasons
 from promptward.gate.judge_trust import CONTRADICTED, is_contradicted, trust_reasons
@@ -111,21 +111,34 @@ def conclude(evidence: Evidence) -> Conclusion:
     # A suite with no check has no score to clear, so there side by side speaks for the whole.
     if not judged or any(case.checks or case.review for case in evidence.cases):
         reasons += overall_reasons(overall, evidence.policy)
-        if excused := _excused(changes, reasons, evidence.policy):
+        if excused := _excused(changes, reasons, waivers, evidence.policy):
             reasons.append(Reason("excused", "pass", _EXCUSED, cases=excused))
     warnings = confounds(old.version, new.version, changes, evidence.policy, judged)
+    warnings += ungated_growth(evidence.decision.growth, evidence.policy)
     reasons = gravest_first(reasons, changes)
     return Conclusion(changes, reasons, warnings, overall, waivers, pairwise)
 
 
-def _excused(changes: list[CaseChange], reasons: list[Reason], policy: Policy) -> list[str]:
-    """Return the regressed cases that count as unchanged in the finding on the whole suite."""
+def _excused(
+    changes: list[CaseChange], reasons: list[Reason], waivers: list[WaiverUse], policy: Policy
+) -> list[str]:
+    """Return the fallen cases that count as unchanged in the finding on the whole suite."""
     counted: set[str] = set()
     for reason in reasons:
         too_many = reason.code == "regressed_minor" and len(reason.cases) > policy.max_minor
         if too_many or reason.code in ("regressed", "regressed_critical"):
             counted.update(reason.cases)
-    return [c.new.id for c in changes if c.change == "regressed" and c.new.id not in counted]
+    waived = {
+        use.waiver.case
+        for use in waivers
+        if use.status == "applied" and use.waiver.accepts == "regression"
+    }
+    return [
+        c.id
+        for c in changes
+        if c.id not in counted
+        and (c.change == "regressed" or (c.id in waived and c.new.score < c.old.score))
+    ]
 
 
 def _side_by_side(

@@ -83,7 +83,10 @@ def decide(
     """
     investigation = yield from investigate(subjects, policy, rules)
     rulings = _rulings(investigation)
-    grown = (growth(subjects, name, limit) for name, limit in structs.asdict(policy.limits).items())
+    grown = (
+        investigation.cited_growth.get(name) or growth(subjects, name, limit)
+        for name, limit in structs.asdict(policy.limits).items()
+    )
     changes = [ruling.change for ruling in rulings.values()]
     overall = Sweeps(subjects, investigation.excused(), policy).overall(
         investigation.worse,
@@ -166,7 +169,7 @@ def _reasons(
     if minor := ruled("regressed", "minor"):
         verdict: Verdict = stop if len(minor) > policy.max_minor else "conditional"
         yield _say("regressed_minor", verdict, minor, most=policy.max_minor)
-    yield from investigation.pooled
+    yield from (_with_figure_of(overall, reason) for reason in investigation.pooled)
 
     if overall.broke and overall.fixed:
         yield _say(
@@ -190,6 +193,14 @@ def _reasons(
         )
     if any(subject.comparable for subject in subjects):
         yield _blind_spot(investigation)
+
+
+def _with_figure_of(overall: Overall, reason: Reason) -> Reason:
+    """Have a proven fall of the suite cite the change in all pairs, as every report draws it."""
+    fall = -overall.points()["change"]
+    if reason.code == "suite_worse" and overall.finding == "worse" and fall > 0:
+        return structs.replace(reason, facts={"points": fall})
+    return reason
 
 
 def _unproven_reasons(investigation: Investigation) -> Iterator[Reason]:

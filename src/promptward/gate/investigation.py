@@ -1,6 +1,6 @@
 """What the samples of one comparison have shown so far."""
 
-from promptward.core.comparison import Severity
+from promptward.core.comparison import Growth, Severity
 from promptward.core.policy import Policy
 from promptward.core.verdict import Reason, gravest
 from promptward.gate.e_values import ON_BREAKS
@@ -25,6 +25,7 @@ class Investigation:
         self.rises = Lineup(False, alpha, min(pairs, _RISE_PAIRS), rules._replace(prior=ON_BREAKS))
         self.mean_drop = MeanDrop(alpha * rules.suite)
         self.pooled: list[Reason] = []
+        self.cited_growth: dict[str, Growth] = {}  # by quantity, where a pooled reason states it
         self.unprovable: list[Subject] = []  # passed then, keep failing now
         self.fixed_count = 0  # samples a side, where the user or a stored run set that; else 0
         self.clearing_calls = 0

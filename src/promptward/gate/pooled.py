@@ -125,11 +125,13 @@ class Limit(_Bet):
     """A quantity grows past its limit.
 
     The bet proves that it grew at all, which keeps the gate's promise for any distribution;
-    the interval then shows that it grew by more than the limit.
+    the interval then shows that it grew by more than the limit. While it gives a reason, `cited`
+    holds the growth that the reason states.
     """
 
-    def __init__(self, name: str, limit: float, alpha: float) -> None:
+    def __init__(self, name: str, limit: float, alpha: float, cited: dict[str, Growth]) -> None:
         super().__init__(alpha)
+        self._cited = cited
         self._name = name
         self._limit = limit
 
@@ -146,7 +148,9 @@ class Limit(_Bet):
     def proof(self, subjects: list[Subject], pairs: int, fresh: bool) -> Reason | None:
         found = growth(subjects, self._name, self._limit, pairs, fresh)
         if found is None or found.low <= 1 + self._limit:
+            self._cited.pop(self._name, None)
             return None
+        self._cited[self._name] = found
         quantity = _QUANTITIES.get(self._name, self._name.replace("_", " "))
         facts: Facts
         facts = {"quantity": quantity, "growth": found.ratio - 1, "limit": self._limit}

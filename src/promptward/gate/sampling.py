@@ -62,7 +62,7 @@ def _pooled_tests(investigation: Investigation) -> list[PooledTest]:
     )
     return [
         investigation.mean_drop,
-        *(Limit(name, limit, share) for name, limit in limits.items()),
+        *(Limit(name, limit, share, investigation.cited_growth) for name, limit in limits.items()),
         *(RateTest(name, worse, share) for name, worse in rates.items()),
         *(ScoreFall(label, subjects, policy.score_margin, share) for label in scores),
     ]

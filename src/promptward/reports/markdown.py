@@ -11,11 +11,8 @@ from promptward.core.verdict import MOCKED, Verdict
 from promptward.locale import ENGLISH, Words
 from promptward.reports.markdown_text import bullet, code, prose, table
 from promptward.reports.sections import sections
-from promptward.reports.sections.waivers import WAIVE, waive_command
 from promptward.reports.summary import (
-    BLAME,
     advice,
-    blamable,
     calls_line,
     change_counts,
     describe,
@@ -23,6 +20,7 @@ from promptward.reports.summary import (
     status_counts,
     translated,
     troubled,
+    ways_on,
 )
 
 MOST_BYTES = 60_000  # a GitHub comment holds 65,536 characters
@@ -62,10 +60,7 @@ def _comparison(comparison: Comparison, words: Words) -> Iterator[str]:
     yield " → ".join(code(describe(run.version, words)) for run in (comparison.old, comparison.new))
     yield from _notes([words.reason(reason) for reason in comparison.reasons], comparison, words)
     yield _counts(change_counts(comparison), words)
-    if blamable(comparison):
-        yield words.say(BLAME, command=code("promptward blame"))
-    if command := waive_command(comparison):
-        yield words.say(WAIVE, command=code(command))
+    yield from (words.say(step, command=code(command)) for step, command in ways_on(comparison))
     shown = troubled(comparison)
     yield from (_change(change, words) for change in shown[:_IN_FULL])
     groups = {"Also": shown[_IN_FULL:]}

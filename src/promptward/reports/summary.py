@@ -9,8 +9,10 @@ from promptward.core.sentence import Sentence
 from promptward.core.verdict import Verdict
 from promptward.locale import ENGLISH, Words
 from promptward.reports.sections import Section
+from promptward.reports.sections.waivers import WAIVE, waive_command
 
 BLAME = "To find the edit that did it, run {command} with the same --old, --new and cases."
+RAISE_LIMIT = "If the growth is intended, raise its limit under {command} in the suite file."
 _MOCKS_PASS = "The mocks pass. That says nothing yet of a real model."
 _UNCLEARED = "No regression was proven, but a fall has not been ruled out."
 _ADVICE: dict[Verdict, str] = {
@@ -108,6 +110,22 @@ def blamable(comparison: Comparison) -> bool:
     """Whether `blame` could say which edit caused a block."""
     one_prompt = comparison.new.version.prompt and not comparison.segments
     return bool(comparison.verdict == "block" and comparison.regressions and one_prompt)
+
+
+def past_a_limit(comparison: Comparison) -> bool:
+    """Whether growth past a limit holds up the change. No waiver covers that."""
+    return any(reason.code in ("limit", "limit_unproven") for reason in comparison.reasons)
+
+
+def ways_on(comparison: Comparison) -> list[tuple[str, str]]:
+    """What to do about a change that is held up: each step's wording, and the command in it."""
+    waive = waive_command(comparison)
+    steps = {
+        (BLAME, "promptward blame"): blamable(comparison),
+        (WAIVE, waive): waive,
+        (RAISE_LIMIT, "gate.limits"): past_a_limit(comparison),
+    }
+    return [step for step, applies in steps.items() if applies]
 
 
 def calls_line(calls: CallCounts, words: Words = ENGLISH) -> str:

@@ -9,17 +9,15 @@ from promptward.core.verdict import MOCKED, Verdict
 from promptward.locale import ENGLISH, Words
 from promptward.reports.screen import Screen
 from promptward.reports.sections import sections
-from promptward.reports.sections.waivers import WAIVE, waive_command
 from promptward.reports.summary import (
-    BLAME,
     advice,
-    blamable,
     calls_line,
     change_counts,
     describe,
     passed_line,
     status_counts,
     troubled,
+    ways_on,
 )
 
 _IN_FULL = 8  # cases shown with their answers; the rest get their names
@@ -87,12 +85,10 @@ def _comparison(screen: Screen, comparison: Comparison) -> None:
                 (words.say("{title}: ", title=words.say(title)), "bold"),
                 listed(tallies, 30 if title == "Also" else 8),
             )
-    if blamable(comparison):
+    if steps := ways_on(comparison):
         screen.line()
-        before, _, after = words.say(BLAME, command="\n").partition("\n")
-        screen.line(before, ("promptward blame", "bold"), after)
-    if command := waive_command(comparison):
-        before, _, after = words.say(WAIVE, command="\n").partition("\n")
+    for wording, command in steps:
+        before, _, after = words.say(wording, command="\n").partition("\n")
         screen.line(before, (command, "bold"), after)
 
 

@@ -8,10 +8,12 @@ from promptward.reports.html.plain import View, filled
 from promptward.reports.sections.waivers import WAIVE, waive_command
 from promptward.reports.summary import (
     BLAME,
+    RAISE_LIMIT,
     advice,
     blamable,
     change_counts,
     passed_line,
+    past_a_limit,
     status_counts,
     version_label,
 )
@@ -28,7 +30,10 @@ _READ = "Read the failing answers below. Correct the prompt, or the case if it i
 _REVIEW = "Have a person grade the doubtful answers with {command}, then run this again."
 _ERRORS = "Deal with the errors listed below, then run this again."
 _REAL = "Run this again without --mode mock, to test the prompt on a real model."
-_SETTLE = "To settle the open question, allow more calls with {command} in the suite file."
+_SETTLE = (
+    "To settle the open question, allow more calls with {command} in the suite file. A replay, "
+    "--repeat and --gate majority make none for it."
+)
 _MORE = "Add cases or samples, or remove what the reasons name, then run this again."
 _ACCEPT = "Once it ships, make this run the baseline with {command}."
 _WATCH = "Before it ships, test it on your own cases too, with {command}."
@@ -118,6 +123,7 @@ def _after_comparison(comparison: Comparison) -> list[tuple[str, str]]:
         (_READ, ""): verdict == "block" and not blamable(comparison),
         (_REVIEW, "promptward review"): verdict == "review",
         (WAIVE, waive): waive,
+        (RAISE_LIMIT, "gate.limits"): past_a_limit(comparison),
         (_MORE, ""): verdict == "inconclusive" and not erred,
         (_SETTLE, "gate.margin_calls"): unsettled and verdict != "block",
         (_ACCEPT, "promptward accept"): passed and not shadow,

@@ -94,13 +94,13 @@ def _quantity(name: str, result: Result, runs: list[Run], words: Words) -> View:
     if not (growth := next((each for each in grown if each.name == name), None)):
         figure = " → ".join(map(mean_of, runs))
         return view | {"figure": figure, "note": words.say("The mean for a case")}
-    note = words.say("95% interval") + f" {growth.low - 1:+.0%} … {growth.high - 1:+.0%}"
+    note = words.say("95% interval") + f" {growth.low - 1:+z.0%} … {growth.high - 1:+z.0%}"
     if growth.limit is not None:
         note += f" · {words.say('Limit')} {growth.limit:+.0%}"
     past = growth.limit is not None and growth.ratio > 1 + growth.limit
     return view | {
         "figure": f"{amount(growth.old)} → {amount(growth.new)}",
-        "change": f"{growth.ratio - 1:+.0%}",
+        "change": f"{growth.ratio - 1:+z.0%}",
         "tone": "bad" if past else "plain",
         "note": note,
         "interval": True,

@@ -29,8 +29,8 @@ def _row(growth: Growth, currency: Currency) -> list[str]:
     return [
         QUANTITIES.get(growth.name, growth.name),
         f"{old} → {new}",
-        f"{growth.ratio - 1:+.0%}",
-        f"{growth.low - 1:+.0%} … {growth.high - 1:+.0%}",
+        f"{growth.ratio - 1:+z.0%}",
+        f"{growth.low - 1:+z.0%} … {growth.high - 1:+z.0%}",
         "-" if growth.limit is None else f"{growth.limit:+.0%}",
     ]
 
