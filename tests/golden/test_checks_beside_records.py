@@ -121,7 +121,15 @@ def test_a_table_whose_rows_are_all_left_out_says_so(run):
 
 @pytest.mark.parametrize(
     "cell",
-    ["抱歉 不行", "抱歉/不行", "1. 抱歉\n2. 不行", "- 抱歉\n- 不行", "[抱歉|不行]", "'抱歉'"],
+    [
+        "抱歉 不行",
+        "抱歉/不行",
+        "1. 抱歉\n2. 不行",
+        "- 抱歉\n- 不行",
+        "[抱歉|不行]",
+        "'抱歉'",
+        "#N/A",
+    ],
 )
 def test_forbidden_keywords_that_would_never_be_found_get_a_warning(cell, run):
     assert "c.csv:2" in " ".join(run(f'问题,不能包含\nCapital?,"{cell}"\n').warnings)

@@ -41,6 +41,7 @@ KINDS: dict[str, str] = {
 _GUESSED = 1  # the likeness of a header that is known only by its reference answer
 _SETTINGS = ("expect", "prefer", "critical", "min_grade", "review", "skip", "tags", "kind")
 _TOTALS = ("total", "grandtotal", "合计", "总计")
+_FORMULA_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
 _ROUNDED = re.compile(r"\d(\.\d+)?E\+(1[1-9]|[2-9]\d)")
 
 
@@ -313,6 +314,8 @@ def _doubt(cell: str, column: Column) -> str:
         return sentence(
             "looks like a long number that a spreadsheet rounded. Format the column as text."
         )
+    if cell in _FORMULA_ERRORS:  # as CSV keeps them
+        return sentence("looks like a spreadsheet's error, and is read as text.")
     if column.role in ("expect", "prefer"):
         return cells.doubt(CHECK_FIELDS.get(column.name, column.name), cell)
     is_passages = squeezed(column.name) in ("context", *PASSAGE_NAMES)
