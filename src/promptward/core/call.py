@@ -83,12 +83,23 @@ class Reply(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.echo or assistant_message(self.text)
 
 
+class Listener(Protocol):
+    """Passes a live stream on to the application that asked for it."""
+
+    sent: list[dict[str, Any]]  # the events that it has passed on
+
+    def hear(self, events: bytes) -> bool: ...
+
+    def as_relayed(self, reply: Reply) -> dict[str, Any]: ...
+
+
 class WrittenRequest(Struct, frozen=True):
     """An application's request as it reached the sandbox, without its key."""
 
     protocol: str  # the path of its format, such as "/messages"
     body: bytes
     headers: dict[str, str] = {}  # those that switch a provider's features on
+    listener: Listener | None = None
 
 
 class Ask(Struct, frozen=True):

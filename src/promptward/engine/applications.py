@@ -55,7 +55,8 @@ class Relay:
         assert isinstance(caller, SampleCaller)
 
         async def call(name: str, request: Request, draw: Draw, sender: Sender) -> Call:
-            ask = self.ask(name, request, draw, sender)
+            # Another kind of caller, such as a shadow replay's, may withhold a reply.
+            ask = self.ask(name, request, draw, sender, type(caller) is SampleCaller)
             return await caller.call(ask.model, request, ask.role, draw, ask.written)
 
         return Upstream(call, self.models, caller.volatile)
@@ -72,7 +73,9 @@ class Relay:
 
         return Visit(Upstream(call, self.models, volatile), Draw())
 
-    def ask(self, name: str, request: Request, draw: Draw, sender: Sender) -> Ask:
+    def ask(
+        self, name: str, request: Request, draw: Draw, sender: Sender, relayed: bool = True
+    ) -> Ask:
         """Return the call to make for one request of the application.
 
         The application's own key is sent on only where the suite has none.
@@ -87,7 +90,10 @@ class Relay:
         model = self._settle(name, role, sender.written.protocol == MESSAGES)
         if (keys := _keys_for(model, sender)) and not is_own(model) and not credentials(model).key:
             model = model.over(Model(headers=keys))
-        return Ask(model, request, draw, role, written=sender.written if role == "model" else None)
+        written = sender.written
+        if not relayed or self._session.cluster or model.stream is False:
+            written = structs.replace(written, listener=None)
+        return Ask(model, request, draw, role, written=written if role == "model" else None)
 
     def _settle(self, name: str, role: str, is_messages: bool = False) -> Model:
         """Return the complete model for a name and role.

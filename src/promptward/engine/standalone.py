@@ -39,15 +39,25 @@ class _Standalone:
         self._asked = Counter[str]()
         self._made = 0
         self._threads = Threads()
+        self._serving: set[Visit] = set()
 
     async def serve(self, request: Incoming) -> Response | None:
         upstream = Upstream(self._call, self._relay.models, self._volatile)
         visit = Visit(upstream, Draw(self._made), fault_after(self._fault, self._made))
         self._made += isinstance(format_at(request.path), ConversationFormat)
-        response = await visit.serve(request, self._threads)
+        self._serving.add(visit)
+        try:
+            response = await visit.serve(request, self._threads)
+        finally:
+            self._serving.remove(visit)
         if self._watch:
             self._watch(visit)
         return response
+
+    async def finish_streams(self) -> None:
+        """Wait for replies that the application has had a part of, so that they are recorded."""
+        for visit in [v for v in self._serving if v.relay and v.relay.sent]:
+            await visit.settled()
 
     async def _call(self, name: str, request: Request, _: Draw, sender: Sender) -> Call:
         """A repeated request gets the next sample; a replay that has run out starts again."""
@@ -73,8 +83,10 @@ async def serve_sandbox(
     if job.mode in ("auto", "live"):
         _require_a_model(job, port)
     async with Session(job) as session:
-        server = Server(_Standalone(session, fault, watch).serve)
+        standalone = _Standalone(session, fault, watch)
+        server = Server(standalone.serve)
         session.push_async_callback(server.close)
+        session.push_async_callback(standalone.finish_streams)
         await server.start(port)
         yield f"{server.url}/v1"
 

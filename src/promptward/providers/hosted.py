@@ -13,7 +13,7 @@ from promptward.core.sentence import clause, joined, sentence
 from promptward.providers.protocols import lacks_dialect, outgoing
 from promptward.providers.settings import Credentials, credentials, preset_of
 from promptward.transport.http import Http, join_url, public_url
-from promptward.wire.base import MISSHAPEN
+from promptward.wire.base import MISSHAPEN, json_response
 from promptward.wire.conversation import ConversationFormat
 
 log = logging.getLogger(__name__)
@@ -40,9 +40,13 @@ class Hosted:
             ) from None
         url = join_url(model.base_url or "", preset.root(model) + wire.path)
         headers = wire.headers | features | preset.key_headers(access.key) | access.headers
+        written = ask.written
+        relay = written.listener if written and written.protocol == wire.path else None
         started = time.perf_counter()
         try:
-            response = await self._http.post(url, headers, body, model.timeout, access.secrets)
+            response = await self._http.post(
+                url, headers, body, model.timeout, access.secrets, relay.hear if relay else None
+            )
             latency = round(time.perf_counter() - started, 3)
             log.debug("%s answered HTTP %d in %g s", model.name, response.status, latency)
             reply = wire.read(response)
@@ -64,8 +68,11 @@ class Hosted:
                 )
                 raise _advised(error, advice) from None
             raise
-        if ask.written and response.status < 300 and isinstance(wire, ConversationFormat):
+        if written and response.status < 300 and isinstance(wire, ConversationFormat):
             reply = wire.with_body(reply, response)
+            if relay and relay.sent:
+                response = json_response(relay.as_relayed(reply))
+                reply = wire.with_body(wire.read(response), response)
         reply = structs.replace(reply, latency=latency)
         return Call(model.name or "", ask.request, reply, "live", ask.role)
 

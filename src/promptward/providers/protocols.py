@@ -4,6 +4,8 @@ import os
 from functools import lru_cache
 from urllib.parse import urlsplit
 
+from msgspec import structs
+
 from promptward.core.call import Ask
 from promptward.core.model import Model
 from promptward.providers import DEFAULT_PROVIDER, HOSTS, PROVIDERS, ROLE_FORMATS
@@ -26,17 +28,18 @@ def outgoing(ask: Ask) -> tuple[WireFormat, JsonObject, dict[str, str]]:
     """The format, body and further headers in which to send a call."""
     model, request, written = ask.model, as_its_plugin_sends(ask.seeded().request), ask.written
     wire = _format_of(model, ask.role)
+    live = structs.replace(model, stream=True) if written and written.listener else model
     # A typed request is a chat request, so one that came as such needs no more care.
     if written and written.protocol != _CHAT:
         came = next(served for served in served_formats() if served.path == written.protocol)
         assert isinstance(came, ConversationFormat)
         if came.path == wire.path or (came.path == RESPONSES and _serves_responses(model)):
-            return came, came.forward(model, request, written.body), written.headers
+            return came, came.forward(live, request, written.body), written.headers
         request = came.portable(request)
     # What the service would refuse of an application in production, it must refuse here.
     if not written or written.protocol != wire.path:
-        request = wire.adapted(model, request)
-    return wire, wire.encode_request(model, request), {}
+        return wire, wire.encode_request(model, wire.adapted(model, request)), {}
+    return wire, wire.encode_request(live, request), {}
 
 
 def _format_of(model: Model, role: str) -> WireFormat:

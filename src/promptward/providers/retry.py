@@ -51,7 +51,8 @@ class Retry:
                     unanswered.clear()
                 unanswered[error.kind] += 1
                 seen = self._successes
-                if attempts > retries or not self._worth_retrying(error, unanswered):
+                relayed = ask.written and ask.written.listener and ask.written.listener.sent
+                if relayed or attempts > retries or not self._worth_retrying(error, unanswered):
                     raise self._give_up(error, attempts) from None
                 log.info("%s: attempt %d failed (%s)", ask.model.name, attempts, error.kind)
                 await self._wait(error, unanswered.total())

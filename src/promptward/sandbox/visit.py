@@ -16,6 +16,7 @@ from promptward.core.errors import SampleError
 from promptward.core.sentence import sentence
 from promptward.core.volatile import masked
 from promptward.sandbox.faults import OUTAGES, STAND_INS, damaged, without_body
+from promptward.sandbox.relays import ChatRelay, EventRelay
 from promptward.sandbox.routes import error_at, format_at, models_at
 from promptward.sandbox.threads import Threads
 from promptward.sandbox.variables import ANTHROPIC_PATH, PLACEHOLDER_KEY, VENDOR_PATH
@@ -24,6 +25,7 @@ from promptward.transport.server import Incoming
 from promptward.wire import served_formats
 from promptward.wire.base import Received, ServedFormat
 from promptward.wire.conversation import ConversationFormat
+from promptward.wire.openai_chat import OpenAIChat
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +41,7 @@ class Sender(NamedTuple):
     written: WrittenRequest
     keys: dict[str, str]  # the headers that hold the application's own key
     for_anthropic: bool  # it came by Anthropic's variables, so its key is for no other address
+    stream: Callable[[bytes], None]  # the way back, for events ahead of the response
 
 
 class Upstream(NamedTuple):
@@ -60,7 +63,8 @@ class Visit:
         self._fault = fault
         self.nonce = nonce
         self.requests: list[Request] = []
-        self.calls: list[Call] = []  # with their replies as the application got them
+        self._calls: list[Call | None] = []
+        self.relay: EventRelay | None = None  # of the latest stream
         self.faults: list[FaultKind] = []
         self.error: SampleError | None = None  # the first call that could not be carried out
         self._repeats = Counter[str]()
@@ -69,6 +73,11 @@ class Visit:
         self._idle.set()
         self._deadline: asyncio.Timeout | None = None
         self._left = 0.0
+
+    @property
+    def calls(self) -> list[Call]:
+        """The answered calls in the order of asking, with replies as the application got them."""
+        return [call for call in self._calls if call]
 
     async def serve(self, incoming: Incoming, threads: Threads) -> Response | None:
         """The response to one of the application's requests, or None to leave it unanswered."""
@@ -102,34 +111,46 @@ class Visit:
         if kind in OUTAGES:
             outage = OUTAGES[kind]
             return error_at(wire.path, *outage) if outage else None
+        steady, relay = masked(received.request, self._upstream.volatile), None
         if kind in STAND_INS:
             draw, reply = self._draw, STAND_INS[kind]
         else:
             draw = self._next_draw(received)
+            if received.stream and not kind:
+                received = structs.replace(received, reply_id=digest(steady, draw)[:24])
+                relaying = ChatRelay if isinstance(wire, OpenAIChat) else EventRelay
+                self.relay = relay = relaying(wire, received, sender.stream)
+                sender = sender._replace(written=structs.replace(sender.written, listener=relay))
             reply = await self._ask(received, draw, sender, kind)
-        steady = masked(received.request, self._upstream.volatile)
         # The same in a replay, and different for each reply in a conversation.
         reply_id = digest(steady, draw, len(self.faults), reply.text)[:24]
         received = structs.replace(received, reply_id=reply_id)
         threads.keep(wire, sender.written.body, wire.whole_reply(received, reply))
+        if relay and relay.sent:
+            return relay.rest(reply.body)
         return wire.encode_reply(received, reply)
 
     async def _ask(
         self, received: Received, draw: Draw, sender: Sender, kind: FaultKind | None
     ) -> Reply:
         """The model's reply as the application is to get it."""
-        async with self._off_the_clock():
-            call = await self._upstream.call(received.model, received.request, draw, sender)
+        place, call = await self._call(received, draw, sender)
         reply = damaged(call.reply, kind) if kind else call.reply
-        self.calls.append(structs.replace(call, reply=without_body(reply)))
+        self._calls[place] = structs.replace(call, reply=without_body(reply))
         return reply
 
     async def _pass_on(self, wire: ServedFormat, received: Received, sender: Sender) -> Response:
         """Get a reply that never varies, such as vectors. The run keeps none of its text."""
-        async with self._off_the_clock():
-            call = await self._upstream.call(received.model, received.request, Draw(), sender)
-        self.calls.append(structs.replace(call, reply=structs.replace(call.reply, text="")))
+        place, call = await self._call(received, Draw(), sender)
+        self._calls[place] = structs.replace(call, reply=structs.replace(call.reply, text=""))
         return wire.encode_reply(received, call.reply)
+
+    async def _call(self, received: Received, draw: Draw, sender: Sender) -> tuple[int, Call]:
+        """A call and its place. A stream that was abandoned may end after a later call."""
+        place = len(self._calls)
+        self._calls.append(None)
+        async with self._off_the_clock():
+            return place, await self._upstream.call(received.model, received.request, draw, sender)
 
     def _next_draw(self, received: Received) -> Draw:
         """The sample's draw, or a new one for a repeated request, which wants another answer."""
@@ -180,7 +201,7 @@ def _sender(incoming: Incoming, wire: ServedFormat, body: bytes) -> Sender:
     if for_anthropic or VENDOR_PATH not in incoming.path:
         keys = {name: headers[name] for name in _KEY_HEADERS if headers.get(name)}
     own = {name: key for name, key in keys.items() if PLACEHOLDER_KEY not in key}
-    return Sender(WrittenRequest(wire.path, body, features), own, for_anthropic)
+    return Sender(WrittenRequest(wire.path, body, features), own, for_anthropic, incoming.stream)
 
 
 def _not_served(path: str) -> SampleError:

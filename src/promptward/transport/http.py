@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack
 from datetime import timedelta
 from functools import lru_cache
@@ -19,7 +19,7 @@ from msgspec import Struct
 
 from promptward.core.errors import SampleError
 from promptward.core.sentence import sentence
-from promptward.transport.surrogates import whole_characters
+from promptward.transport.surrogates import whole_characters, whole_events
 
 if TYPE_CHECKING:  # a replay does without
     from pyreqwest.client import Client
@@ -84,9 +84,13 @@ class Http:
         headers: Mapping[str, str],
         body: bytes,
         timeout: float | None = None,
-        secrets: Iterable[str] = (),
+        secrets: Collection[str] = (),
+        hear: Callable[[bytes], bool] | None = None,
     ) -> Response:
-        """Send JSON. Any status is returned; a failure to get one is a SampleError."""
+        """Send JSON. Any status is returned; a failure to get one is a SampleError.
+
+        `hear` is given a successful stream's whole events as they come, until it returns False.
+        """
         from pyreqwest.exceptions import DetailedPyreqwestError
 
         seconds = timeout or DEFAULT_TIMEOUT
@@ -99,9 +103,11 @@ class Http:
                 .body_bytes(body)
                 .timeout(timedelta(seconds=seconds))
             )
+            if hear:
+                request = request.streamed_read_buffer_limit(0)
             async with request.build_streamed() as response:
                 heed_cancellation()
-                received = bytearray()
+                received, heard = bytearray(), 0
                 while (chunk := await response.body_reader.read_chunk()) is not None:
                     heed_cancellation()
                     received += chunk
@@ -110,6 +116,9 @@ class Http:
                             "the reply is over {most} MiB", most=MAX_REPLY_BYTES // 2**20
                         )
                         raise SampleError("request", problem)
+                    if hear and response.status < 300:
+                        heard += len(events := whole_events(bytes(received[heard:])))
+                        hear = hear if hear(_cleaned(events, 200, secrets)) else None
         except DetailedPyreqwestError as error:
             raise _failure(error, url, seconds) from None
         except ValueError:
@@ -118,11 +127,9 @@ class Http:
             ) from None
         finally:
             heed_cancellation()
-        data = whole_characters(bytes(received))
-        shortest = _SHORTEST_KEY_IN_ANSWERS if response.status < 300 else 4
-        for secret in secrets:
-            if len(secret) >= shortest:
-                data = data.replace(secret.encode(), b"***")
+        if hear and response.status < 300:
+            hear(_cleaned(bytes(received[heard:]), 200, secrets))
+        data = _cleaned(bytes(received), response.status, secrets)
         return Response(response.status, response.headers, data)
 
     def _client(self, url: str) -> "Client":
@@ -141,6 +148,15 @@ class Http:
             self._clients[origin] = builder.build()
             self._resources.push_async_callback(self._clients[origin].close)
         return self._clients[origin]
+
+
+def _cleaned(body: bytes, status: int, secrets: Collection[str]) -> bytes:
+    data = whole_characters(body)
+    shortest = _SHORTEST_KEY_IN_ANSWERS if status < 300 else 4
+    for secret in secrets:
+        if len(secret) >= shortest:
+            data = data.replace(secret.encode(), b"***")
+    return data
 
 
 @atexit.register

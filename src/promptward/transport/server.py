@@ -24,6 +24,8 @@ class Incoming(Struct, frozen=True):
     query: str
     headers: Mapping[str, str]  # names in lower case
     body: bytes
+    # Sends events ahead of the response, which is then the stream's rest, or its failure.
+    stream: Callable[[bytes], None]
 
 
 # Returning None leaves the request unanswered until the client gives up.
@@ -94,14 +96,27 @@ class _Connection:
         while max(stated, len(body)) <= MAX_REQUEST_BYTES:
             if not isinstance(part := await self._event(), h11.Data):
                 path, _, query = head.target.decode("latin-1").partition("?")
-                return Incoming(head.method.decode(), path, query, headers, bytes(body))
+                method = head.method.decode()
+                return Incoming(method, path, query, headers, bytes(body), self._stream)
             body += part.data
         raise h11.RemoteProtocolError(f"the body is over {MAX_REQUEST_BYTES // 2**20} MiB", 413)
 
+    def _stream(self, events: bytes) -> None:
+        if self._state.our_state is h11.SEND_RESPONSE:
+            self._begin(200, [("content-type", "text/event-stream; charset=utf-8")])
+        self._write(h11.Data(events))
+
+    def _begin(self, status: int, headers: list[tuple[str, str]]) -> None:
+        reason = HTTPStatus(status).phrase
+        self._write(h11.Response(status_code=status, headers=headers, reason=reason))
+
     async def send(self, response: Response, with_body: bool = True) -> None:
-        headers = [*response.headers.items(), ("content-length", str(len(response.body)))]
-        reason = HTTPStatus(response.status).phrase
-        self._write(h11.Response(status_code=response.status, headers=headers, reason=reason))
+        if self._state.our_state is not h11.SEND_BODY:
+            length = ("content-length", str(len(response.body)))
+            self._begin(response.status, [*response.headers.items(), length])
+        elif response.status != 200:  # left unfinished, for clients that read no error event
+            self._stream(b"event: error\ndata: %s\n\n" % response.body)
+            return
         if with_body:
             self._write(h11.Data(response.body))
         self._write(h11.EndOfMessage())
@@ -117,7 +132,8 @@ class _Connection:
         return event
 
     def _write(self, event: h11.Event) -> None:
-        self._writer.write(self._state.send(event) or b"")
+        if (data := self._state.send(event)) and not self._writer.is_closing():
+            self._writer.write(data)
 
 
 def _refusal(request: Incoming) -> Response | None:

@@ -199,6 +199,9 @@ def assemble_message(response: Response) -> JsonObject:
                 for field in ("text", "thinking", "signature", "partial_json"):
                     if piece := event["delta"].get(field):
                         pieces.setdefault((event["index"], field), []).append(piece)
+                if citation := event["delta"].get("citation"):
+                    block = blocks[event["index"]]
+                    block["citations"] = [*(block.get("citations") or []), citation]
             case "message_delta":
                 counts = {k: v for k, v in (event.get("usage") or {}).items() if v is not None}
                 whole |= event["delta"] | {"usage": (whole.get("usage") or {}) | counts}

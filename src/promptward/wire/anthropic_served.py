@@ -176,6 +176,7 @@ def _events(body: JsonObject) -> Iterator[JsonObject]:
         for delta in deltas:
             yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
+    ending |= {"container": body["container"]} if "container" in body else {}
     yield {"type": "message_delta", "delta": ending, "usage": usage}
     yield {"type": "message_stop"}
 
@@ -183,7 +184,9 @@ def _events(body: JsonObject) -> Iterator[JsonObject]:
 def _block_deltas(block: JsonObject) -> tuple[JsonObject, list[JsonObject]]:
     """The fields of a block that start empty, and the deltas that fill them."""
     if block["type"] == "text":
-        return {"text": ""}, [{"type": "text_delta", "text": p} for p in pieces(block["text"])]
+        cited = [{"type": "citations_delta", "citation": c} for c in block.get("citations") or []]
+        said = [{"type": "text_delta", "text": p} for p in pieces(block["text"])]
+        return {"text": ""} | ({"citations": []} if cited else {}), cited + said
     if block["type"] == "thinking":
         deltas = [{"type": "thinking_delta", "thinking": p} for p in pieces(block["thinking"])]
         deltas.append({"type": "signature_delta", "signature": block.get("signature") or ""})

@@ -122,7 +122,7 @@ class OpenAIChat(ConversationFormat):
     def stream(self, received: Received, body: JsonObject) -> Iterator[bytes]:
         head = {"created": 0} | body | {"object": "chat.completion.chunk"}
         usage, choice = head.pop("usage", None), dict(body["choices"][0])
-        parts = [_chunk(delta) for delta in _deltas(choice.pop("message", None) or {})]
+        parts = [delta_chunk(delta) for delta in _deltas(choice.pop("message", None) or {})]
         ending: JsonObject = {
             "index": 0,
             "delta": {},
@@ -132,7 +132,7 @@ class OpenAIChat(ConversationFormat):
         if received.stream_usage and usage:
             parts.append({"choices": [], "usage": usage})
         for part in parts:
-            yield b"data: %s\n\n" % msgspec.json.encode(head | part)
+            yield chat_event(head | part)
         yield b"data: [DONE]\n\n"
 
     def encode_error(self, status: int, code: str, message: str) -> Response:
@@ -213,7 +213,11 @@ def _written_message(reply: Reply) -> JsonObject:
     return message
 
 
-def _chunk(delta: JsonObject) -> JsonObject:
+def chat_event(chunk: JsonObject) -> bytes:
+    return b"data: %s\n\n" % msgspec.json.encode(chunk)
+
+
+def delta_chunk(delta: JsonObject) -> JsonObject:
     return {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
 
 
