@@ -109,7 +109,8 @@ def main():
         with TemporaryDirectory() as folder:
             file, written = write_report(Path(folder), count)
             with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                program = shutil.which("chromium") or shutil.which("chromium-headless-shell")
+                browser = playwright.chromium.launch(executable_path=program)
                 tabs = [timings(browser, file) for _ in range(5)]
             slow |= count <= MOST_CASES and median(tab[0] for tab in tabs) >= MOST_MS
             ms = [f"{median(each):,.0f}" for each in zip(*tabs, strict=True)]

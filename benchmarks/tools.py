@@ -37,7 +37,7 @@ def main(path):
     rows = [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
     with TemporaryDirectory() as name:
         prompt, cases = Path(name, "prompt.md"), Path(name, "cases.json")
-        prompt.touch()
+        prompt.write_text("Help the customer.", encoding="utf-8")
         cases.write_text(json.dumps([as_case(row) for row in rows]), encoding="utf-8")
         run = promptward.run(prompt, cases=cases, suite=name, mode="mock")
     for number, rule in enumerate(RULES):
