@@ -67,6 +67,9 @@ def test_what_may_be_a_check_is_said_not_to_be_one(name, run):
     assert [p.code for p in promptward.lint("p.txt", cases="c.json").problems if name in p.message]
     assert not said(run(ASKED | {name: ["France"]}, prompt=f"Use {{{{ {name} }}}}."))
     assert not said(run(ASKED | {name: None}))
+    nested = ASKED | {"metadata": {name: ["France"]}}
+    assert said(run(nested))
+    assert not said(run(nested, prompt="Use {{ metadata }}."))
 
 
 def test_a_column_that_is_compared_is_not_called_unchecked(run):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from promptward.checks import check_traits
 from promptward.core.case import Case
@@ -28,22 +29,34 @@ def looks_like_check(name: str) -> bool:
 
 def unread_checks(cases: list[Case], used: set[str]) -> Iterator[Problem]:
     """Each variable that looks like a check, and that no template or check may read."""
-    names = {name for case in cases for name in case.vars}
+    names = {name for case in cases for name, _, _ in _variables(case)}
     names = {name for name in names if looks_like_check(name) and not is_used(name, used)}
-    holders: dict[str, list[Case]] = {}
+    holders: dict[tuple[str, str], list[Case]] = {}
     for case in cases if names else ():
         if case.variant_of or any(check_traits(c.name).needs == "code" for c in case.checks):
             continue
         compared = is_compared(case) and (reference_name(case.vars) or likely_reference(case.vars))
-        for name, value in case.vars.items():
-            if name in names and name != compared and value not in (None, "", [], {}):
-                holders.setdefault(name, []).append(case)
-    for name, found in holders.items():
+        for name, value, parent in _variables(case):
+            is_read = is_used(parent, used) or parent == compared if parent else name == compared
+            if name in names and not is_read and value not in (None, "", [], {}):
+                holders.setdefault((name, parent), []).append(case)
+    for (name, parent), found in holders.items():
+        plain = name if name.isidentifier() else f'vars["{name}"]'
+        expression = f'vars["{parent}"]["{name}"]' if parent else plain
         message = sentence(
             '"{name}" in {count} case{s} is not checked: it is only a variable. For keywords, '
             "name it must_contain or must_not_contain. Else use it in a check, as {example}.",
             name=name,
             count=f"{len(found):,}",
-            example=f"{{{{ {name} }}}}" if name.isidentifier() else f'{{{{ vars["{name}"] }}}}',
+            example=f"{{{{ {expression} }}}}",
         )
         yield Problem("unread-check", message, found[0].where)
+
+
+def _variables(case: Case) -> Iterator[tuple[str, Any, str]]:
+    """The name, value and parent of each variable, and of each key in one such as "metadata"."""
+    for name, value in case.vars.items():
+        yield name, value, ""
+        if isinstance(value, dict) and not looks_like_check(name):
+            for key, inner in value.items():
+                yield key, inner, name
