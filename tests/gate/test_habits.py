@@ -74,6 +74,25 @@ def test_answers_that_differ_but_ignore_their_input_do_not_pass(suite):
     assert "no longer relate" in said(found, "collapse")["collapse"].text
 
 
+def test_a_few_stock_answers_in_another_language_are_no_translation(suite):
+    stock = [
+        "你好，我可以帮忙。",
+        "您好，请问有什么事？",
+        "欢迎光临，很高兴为您服务。",
+        "请稍等，马上就来。",
+    ]
+    suite(summary, lambda topic: stock[TOPICS.index(topic) % 4])
+    found = compare()
+    assert (found.verdict, list(said(found, "collapse"))) == ("review", ["collapse"])
+
+
+def test_a_change_in_length_that_leaves_the_median_cites_the_mean(project, model, suite):
+    suite(lambda n: n.ljust(100, "!"), lambda n: n.ljust(50 if int(n) < 8 else 100, "!"))
+    project({"cases.json": [{"input": str(n), "expect": {"contains": "!"}} for n in range(20)]})
+    text = said(compare(), "behaviour_length")["behaviour_length"].text
+    assert "100 characters before, 80 now" in text
+
+
 def test_a_small_suite_collapses_although_some_answers_survive(suite):
     suite(summary, lambda t: summary(t) if t in TOPICS[:2] else "Hello, I can help.", count=6)
     assert "4 different inputs" in said(compare(), "collapse")["collapse"].text

@@ -52,6 +52,13 @@ def _only_now(pairs: list[AnswerPair]) -> bool:
     return len(new) == 1 and not new & old
 
 
+def few_left(pairs: list[AnswerPair]) -> bool:
+    """Whether the inputs get at most half as many different answers as before."""
+    old = {squeezed(pair.old.trace.output) for pair in pairs}
+    new = {squeezed(pair.new.trace.output) for pair in pairs}
+    return 2 * len(new) <= len(old)
+
+
 def unrelated(pairs: list[AnswerPair]) -> Reason | None:
     """Return a "collapse" reason if most answers have stopped relating to their own input.
 

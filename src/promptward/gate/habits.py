@@ -8,7 +8,7 @@ direction as often as in the other, so a sign test applies. These tests and thos
 import re
 from collections import Counter
 from collections.abc import Iterator
-from statistics import median
+from statistics import fmean, median
 from typing import NamedTuple
 
 from promptward.core.comparison import CaseChange
@@ -16,7 +16,7 @@ from promptward.core.policy import Habit, Policy
 from promptward.core.sample import Trace
 from promptward.core.verdict import Facts, Reason, Verdict
 from promptward.gate.answer_pairs import CHARACTERS_READ, MOST_PAIRS, AnswerPair, answer_pairs
-from promptward.gate.collapse import same_answer, unrelated
+from promptward.gate.collapse import few_left, same_answer, unrelated
 from promptward.gate.e_values import sign_chance
 
 _INFORMING_ALPHA = 0.035
@@ -53,7 +53,9 @@ def habit_reasons(changes: list[CaseChange], policy: Policy) -> Iterator[Reason]
     # An answer that a check now passes was meant to change, as when attacks get one refusal.
     unrepaired = [p for p in firsts if (p.old.status, p.new.status) != ("fail", "pass")]
     collapse = same_answer(unrepaired)
-    if not (collapse or any(shift.habit == "language" for shift in shifts)):
+    # A translation shares no wording with its input either, but stays as varied as before.
+    translated = any(shift.habit == "language" for shift in shifts) and not few_left(unrepaired)
+    if not (collapse or translated):
         collapse = unrelated(unrepaired)
     if collapse:
         yield collapse
@@ -93,12 +95,19 @@ def _shifts(pairs: list[AnswerPair]) -> Iterator[_HabitShift]:
         sizes = [before[trait] / len(pairs), after[trait] / len(pairs)]
         if trait.habit == "length":
             wording = "longer" if gained[trait] > lost[trait] else "shorter"
-            sizes = [
-                median(len(pair.old.trace.output) for pair in pairs),
-                median(len(pair.new.trace.output) for pair in pairs),
-            ]
+            sizes = _typical_lengths(pairs, longer=wording == "longer")
         facts: Facts = {"name": trait.name, "old": sizes[0], "new": sizes[1]}
         yield _HabitShift(trait.habit, (more - fewer) / len(pairs), wording, facts)
+
+
+def _typical_lengths(pairs: list[AnswerPair], longer: bool) -> list[float]:
+    """The old and new median length, or the means if the medians hide the change."""
+    old = [len(pair.old.trace.output) for pair in pairs]
+    new = [len(pair.new.trace.output) for pair in pairs]
+    less, more = (old, new) if longer else (new, old)
+    if median(more) > _OTHER_LENGTH * median(less):
+        return [median(old), median(new)]
+    return [fmean(old), fmean(new)]
 
 
 def _traits(trace: Trace) -> set[_Trait]:
