@@ -64,6 +64,16 @@ def test_one_answer_for_every_input_does_not_pass(suite, cli, count):
     assert "collapse" in [change["aspect"] for change in ended.json["behaviour"]]
 
 
+def test_a_waiver_accepts_the_collapse_between_two_versions_and_no_later_one(suite, cli):
+    suite(summary, lambda topic: "Hello, I can help.", count=3)
+    command = "compare --old old.txt --new new.txt"
+    assert "promptward waive --check collapse --reason TEXT" in cli(command).output
+    assert cli("waive --check collapse --reason Closed --author Ann").code == 0
+    assert compare(mode="live").verdict == "conditional"
+    later = compare(model="another")
+    assert (later.verdict, later.waivers[0].status) == ("review", "unused")
+
+
 def test_answers_that_differ_but_ignore_their_input_do_not_pass(suite):
     suite(
         summary,

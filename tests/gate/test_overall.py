@@ -83,6 +83,8 @@ def test_a_fall_spread_over_every_case_is_worse_and_blocks(suite):
     found = compare(concurrency=1)
     assert (found.verdict, found.overall.finding) == ("block", "worse")
     assert found.overall.low < -0.15 < found.overall.high <= 0
+    promptward.report(found, "out.md")
+    assert "No waiver covers a fall of the whole suite" in Path("out.md").read_text("utf-8")
 
 
 def test_a_clear_gain_is_better(suite):

@@ -164,6 +164,7 @@ def test_an_unreadable_judgement_is_an_error_and_no_tie(desk, cli):
         ["undecided", 0, 0, 11],
         1,
     )
+    assert "Ask anew with --mode live" in ended.output
 
 
 def test_a_budget_ends_further_pairs_quietly(desk, cli):

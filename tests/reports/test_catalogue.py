@@ -54,7 +54,8 @@ NOT_SAID = {
         checks/short_answers.py:_SPELT_NUMBERS core/prompt.py:PromptScript
         integrations/promptfoo/layout.py:_EARLIER_ANSWER integrations/promptfoo/scripts.py
         integrations/promptfoo/suite.py:_ECHO_MODULE jobs/generate/first_cases.py:_SMALL_WORDS
-        jobs/mutate/rule_checks.py store/index.py suite/columns.py:*_HEADINGS
+        jobs/mutate/rule_checks.py reports/summary.py:_WAIVE_CHECKS
+        store/index.py suite/columns.py:*_HEADINGS
         templates/jinja.py:_KINDS templates/rules.py:_SUBJECTS
         traffic/logs/plain.py:_USUAL traffic/webhook.py:announce
     """,

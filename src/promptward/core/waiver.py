@@ -12,7 +12,7 @@ class Concession(Struct, frozen=True, omit_defaults=True):
 
     A regression names a case and a check, and a removal names a case. A loosening names a check or
     a setting of a case, or a setting of the gate, and says exactly how it changed. A loss side by
-    side is a regression with no case, whose change identifies the two versions.
+    side, or a collapse, is a regression with no case, whose change identifies the two versions.
     """
 
     accepts: ConcessionKind

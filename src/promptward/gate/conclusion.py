@@ -28,6 +28,8 @@ from promptward.gate.scores import score_reasons
 from promptward.gate.standard import Standard, lowered, removed_cases
 from promptward.gate.waivers import (
     WaiverLedger,
+    between_versions,
+    conceded,
     note_regressions,
     only_waived_scores_fell,
     waiver_reasons,
@@ -61,7 +63,8 @@ class Evidence:
     findings: list[Reason]  # from looking for drift, and from running edited checks
     ledger: WaiverLedger
     contest: Contest | None  # of old and new answers, side by side
-    contest_loss: Concession | None  # what a waiver must accept, should the new answers lose
+    old_fingerprints: Mapping[str, str]  # of each case's request; blank for an application
+    new_fingerprints: Mapping[str, str]
     reviews: Mapping[str, Review]  # by their answers
 
 
@@ -92,7 +95,7 @@ def conclude(evidence: Evidence) -> Conclusion:
         *evidence.decision.reasons,
         *evidence.findings,
         *score_reasons(scored, evidence.policy),
-        *habit_reasons(changes, evidence.policy),
+        *_habits(changes, evidence),
         *reach_reasons(evidence.mode, sampled_new, sampled_old),
     ]
     if old.from_revision:
@@ -117,6 +120,21 @@ def conclude(evidence: Evidence) -> Conclusion:
     warnings += ungated_growth(evidence.decision.growth, evidence.policy)
     reasons = gravest_first(reasons, changes)
     return Conclusion(changes, reasons, warnings, overall, waivers, pairwise)
+
+
+def _habits(changes: list[CaseChange], evidence: Evidence) -> list[Reason]:
+    """Return the reasons on how the answers changed. A collapse may be waived."""
+    if not (reasons := list(habit_reasons(changes, evidence.policy))):
+        return []
+    old = _version(evidence.old_fingerprints, evidence.old_samples)
+    new = _version(evidence.new_fingerprints, evidence.new_samples)
+    collapse = between_versions("collapse", evidence.group, old, new)
+    return conceded(reasons, ("collapse",), collapse, evidence.ledger)
+
+
+def _version(fingerprints: Mapping[str, str], samples: dict[str, list[Sample]]) -> list[str]:
+    """Return each case's fingerprint or, as an application has none, its first answer."""
+    return [fingerprints.get(case) or own[0].trace.output for case, own in samples.items() if own]
 
 
 def _excused(
@@ -156,13 +174,8 @@ def _side_by_side(
     if pairwise.finding == "worse":
         reasons = [reason for reason in reasons if reason.code != "no_regression"]
     found = [finding_reason(pairwise, evidence.policy), *contest.doubts()]
-    lost = any(reason.code in _LOSSES for reason in found)
-    if lost and evidence.contest_loss and evidence.ledger.covers(evidence.contest_loss):
-        found = [
-            structs.replace(reason, verdict="conditional") if reason.code in _LOSSES else reason
-            for reason in found
-        ]
-    return pairwise, [*reasons, *found]
+    loss = contest.concession(evidence.old_fingerprints, evidence.new_fingerprints, evidence.group)
+    return pairwise, [*reasons, *conceded(found, _LOSSES, loss, evidence.ledger)]
 
 
 def _without_waived(

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import structs
 
-from promptward.core.digest import digest
 from promptward.core.judge_audit import corrected
 from promptward.core.pairwise import CaseTally, JudgedPair, Pairwise, PairwiseFinding
 from promptward.core.policy import Policy
@@ -20,6 +19,7 @@ from promptward.gate.e_values import sign_chance
 from promptward.gate.mean_change import MeanChange
 from promptward.gate.overall import CLEARING_ALPHA
 from promptward.gate.rules import PAIRWISE_SHARE
+from promptward.gate.waivers import between_versions
 
 _MOST_BY_POSITION = 2 / 3  # a judge that goes by position more often than this clears nothing
 _PAIRS_TO_GIVE_UP = 8  # on such a judge
@@ -175,11 +175,9 @@ class Contest:
         `old` and `new` give each case's fingerprint. An application has none, so there its answers
         stand for the version.
         """
-        before = sorted(old.get(pair.case) or pair.old for pair in self.first)
-        after = sorted(new.get(pair.case) or pair.new for pair in self.first)
-        change = " → ".join(digest(self._criterion, side)[:12] for side in (before, after))
-        check = f"pairwise:{group}" if group else "pairwise"
-        return Concession("regression", check=check, change=change)
+        before = (old.get(pair.case) or pair.old for pair in self.first)
+        after = (new.get(pair.case) or pair.new for pair in self.first)
+        return between_versions("pairwise", group, before, after, self._criterion)
 
     def result(self, reviews: Mapping[str, Review]) -> Pairwise:
         """The finding with its figures, corrected by `reviews` if they are enough."""

@@ -3,11 +3,12 @@
 The gate never sees a waived check fail, so it tests the case's other checks as it always does.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
 from promptward.core.comparison import CaseChange, Severity
+from promptward.core.digest import digest
 from promptward.core.policy import Policy
 from promptward.core.run import CaseResult
 from promptward.core.sample import REVIEW, Sample, mark
@@ -73,6 +74,26 @@ class WaiverLedger:
             elif waiver.accepts != "regression" or waiver.case not in unselected:
                 uses.append(WaiverUse(waiver, "unused"))
         return uses
+
+
+def between_versions(
+    finding: str, group: str, old: Iterable[str], new: Iterable[str], criterion: str = ""
+) -> Concession:
+    """Return what a waiver of a finding on the whole suite accepts: two versions, no later edit.
+
+    `old` and `new` identify what each version does in each case.
+    """
+    change = " → ".join(digest(criterion, sorted(side))[:12] for side in (old, new))
+    return Concession("regression", check=f"{finding}:{group}" if group else finding, change=change)
+
+
+def conceded(
+    reasons: list[Reason], codes: tuple[str, ...], concession: Concession, ledger: WaiverLedger
+) -> list[Reason]:
+    """Return `reasons`, with those of `codes` made conditional if `concession` is waived."""
+    if not (any(reason.code in codes for reason in reasons) and ledger.covers(concession)):
+        return reasons
+    return [structs.replace(r, verdict="conditional") if r.code in codes else r for r in reasons]
 
 
 def waiver_reasons(uses: list[WaiverUse]) -> Iterator[Reason]:

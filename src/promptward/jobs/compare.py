@@ -110,7 +110,8 @@ async def compare_in(session: Session, old: Contender, new: Contender) -> Compar
             findings,
             trial.ledger,
             contest,
-            contest.concession(old.fingerprints, new.fingerprints, job.group) if contest else None,
+            old.fingerprints,
+            new.fingerprints,
             session.reviews,
         )
     )

@@ -38,8 +38,8 @@ def waive(
     """Accept what the latest comparison flagged for these cases. Returns the waivers written.
 
     `check` and `setting` narrow that down; `setting` with no case names a setting of the gate, and
-    `check="pairwise"` with no case a loss side by side. A case's `check` that was not flagged is
-    allowed to regress. Raises InputError if nothing is found.
+    `check` with no case is "pairwise", a loss side by side, or "collapse". A case's `check` that
+    was not flagged is allowed to regress. Raises InputError if nothing is found.
     """
     last_day = read_date(str(until or ""))
     if last_day and last_day < today():
@@ -151,7 +151,7 @@ def _targets(
     cases, checks, settings = (
         [names] if isinstance(names, str) else list(names) for names in (cases, checks, settings)
     )
-    of_whole_suite = all(name.partition(":")[0] == "pairwise" for name in checks)
+    of_whole_suite = all(name.partition(":")[0] in ("pairwise", "collapse") for name in checks)
     named = [*cases, *checks, *settings]
     if not (named and all(named) and (cases or of_whole_suite)):
         raise InputError("name a case, or a setting of the gate with --setting.")

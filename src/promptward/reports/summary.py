@@ -12,7 +12,19 @@ from promptward.reports.sections import Section
 from promptward.reports.sections.waivers import WAIVE, waive_command
 
 BLAME = "To find the edit that did it, run {command} with the same --old, --new and cases."
-RAISE_LIMIT = "If the growth is intended, raise its limit under {command} in the suite file."
+_RAISE_LIMIT = "If the growth is intended, raise its limit under {command} in the suite file."
+_RAISE_SHARE = (
+    "If the new behaviour is intended, raise its limit under {command} in the suite file."
+)
+_WHOLE_FALL = (
+    "No waiver covers a fall of the whole suite. If it is intended, correct the checks that no "
+    "longer apply, or waive them in the cases that may fall: {command}"
+)
+_WAIVE_CHECKS = "promptward waive CASE... --check LABEL --until DATE --reason TEXT"
+_ASK_AGAIN = (
+    "A judge's unreadable reply is recorded too, so running again repeats it. Ask anew with "
+    "{command}, or set a stronger judge."
+)
 _MOCKS_PASS = "The mocks pass. That says nothing yet of a real model."
 _UNCLEARED = "No regression was proven, but a fall has not been ruled out."
 _ADVICE: dict[Verdict, str] = {
@@ -112,19 +124,33 @@ def blamable(comparison: Comparison) -> bool:
     return bool(comparison.verdict == "block" and comparison.regressions and one_prompt)
 
 
-def past_a_limit(comparison: Comparison) -> bool:
-    """Whether growth past a limit holds up the change. No waiver covers that."""
-    return any(reason.code in ("limit", "limit_unproven") for reason in comparison.reasons)
+def _judge_unread(comparison: Comparison) -> bool:
+    """Whether a judge replied, and its reply gave an error."""
+    pairs = comparison.pairwise.pairs if comparison.pairwise else []
+    samples = (s for change in comparison.cases for s in change.old.samples + change.new.samples)
+    return any(pair.error_kind == "check" for pair in pairs) or any(
+        s.failure and s.failure.kind == "check" and any(c.role == "judge" for c in s.check_calls)
+        for s in samples
+    )
+
+
+def remedies(comparison: Comparison) -> dict[tuple[str, str], object]:
+    """The steps that may lift a verdict with the prompt as it is, and whether each applies."""
+    waive = waive_command(comparison)
+    held = {reason.code for reason in comparison.reasons if reason.verdict in ("block", "review")}
+    return {
+        (WAIVE, waive): waive,
+        (_WHOLE_FALL, _WAIVE_CHECKS): "suite_worse" in held and not waive,
+        (_RAISE_LIMIT, "gate.limits"): held & {"limit", "limit_unproven"},
+        (_RAISE_SHARE, "gate.behaviour"): any(code.startswith("behaviour_") for code in held),
+        (_ASK_AGAIN, "--mode live"): comparison.verdict == "inconclusive"
+        and _judge_unread(comparison),
+    }
 
 
 def ways_on(comparison: Comparison) -> list[tuple[str, str]]:
     """What to do about a change that is held up: each step's wording, and the command in it."""
-    waive = waive_command(comparison)
-    steps = {
-        (BLAME, "promptward blame"): blamable(comparison),
-        (WAIVE, waive): waive,
-        (RAISE_LIMIT, "gate.limits"): past_a_limit(comparison),
-    }
+    steps = {(BLAME, "promptward blame"): blamable(comparison), **remedies(comparison)}
     return [step for step, applies in steps.items() if applies]
 
 

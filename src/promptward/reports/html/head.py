@@ -5,15 +5,13 @@ from promptward.core.run import Run, Version
 from promptward.core.verdict import MOCKED, Reason
 from promptward.locale import Words
 from promptward.reports.html.plain import View, filled
-from promptward.reports.sections.waivers import WAIVE, waive_command
 from promptward.reports.summary import (
     BLAME,
-    RAISE_LIMIT,
     advice,
     blamable,
     change_counts,
     passed_line,
-    past_a_limit,
+    remedies,
     status_counts,
     version_label,
 )
@@ -115,15 +113,14 @@ def _after_comparison(comparison: Comparison) -> list[tuple[str, str]]:
     samples = (s for change in comparison.cases for s in change.old.samples + change.new.samples)
     erred = any(sample.failure for sample in samples)
     unsettled = overall and overall.finding == "undecided" and overall.calls_to_settle
-    waive, shadow = waive_command(comparison), bool(comparison.segments)
+    shadow = bool(comparison.segments)
     passed = comparison.exit_code == 0 and comparison.mode != "mock"
     steps = {
         (_ERRORS, ""): erred,
         (BLAME, "promptward blame"): blamable(comparison),
         (_READ, ""): verdict == "block" and not blamable(comparison),
         (_REVIEW, "promptward review"): verdict == "review",
-        (WAIVE, waive): waive,
-        (RAISE_LIMIT, "gate.limits"): past_a_limit(comparison),
+        **remedies(comparison),
         (_MORE, ""): verdict == "inconclusive" and not erred,
         (_SETTLE, "gate.margin_calls"): unsettled and verdict != "block",
         (_ACCEPT, "promptward accept"): passed and not shadow,
