@@ -243,7 +243,7 @@ def test_recorded_requests_give_the_prompt_that_they_share(cli):
         ("generate --from slot.txt", '"shop" is not defined'),
         (f"{GENERATE} --docs kb", "no text"),
         (f"{GENERATE} --docs nowhere", "no text"),
-        (f"{GENERATE} -o mine.yaml", "a new file"),
+        (f"{GENERATE} -o mine.yaml", "already exists"),
         (f"{GENERATE} -o promptward.yaml", "a new file"),
         (f"{GENERATE} --html prompt.txt", "would replace"),
         (f"{GENERATE} --mode mock", "mocks cannot draft"),

@@ -63,11 +63,10 @@ def generate(
         raise InputError(sentence("mocks cannot draft cases. Choose another --mode."))
     suite = open_suite(options.get("suite")).named(options.get("prompt_name"))
     path = suite.folder / "generated.yaml" if out is None else path_of(out)
-    if (
-        os.path.lexists(path)
-        or path.suffix.lower() not in (".yaml", ".yml")
-        or path.name in SUITE_NAMES
-    ):
+    if os.path.lexists(path):
+        problem = sentence("this file already exists. Delete it, or name a new one with --out.")
+        raise InputError(problem, Where(shown(path)))
+    if path.suffix.lower() not in (".yaml", ".yml") or path.name in SUITE_NAMES:
         problem = sentence("cases go to a new file ending in .yaml. Name one with --out.")
         raise InputError(problem, Where(shown(path)))
     documents = None if docs is None else Documents(path_of(docs))
