@@ -57,6 +57,12 @@ def test_pruning_leaves_all_that_is_needed_to_replay(cli, compare, shop, project
     assert compare("--old baseline --mode replay").code == 1
 
 
+def test_pruning_to_no_runs_is_refused_by_the_flags_name(cli, shop):
+    ended = cli("history --prune --last 0")
+    assert ended.code == 2
+    assert '"last" must be at least 1' in ended.output
+
+
 def test_pruning_keeps_what_the_current_prompt_sends(cli, shop, project):
     cli("run")
     project({"trial.md": "Trial."})

@@ -109,11 +109,13 @@ def _convert(suite: str | None) -> None:
         screen.line(say("No recording is in the old format."))
 
 
-def _prune(keep: int, delete: bool, suite: str | None) -> None:
+def _prune(last: int, delete: bool, suite: str | None) -> None:
+    from promptward.core.model import Count
     from promptward.core.text import counted
+    from promptward.engine.options import checked
     from promptward.jobs.history import prune
 
-    found = prune(keep=keep, delete=delete, suite=suite)
+    found = prune(keep=checked(last, Count, "last"), delete=delete, suite=suite)
     if found.note:
         echo(found.note)
     if not (found.runs or found.recordings):
