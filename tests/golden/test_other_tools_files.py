@@ -85,6 +85,23 @@ def test_an_ambiguous_input_names_the_candidates_and_the_option(project, cli, mo
     assert sent(model) == [[("system", "Help."), ("user", "b")]]
 
 
+@pytest.mark.parametrize(
+    ("usual", "lacking", "flag"),
+    [
+        ({"question": "Who?", "shop": "Elm"}, {"shop": "Oak"}, ""),
+        ({"question": "Who?"}, {"chat_history": [{"role": "user", "content": "Hi"}]}, ""),
+        ({"text": "Who?"}, {"shop": "Oak"}, ""),
+        ({"text": "Who?", "question": "Eh?"}, {"question": "Eh?"}, "--input-column text"),
+    ],
+)
+def test_a_record_without_the_others_question_is_refused(project, cli, model, usual, lacking, flag):
+    records = [{"inputs": each, "outputs": {"answer": "Elm"}} for each in (lacking, usual, usual)]
+    project({"p.md": "Help.", "c.jsonl": "\n".join(map(json.dumps, records))})
+    ended = cli(f"run --prompt p.md --cases c.jsonl {flag}")
+    assert (ended.code, model.requests) == (2, [])
+    assert f'c.jsonl:1: this record has no "{next(iter(usual))}"' in ended.output
+
+
 def test_an_input_column_that_is_not_there_is_refused(project, cli, model):
     project({"p.md": "Help.", "c.csv": "input,expected\na,b\n"})
     ended = cli("run --prompt p.md --cases c.csv --input-column ask")

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -30,6 +30,14 @@ class Record(Map):
         self.input_column = input_column
 
 
+class InputField(NamedTuple):
+    """Which of a record's several inputs was taken for its question."""
+
+    name: str
+    among: tuple[str, ...]
+    is_guess: bool  # nothing says that it is a question
+
+
 class Translated(Map):
     """A case that another tool wrote, in promptward's keys."""
 
@@ -37,6 +45,7 @@ class Translated(Map):
     # and a suite with checks of its own runs it in place of this one.
     as_columns: Map | None = None
     keeps_reference = False  # whether its reference answer is compared although it has checks
+    input_field: InputField | None = None
 
 
 class CaseShape(NamedTuple):
@@ -176,7 +185,30 @@ def read_rows(
         sentence("kind of case file"), path.suffix.lower(), READERS, where=Where(shown(path))
     )
     rows: Iterable[Map | Notice] = reader(path, Reading(encoding, input_column, has_judge))
-    return rows
+    return _asking_alike(rows)
+
+
+def _asking_alike(rows: Iterable[Map | Notice]) -> Iterator[Map | Notice]:
+    """The rows. Raises InputError at a record that lacks the question which the others have."""
+    first: dict[InputField, Where] = {}
+    uses = Counter[str]()
+    for row in rows:
+        if isinstance(row, Translated) and row.input_field:
+            first.setdefault(row.input_field, row.where)
+            uses[row.input_field.name] += 1
+        yield row
+    sure = [field.name for field in first if not field.is_guess]
+    usual = max(sure or uses, key=uses.__getitem__, default="")
+    question_beside = {name: f.name for f in first for name in f.among if name != f.name}
+    for field, where in first.items():
+        question = question_beside.get(field.name) or (usual if field.is_guess else "")
+        if question and question not in field.among:
+            problem = sentence(
+                'this record has no "{question}", which is the input of other records. Add it, '
+                "or remove the record.",
+                question=question,
+            )
+            raise InputError(problem, where)
 
 
 def written_rows(paths: Iterable[Path], encoding: str | None, input_column: str = "") -> list[Map]:

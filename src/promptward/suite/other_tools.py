@@ -15,10 +15,10 @@ from promptward.core.errors import InputError, nearest
 from promptward.core.text import squeezed
 from promptward.files.nodes import Map, is_null, place, plain
 from promptward.suite import cells
-from promptward.suite.case_files import Record, Translated, translated
+from promptward.suite.case_files import InputField, Record, Translated, translated
 from promptward.suite.cases import CASE_KEYS
 from promptward.suite.chats import as_messages, asked_and_answered, said_in
-from promptward.suite.columns import Column, input_heading, meaning
+from promptward.suite.columns import Column, input_candidates, input_heading, meaning
 from promptward.suite.passages import HISTORY_NAMES, PASSAGE_NAMES, passages
 from promptward.suite.references import is_reference, likely_reference, reference_name
 from promptward.suite.shapes import CHECK_FIELDS
@@ -126,6 +126,9 @@ def langsmith(record: Record) -> Translated | None:
     talks = [name for name in inputs if as_messages(inputs[name], record.where)]
     last_talk = talks[-1] if talks and not _has_own_input(inputs.keys() - talks) else ""
     name = last_talk or input_heading(list(inputs), wanted, record.where, any_will_do=True)
+    is_talk = name in talks and name.lower() not in HISTORY_NAMES
+    is_named = squeezed(name) == squeezed(wanted) or bool(input_candidates([name]))
+    chosen = InputField(name, tuple(inputs), is_guess=not (is_talk or is_named))
     case: dict[str, Any] = {"input": _text(inputs[name])}
     if messages := as_messages(inputs[name], record.where):
         case = asked_and_answered(messages, is_graded=True)
@@ -144,7 +147,9 @@ def langsmith(record: Record) -> Translated | None:
     variables = {key: value for key, value in inputs.items() if key not in ("input", "context")}
     whole = Map.of(beside | record, record.where)
     whole.lines |= record.lines
-    return _case(whole, case, taken, variables)
+    row = _case(whole, case, taken, variables)
+    row.input_field = chosen
+    return row
 
 
 def _answer(outputs: Map) -> Any:
