@@ -183,6 +183,30 @@ def test_what_is_split_on_the_way_is_masked_and_mended(
 
 
 @every_protocol
+@pytest.mark.parametrize("lead", ["", "12345"])  # so that a piece ends in "sk-secre" or in "sk-"
+def test_a_key_sent_in_pieces_is_masked(speaking, monkeypatch, go, path, lead):
+    monkeypatch.setenv("THE_KEY", key := "sk-secret-0123456789")
+    first, rest = halves(path, Reply(f"Opening.{lead}{key}."))
+    event, gap, rest = rest.partition(b"\n\n")
+    speaking(path, first + event + gap, go, rest, api_key_env="THE_KEY")
+    assert format_at(path).read(live := heard(path, go)).text.endswith("***.")
+    assert b"secr" not in live.body + heard(path, mode="replay").body
+
+
+def test_a_lone_half_character_does_not_hold_a_stream_back(speaking, go):
+    first, rest = halves(CHAT, Reply("<a half>Opening."))
+    speaking(CHAT, first.replace(b"<a half>", rb"\ud83d"), go, rest)
+    assert same_in_replay(CHAT, heard(CHAT, go)).text == "\ufffdOpening."
+
+
+@every_protocol
+def test_a_whole_stream_stands_although_its_connection_lingers(speaking, monkeypatch, go, path):
+    monkeypatch.setattr(transport, "_LONGEST_WAIT_AFTER_STREAM", 0.01)
+    speaking(path, *halves(path), go)
+    assert same_in_replay(path, heard(path)).text == TEXT
+
+
+@every_protocol
 def test_a_failure_before_the_first_event_is_retried(model, speaking, go, path):
     first, rest = halves(path)
     speaking(path)

@@ -19,11 +19,12 @@ from msgspec import Struct
 
 from promptward.core.errors import SampleError
 from promptward.core.sentence import sentence
-from promptward.transport.surrogates import whole_characters, whole_events
+from promptward.transport.streams import LiveStream, cleaned
 
 if TYPE_CHECKING:  # a replay does without
     from pyreqwest.client import Client
     from pyreqwest.exceptions import DetailedPyreqwestError
+    from pyreqwest.response import Response as Incoming
 
 MAX_REPLY_BYTES = 32 * 2**20
 DEFAULT_TIMEOUT = 120.0
@@ -31,8 +32,7 @@ DEFAULT_TIMEOUT = 120.0
 _CONNECT_TIMEOUT = timedelta(seconds=10)  # with TLS, perhaps across a slow border or proxy
 _LONGEST_WAIT_AT_EXIT = 1.0  # seconds
 _CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
-# Shorter keys are placeholders such as "ollama", which an answer may well contain.
-_SHORTEST_KEY_IN_ANSWERS = 12
+_LONGEST_WAIT_AFTER_STREAM = 1.0  # seconds, for a connection to end and so be used again
 
 
 class Response(Struct, frozen=True):
@@ -107,18 +107,12 @@ class Http:
                 request = request.streamed_read_buffer_limit(0)
             async with request.build_streamed() as response:
                 heed_cancellation()
-                received, heard = bytearray(), 0
-                while (chunk := await response.body_reader.read_chunk()) is not None:
-                    heed_cancellation()
-                    received += chunk
-                    if len(received) > MAX_REPLY_BYTES:
-                        problem = sentence(
-                            "the reply is over {most} MiB", most=MAX_REPLY_BYTES // 2**20
-                        )
-                        raise SampleError("request", problem)
-                    if hear and response.status < 300:
-                        heard += len(events := whole_events(bytes(received[heard:])))
-                        hear = hear if hear(_cleaned(events, 200, secrets)) else None
+                if hear and response.status < 300:
+                    data = await _read_aloud(response, hear, secrets, heed_cancellation)
+                else:
+                    received = bytearray()
+                    await _read(response, received.extend, heed_cancellation)
+                    data = cleaned(bytes(received), response.status, secrets)
         except DetailedPyreqwestError as error:
             raise _failure(error, url, seconds) from None
         except ValueError:
@@ -127,9 +121,6 @@ class Http:
             ) from None
         finally:
             heed_cancellation()
-        if hear and response.status < 300:
-            hear(_cleaned(bytes(received[heard:]), 200, secrets))
-        data = _cleaned(bytes(received), response.status, secrets)
         return Response(response.status, response.headers, data)
 
     def _client(self, url: str) -> "Client":
@@ -150,13 +141,49 @@ class Http:
         return self._clients[origin]
 
 
-def _cleaned(body: bytes, status: int, secrets: Collection[str]) -> bytes:
-    data = whole_characters(body)
-    shortest = _SHORTEST_KEY_IN_ANSWERS if status < 300 else 4
-    for secret in secrets:
-        if len(secret) >= shortest:
-            data = data.replace(secret.encode(), b"***")
-    return data
+async def _read(
+    response: "Incoming", take: Callable[[bytes], None], heed_cancellation: Callable[[], None]
+) -> None:
+    """Give `take` each chunk of a body, up to the size limit."""
+    size = 0
+    while (chunk := await response.body_reader.read_chunk()) is not None:
+        heed_cancellation()
+        size += len(part := bytes(chunk))
+        if size > MAX_REPLY_BYTES:
+            problem = sentence("the reply is over {most} MiB", most=MAX_REPLY_BYTES // 2**20)
+            raise SampleError("request", problem)
+        take(part)
+
+
+async def _read_aloud(
+    response: "Incoming",
+    hear: Callable[[bytes], bool],
+    secrets: Collection[str],
+    heed_cancellation: Callable[[], None],
+) -> bytes:
+    """A stream's body, as `hear` got it. After its last event, the connection may end any way."""
+    from pyreqwest.exceptions import DetailedPyreqwestError
+
+    stream, heard, is_wanted = LiveStream(secrets), bytearray(), True
+
+    def tell(events: bytes) -> None:
+        nonlocal is_wanted
+        heard.extend(events)
+        is_wanted = is_wanted and hear(events)
+
+    def take(chunk: bytes) -> None:
+        tell(stream.take(chunk))
+        if stream.is_over and patience.when() is None:
+            patience.reschedule(asyncio.get_running_loop().time() + _LONGEST_WAIT_AFTER_STREAM)
+
+    try:
+        async with asyncio.timeout(None) as patience:
+            await _read(response, take, heed_cancellation)
+    except (DetailedPyreqwestError, TimeoutError):
+        if not stream.is_over:
+            raise
+    tell(stream.rest())
+    return bytes(heard)
 
 
 @atexit.register

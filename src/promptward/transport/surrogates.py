@@ -22,19 +22,9 @@ def whole_characters(body: bytes) -> bytes:
     return _ESCAPE.sub(_mended, body) if _HALF.search(body) else body
 
 
-def whole_events(stream: bytes) -> bytes:
-    """The start of a stream, short of an unfinished event or one that awaits another half."""
-    end = _last_event_end(stream)
-    for half in reversed(list(_HALF.finditer(stream))):
-        if half.start() < end:
-            if not re.match(_HIGH, half[0]):
-                break
-            end = _last_event_end(stream[: half.start()])
-    return stream[:end]
-
-
-def _last_event_end(stream: bytes) -> int:
-    return max(stream.rfind(b"\n\n"), stream.rfind(b"\n\r\n")) + 1
+def ends_in_half(text: bytes) -> bool:
+    """Whether a JSON string's text ends in a character's first half."""
+    return bool(re.fullmatch(_HIGH, text[-6:]))
 
 
 def _mended(escape: re.Match[bytes]) -> bytes:
