@@ -206,6 +206,24 @@ def test_a_whole_stream_stands_although_its_connection_lingers(speaking, monkeyp
     assert same_in_replay(path, heard(path)).text == TEXT
 
 
+def test_only_the_applications_own_stream_options_are_refused(model, speaking):
+    async def reply(seen):
+        if seen.get("stream_options"):
+            return web.json_response({"detail": [{"loc": ["stream_options"]}]}, status=422)
+        return await streaming(*halves(CHAT))(seen)
+
+    speaking(CHAT)
+    model.reply = reply
+    with open_sandbox() as url:
+        for _ in range(2):
+            with opened(url, CHAT) as stream:
+                assert b"[DONE]" in stream.read()
+        with pytest.raises(urllib.error.HTTPError) as refused:
+            opened(url, CHAT, stream_options={"include_usage": True})
+        refused.value.close()
+    assert [bool(seen.get("stream_options")) for seen in model.requests] == [1, 0, 0, 1]
+
+
 @every_protocol
 def test_a_failure_before_the_first_event_is_retried(model, speaking, go, path):
     first, rest = halves(path)
