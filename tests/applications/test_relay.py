@@ -224,6 +224,27 @@ def test_only_the_applications_own_stream_options_are_refused(model, speaking):
     assert [bool(seen.get("stream_options")) for seen in model.requests] == [1, 0, 0, 1]
 
 
+def test_a_broken_stream_counts_against_the_budget(suite, model):
+    prices = {"m": {"input": "$0", "output": "$1000"}}
+    suite(APPLICATION + "answer = first_piece", ["a", "b"], prices=prices, budget="$0.4")
+    model.reply = streaming(halves(CHAT)[0])
+    assert {case.status for case in promptward.run(concurrency=1).cases} == {"error"}
+    assert len(model.requests) == 1
+
+
+def test_a_broken_stream_costs_later_calls_no_retries(model, speaking):
+    speaking(CHAT)
+    first, rest = halves(CHAT)
+    attempts = [streaming(first), streaming(FAILED), streaming(FAILED), streaming(first, rest)]
+    model.reply = lambda seen: attempts.pop(0)(seen)
+    with open_sandbox() as url:
+        with opened(url, CHAT) as stream, pytest.raises(http.client.IncompleteRead) as raised:
+            stream.read()
+        assert b"stream: false" in raised.value.partial
+        with opened(url, CHAT) as stream:
+            assert b"[DONE]" in stream.read()
+
+
 @every_protocol
 def test_a_failure_before_the_first_event_is_retried(model, speaking, go, path):
     first, rest = halves(path)

@@ -88,9 +88,11 @@ class Listener(Protocol):
 
     sent: list[dict[str, Any]]  # the events that it has passed on
 
-    def hear(self, events: bytes) -> bool: ...
+    def hear(self, events: bytes) -> bool:
+        """Pass whole events on, and say whether more are wanted."""
 
-    def as_relayed(self, reply: Reply) -> dict[str, Any]: ...
+    def as_relayed(self, reply: Reply) -> dict[str, Any]:
+        """The body to record, which agrees with what the application has seen of `reply`."""
 
 
 class WrittenRequest(Struct, frozen=True):
@@ -113,6 +115,11 @@ class Ask(Struct, frozen=True):
     recorded_only: bool = False  # it is worth no live call, whatever the mode
     written: WrittenRequest | None = None  # if an application asks. `request` overrides it
     volatile: list[str] | None = None  # patterns left out of its recording; None: none may be
+
+    @property
+    def is_partly_relayed(self) -> bool:
+        """Whether the application has had some of the reply, which cannot be taken back."""
+        return bool(self.written and self.written.listener and self.written.listener.sent)
 
     def seeded(self) -> "Ask":
         """This ask with its `seed`, if any, varied by the draw, so that samples differ."""

@@ -72,6 +72,10 @@ class Budget:
             call = await self._inner.complete(ask)
             cost = self._charge(ask, call)
             return call
+        except SampleError:
+            if ask.is_partly_relayed:  # the vendor bills it, but has given no counts
+                cost = held
+            raise
         finally:
             self._purse.settle(held, cost)
 

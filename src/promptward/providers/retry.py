@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from promptward.core.call import Ask, Call, Provider
 from promptward.core.errors import SampleError
-from promptward.core.sentence import joined, sentence
+from promptward.core.sentence import clause, joined, sentence
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +32,7 @@ class Retry:
         self._inner = inner
         self._successes = 0
         self._given_up = 0  # calls in a row
+        self._broken = 0  # those of them that were streams, which cannot be retried
         self._refused = 0
         self._quiet_until = 0.0
         self._stopped = asyncio.Event()
@@ -51,14 +52,15 @@ class Retry:
                     unanswered.clear()
                 unanswered[error.kind] += 1
                 seen = self._successes
-                relayed = ask.written and ask.written.listener and ask.written.listener.sent
-                if relayed or attempts > retries or not self._worth_retrying(error, unanswered):
+                if ask.is_partly_relayed:
+                    raise self._broken_off(error, attempts) from None
+                if attempts > retries or not self._worth_retrying(error, unanswered):
                     raise self._give_up(error, attempts) from None
                 log.info("%s: attempt %d failed (%s)", ask.model.name, attempts, error.kind)
                 await self._wait(error, unanswered.total())
             else:
                 self._successes += 1
-                self._given_up = self._refused = 0
+                self._given_up = self._broken = self._refused = 0
                 return call
 
     async def _turn(self) -> None:
@@ -75,7 +77,8 @@ class Retry:
     def _worth_retrying(self, error: SampleError, unanswered: Counter[str]) -> bool:
         if error.kind not in _PASSING or (error.retry_after or 0) > LONGEST_WAIT:
             return False
-        if self._given_up > _DOUBT_AFTER or (self._given_up and not self._successes):
+        retried_in_vain = self._given_up - self._broken
+        if retried_in_vain > _DOUBT_AFTER or (retried_in_vain > 0 and not self._successes):
             return unanswered.total() < 2
         patience = _PATIENCE.get(error.kind)
         return patience is None or unanswered[error.kind] < patience[self._successes > 0]
@@ -89,6 +92,18 @@ class Retry:
             self._quiet_until = max(self._quiet_until, time.monotonic() + error.retry_after)
         else:
             await self._sleep(error.retry_after)
+
+    def _broken_off(self, error: SampleError, attempts: int) -> SampleError:
+        """The final error of a stream that failed after the application had some of it."""
+        if error.kind in _PASSING:
+            self._broken += 1
+            advice = sentence(
+                'The stream had begun, so it was not retried. With "stream: false" under "model" '
+                "it would be."
+            )
+            message = joined(". ", [clause(error.message), advice])
+            error = SampleError(error.kind, message, error.retry_after)
+        return self._give_up(error, attempts)
 
     def _give_up(self, error: SampleError, attempts: int) -> SampleError:
         """The call's final error. Gives the model up too, if the error shows it unusable."""
