@@ -155,7 +155,7 @@ def test_max_calls_is_exact_under_concurrency_and_the_flag_beats_the_suite(suite
 
 def test_a_comparison_out_of_money_is_inconclusive(suite, paid, cli, project):
     suite(10, prices=PRICES)
-    project({"old.md": "Old."})
+    project({"old.md": "Hint."})  # as long as the new one, so that each call is estimated alike
     ended = cli("compare --old old.md --budget ¥0.1 --json out.json")
     assert (ended.code, ended.json["verdict"], len(paid.requests)) == (3, "inconclusive", 10)
 
