@@ -30,6 +30,7 @@ _FRESH = 1.0  # seconds, before a name that is not found makes it look at the pa
 _SORTED_ROWS = 50_000
 _HELD_NAMES = 5000  # of what this job appended, before they go into the database
 _READ_AHEAD = 16 << 10  # bytes. A job mostly asks for lines in the order that they were written
+_PACKS_AHEAD = 64  # the two sides of a comparison were often recorded in different packs
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS packs (
@@ -67,7 +68,7 @@ class Index:
         self._before_copy = 0  # look-ups in the index on disk, until a copy pays
         self._sizes: dict[str, int] = {}  # as far as each pack is known
         self._added: dict[str, list[tuple[str, int]]] = {}  # each name's packs and offsets
-        self._ahead = "", 0, b""  # the pack last read, an offset, and the bytes from there on
+        self._ahead: dict[str, tuple[int, bytes]] = {}  # a pack's bytes from an offset on
 
     def packs(self) -> list[Path]:
         """Return the packs, oldest first. Raises InputError for one in a newer format."""
@@ -91,7 +92,8 @@ class Index:
 
     def add(self, pack: Path, start: int, written: bytes) -> None:
         """Take note of what this job appended."""
-        file, self._ahead = pack.name, ("", 0, b"")
+        file = pack.name
+        self._ahead.pop(file, None)
         if self._sizes.get(file, 0) == start:
             self._sizes[file] = start + len(written)
         for line in written.splitlines(keepends=True):
@@ -124,14 +126,16 @@ class Index:
         return found
 
     def _line_at(self, file: str, start: int) -> bytes:
-        held, offset, data = self._ahead
-        if held == file and offset <= start and (end := data.find(b"\n", start - offset) + 1):
+        offset, data = self._ahead.get(file, (0, b""))
+        if offset <= start and (end := data.find(b"\n", start - offset) + 1):
             return data[start - offset : end]
+        if len(self._ahead) > _PACKS_AHEAD:
+            self._ahead.clear()
         try:
             with open(f"{self._folder}/{file}", "rb") as pack:  # noqa: PTH123  # Path is slow
                 pack.seek(start)
                 line = pack.readline()
-                self._ahead = file, start + len(line), pack.read(_READ_AHEAD)
+                self._ahead[file] = start + len(line), pack.read(_READ_AHEAD)
         except FileNotFoundError:
             return b""
         except OSError as error:
@@ -215,7 +219,7 @@ class Index:
             return {file: (size, modified) for file, size, modified in rows}
 
         self._sizes = {file: size for file, (size, _) in stamps.items()}
-        self._added, self._ahead, self._is_empty = {}, ("", 0, b""), not stamps
+        self._added, self._ahead, self._is_empty = {}, {}, not stamps
         if known() == stamps:
             return
         with database:
