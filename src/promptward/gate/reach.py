@@ -11,7 +11,8 @@ from promptward.gate.standard import Standard
 
 _NO_CALL = (
     "No model call was seen from {side}: any that it made bypassed the sandbox, and were live. "
-    "Have it read OPENAI_BASE_URL, or set calls_model: false on the target if it calls no model."
+    "Have it read OPENAI_BASE_URL or ANTHROPIC_BASE_URL, or set calls_model: false on the target "
+    "if it calls no model."
 )
 _OUT_OF_SIGHT = (
     "The model {model} was not tested: {side} is a remote service, which chooses its own model."
