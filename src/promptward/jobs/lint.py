@@ -15,8 +15,8 @@ from promptward.suite.lint import balance
 from promptward.suite.lint.checks import check_problems
 from promptward.suite.lint.problem import Problem
 from promptward.suite.lint.variables import variable_problems
-from promptward.suite.unchecked import unread_checks
-from promptward.suite.unread import mentioned_names, unread_references, used_names
+from promptward.suite.unchecked import unchecked_variables
+from promptward.suite.unread import mentioned_names, used_names
 
 
 class Lint(Struct, frozen=True):
@@ -47,8 +47,7 @@ def lint(
     problems = [Problem("reading", notice.message, notice.where) for notice in found.notices]
     mentioned = found.mentioned | set(mentioned_names(found.document))
     if not (prompt or found.settings.prompt or found.settings.prompts):
-        used = used_names(None, mentioned)
-        problems += [*unread_references(active, used), *unread_checks(active, used)]
+        problems += unchecked_variables(active, used_names(None, mentioned))
     for name in found.settings.prompts or ([""] if prompt or found.settings.prompt else []):
         part = found if prompt else found.named(name or None)
         loaded = part.prompt(None if prompt is None else path_of(prompt))
@@ -57,7 +56,7 @@ def lint(
         own = [fitted(case, used) for case in own]
         active = [fitted(case, used) if case.prompt == name else case for case in active]
         problems += variable_problems(loaded, own, mentioned)
-        problems += [*unread_references(own, used), *unread_checks(own, used)]
+        problems += unchecked_variables(own, used)
     problems += wait_for(_check_problems(active))
     mix = found.settings.mix or DEFAULT_MIX
     problems += [

@@ -8,8 +8,8 @@ from promptward.sides.side import Side, StoredSide
 from promptward.suite.case_files import Notice
 from promptward.suite.fitting import fitted
 from promptward.suite.references import default_check, default_checks_said
-from promptward.suite.unchecked import unread_checks
-from promptward.suite.unread import mentioned_names, prompt_problems, unread_references, used_names
+from promptward.suite.unchecked import unchecked_variables
+from promptward.suite.unread import mentioned_names, prompt_problems, used_names
 
 
 def vet_reading(job: Job, new: Side, old: Side | None = None) -> None:
@@ -36,8 +36,7 @@ def vet_reading(job: Job, new: Side, old: Side | None = None) -> None:
             used = used_names(prompt, mentioned)
             problems = list(prompt_problems(prompt, cases, used)) if prompt else []
             if side is new:
-                own = [case for case in cases if not case.attack]
-                problems += [*unread_references(own, used), *unread_checks(own, used)]
+                problems += unchecked_variables([case for case in cases if not case.attack], used)
             for problem in problems:
                 if side is new and problem.level == "error" and not isinstance(side, StoredSide):
                     raise InputError(problem.message, problem.where)

@@ -11,6 +11,7 @@ from promptward.core.text import fold, quote
 from promptward.files.nodes import Bare, Map
 from promptward.suite.shapes import CHECK_FIELDS, asks_for_check
 
+_ONE_KEYWORD = sentence('is read as one keyword. Put | between several, or write one as ["…"].')
 _PLACEHOLDERS = ("-", "--", "—", "——", "–", "/", "无", "不限", "n/a", "null", "none", "nan")
 _SWITCHES = {
     **dict.fromkeys(("true", "yes", "y", "是", "真", "√", "✓", "✔", "✅"), "true"),
@@ -102,14 +103,14 @@ def doubt(check: str, cell: str) -> str:
         return (
             sentence('is read as no check. For that keyword, write it as ["…"].') if named else ""
         )
-    if _OTHER_SEPARATOR.search(cell) and len(_KEYWORD.findall(cell)) == 1:
-        return sentence('is read as one keyword. Put | between several, or write one as ["…"].')
     found = [keyword.strip() for keyword in _KEYWORD.findall(cell)]
+    if _OTHER_SEPARATOR.search(cell) and len(found) == 1:
+        return _ONE_KEYWORD
     if any(map(_IN_QUOTES.fullmatch, found)):
         return sentence("has quotation marks, which are read as part of the keyword.")
     # A required keyword that is misread fails in plain view. A forbidden one is just never found.
     if keywords == "none" and any(map(_RUN_TOGETHER.search, found)):
-        return sentence('is read as one keyword. Put | between several, or write one as ["…"].')
+        return _ONE_KEYWORD
     is_marked = len(found) > 1 and all(map(_LIST_MARK.match, found))
     if keywords == "none" and (is_marked or _WRAPPED.fullmatch(cell)):
         return sentence(

@@ -41,9 +41,14 @@ _MOST_RIVALS = 50
 _NUMBERING = "0123456789 _-"
 
 
+def main_word(name: str) -> str:
+    """A column's or key's name, squeezed, without a remark or translation after it."""
+    return squeezed(re.split(r"[(（/]", name)[0])
+
+
 @lru_cache(maxsize=1024)
 def _rank(name: str) -> int | None:
-    word = squeezed(re.split(r"[(（/]", name)[0])
+    word = main_word(name)
     return next((rank for rank, names in enumerate(_NAMES) if names.fullmatch(word)), None)
 
 

@@ -1,4 +1,4 @@
-"""Variables that are named as checks are, and that nothing checks."""
+"""Variables that are named like a reference answer or a check, and that nothing checks."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,15 @@ from typing import Any
 from promptward.checks import check_traits
 from promptward.core.case import Case
 from promptward.core.sentence import sentence
-from promptward.core.text import squeezed
 from promptward.suite.lint.problem import Problem
-from promptward.suite.references import is_compared, is_reference, likely_reference, reference_name
-from promptward.suite.unread import is_used
+from promptward.suite.references import (
+    is_compared,
+    is_reference,
+    likely_reference,
+    main_word,
+    reference_name,
+)
+from promptward.suite.unread import is_used, unread_references
 
 _ASKS_FOR_SOMETHING = re.compile(
     r"(expected|required|forbidden|banned|prohibited|disallowed|must|should(?!er)"
@@ -23,11 +28,16 @@ _ASKS_FOR_SOMETHING = re.compile(
 
 def looks_like_check(name: str) -> bool:
     """Whether a column or key of this name says what a reply must be, short of the answer."""
-    word = squeezed(re.split(r"[(（/]", name)[0])
-    return bool(_ASKS_FOR_SOMETHING.fullmatch(word)) and not is_reference(name)
+    return bool(_ASKS_FOR_SOMETHING.fullmatch(main_word(name))) and not is_reference(name)
 
 
-def unread_checks(cases: list[Case], used: set[str]) -> Iterator[Problem]:
+def unchecked_variables(cases: list[Case], used: set[str]) -> Iterator[Problem]:
+    """Each reference answer, then each check, that is only a variable which nothing reads."""
+    yield from unread_references(cases, used)
+    yield from _unread_checks(cases, used)
+
+
+def _unread_checks(cases: list[Case], used: set[str]) -> Iterator[Problem]:
     """Each variable that looks like a check, and that no template or check may read."""
     names = {name for case in cases for name, _, _ in _variables(case)}
     names = {name for name in names if looks_like_check(name) and not is_used(name, used)}
@@ -37,7 +47,8 @@ def unread_checks(cases: list[Case], used: set[str]) -> Iterator[Problem]:
             continue
         compared = is_compared(case) and (reference_name(case.vars) or likely_reference(case.vars))
         for name, value, parent in _variables(case):
-            is_read = is_used(parent, used) or parent == compared if parent else name == compared
+            variable = parent or name
+            is_read = variable == compared or is_used(variable, used)
             if name in names and not is_read and value not in (None, "", [], {}):
                 holders.setdefault((name, parent), []).append(case)
     for (name, parent), found in holders.items():

@@ -38,7 +38,7 @@ def variable_problems(prompt: Prompt, cases: list[Case], mentioned: set[str]) ->
                 )
     for name, holders in unused.items():
         if is_reference(name) or looks_like_check(name):
-            continue  # `unread_references` or `unread_checks` says more
+            continue  # `unchecked_variables` says more
         message = sentence(
             'no template uses "{name}", which is set in {cases}.',
             name=name,

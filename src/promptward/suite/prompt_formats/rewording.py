@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from os.path import commonprefix
 from pathlib import Path
 
 import yaml
@@ -67,16 +68,10 @@ def _yaml_places(text: str, value: str) -> Iterator[tuple[int, int]]:
 
 def _in_place(written: str, old: str, new: str) -> str:
     """A value as it is written, with only the words that differ replaced."""
-    start = _shared(old, new)
-    end = _shared(old[start:][::-1], new[start:][::-1])
+    start = len(commonprefix([old, new]))  # noqa: RUF071
+    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
     start = max(start - _ANCHOR, old.rfind("\n", 0, start) + 1)
     return written.replace(old[start : len(old) - end], new[start : len(new) - end], 1)
-
-
-def _shared(one: str, other: str) -> int:
-    """How many characters both texts start with."""
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _block(written: str, before: str, new: str) -> str:
